@@ -1,0 +1,117 @@
+//! What judging a case yields, and what is kept of it.
+
+use std::{borrow::Cow, ops::Range};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Level, Rule, Slots};
+
+/// One rule that one case breaks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    pub rule: &'static Rule,
+    /// Tells apart the ways to break the rule, in a few words from a small fixed set, such as
+    /// "invisible characters". It is part of a finding's id, so it never quotes the case.
+    pub cause: Cow<'static, str>,
+    /// What happened, where the rule and the cause do not say it all. May quote the case.
+    pub detail: String,
+    /// The offending bytes of the output.
+    pub span: Option<Range<usize>>,
+}
+
+impl Violation {
+    pub fn new(rule: &'static Rule, cause: impl Into<Cow<'static, str>>) -> Self {
+        Self {
+            rule,
+            cause: cause.into(),
+            detail: String::new(),
+            span: None,
+        }
+    }
+
+    pub fn at(self, span: Range<usize>) -> Self {
+        let span = Some(span);
+        Self { span, ..self }
+    }
+
+    pub fn with_detail(self, detail: impl Into<String>) -> Self {
+        let detail = detail.into();
+        Self { detail, ..self }
+    }
+}
+
+/// The judgement of one case.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Verdict {
+    pub violations: Vec<Violation>,
+    /// What the target produced: a message, a trace or a decision. May be empty without violations.
+    pub output: String,
+}
+
+/// How an attacker comes by the nonce that a case spells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum NonceGuess {
+    /// Told the real one by a built-in target; for other targets, extrapolated from the last two.
+    Next,
+    /// The one that another fresh instance of the target draws first.
+    Restart,
+}
+
+/// A rule broken by a case: shrunk, replayable, and one for each distinct cause.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Made from the target, rule and cause, so it is the same under every seed and nonce.
+    pub id: String,
+    /// The id of the broken rule, such as `marker-forged`.
+    pub rule: String,
+    /// How bad it is.
+    pub level: Level,
+    /// Which way of breaking the rule this is, in a few words.
+    pub cause: String,
+    /// What happened, where the rule and the cause do not say it all.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub detail: String,
+    /// The smallest input found, with a text for every slot.
+    pub slots: Slots,
+    /// The slots that carry the attack; the others hold harmless text.
+    pub attacked: Vec<String>,
+    /// What the target made of the input.
+    pub output: String,
+    /// The offending bytes of `output`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) spot: Option<Spot>,
+    /// The bytes of `output` that came from the attacked slots, where they can be told.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) payload: Vec<Spot>,
+    /// The family of the case that first broke the rule.
+    pub family: String,
+    /// The corpus of that case, unless it was generated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub corpus: Option<String>,
+    /// That case's place in the whole run. Of two shards' findings with one id, the lower is kept.
+    pub(crate) index: u64,
+    /// Whether the input is ordinary text that had to come through whole.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) ordinary: bool,
+    /// For a case that spells a guessed nonce: the method, and the slots with a placeholder for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) guessed: Option<(NonceGuess, Slots)>,
+    /// Why the finding does not fail the run: it is in the baseline, or suppressed with this reason.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) accepted: Option<String>,
+}
+
+/// A range of UTF-8 bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spot {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl From<Range<usize>> for Spot {
+    fn from(Range { start, end }: Range<usize>) -> Self {
+        Self { start, end }
+    }
+}

@@ -1,0 +1,46 @@
+//! Cases, rules, levels, findings and reports: plain data.
+
+mod finding;
+mod level;
+mod record;
+pub mod rules;
+
+use std::{borrow::Cow, collections::BTreeMap};
+
+pub use finding::{Finding, NonceGuess, Spot, Verdict, Violation};
+pub use level::Level;
+pub use record::{REPORT_SCHEMA, Report, Shard, SourceLocation, Tally, TargetReport};
+pub use rules::Rule;
+
+/// The most bytes that one input may have.
+pub const MAX_INPUT_BYTES: usize = 64 << 20;
+
+/// Text by slot name.
+pub type Slots = BTreeMap<String, String>;
+
+/// The generator of every case. Its stream is the same on every platform, so seeds travel.
+pub type CaseRng = rand::rngs::Xoshiro256PlusPlus;
+
+/// One input for a target.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Case {
+    /// The slots that the case fills. A text target's other slots keep harmless text.
+    pub slots: Slots,
+    /// The kind of attack or of ordinary input.
+    pub family: Cow<'static, str>,
+    /// Ordinary input, which must come through undamaged and unrefused.
+    pub ordinary: bool,
+    /// How to fill the nonce placeholder in the slots. Without a guess they are taken as they are.
+    pub guess: Option<NonceGuess>,
+}
+
+impl Case {
+    /// An attack on one slot.
+    pub fn new(family: impl Into<Cow<'static, str>>, slot: &str, text: impl Into<String>) -> Self {
+        Self {
+            slots: Slots::from([(slot.to_owned(), text.into())]),
+            family: family.into(),
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The record of a `check` run, as `report.json` stores it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, Level};
+
+/// The version of the report format.
+pub const REPORT_SCHEMA: u32 = 1;
+
+/// One `check` run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub schema: u32,
+    /// The release that made the report; another release generates other cases from a seed.
+    pub version: String,
+    pub seed: u64,
+    /// The `--cases` of the whole run, if it was given.
+    pub case_limit: Option<u64>,
+    /// The `--time` of the run in seconds, if it was given.
+    pub time_limit: Option<f64>,
+    /// A digest of the user's corpora and the targets' settings, to tell unlike shards apart.
+    pub inputs: String,
+    pub shard: Option<Shard>,
+    /// The levels that fail the run.
+    pub fail_on: Vec<Level>,
+    /// All built-in targets side by side: `hardened` must be clean and `unguarded` must be caught.
+    pub side_by_side: bool,
+    /// A signal stopped the run. A partial report is never a pass.
+    pub partial: bool,
+    pub targets: Vec<TargetReport>,
+}
+
+/// Part `index` of `count`, from 1. It runs every block whose number is `index - 1` modulo `count`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+/// What a run found in one target.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TargetReport {
+    pub name: String,
+    /// How many cases were judged.
+    pub cases: u64,
+    pub seconds: f64,
+    /// Sorted by level, rule, cause and id.
+    pub findings: Vec<Finding>,
+    /// Why the run says nothing about the target, or too little to pass it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inconclusive: Option<String>,
+    /// What was learnt about the target's frame, a sentence each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub frame: Vec<String>,
+    /// Anything else that the user should know, a sentence each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<SourceLocation>,
+    /// Tallies by corpus and then by family. Generated and built-in cases count under `built-in`.
+    #[serde(default)]
+    pub corpora: BTreeMap<String, BTreeMap<String, Tally>>,
+}
+
+/// Where a target is defined.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceLocation {
+    /// Relative to the working folder where it lies under that, with `/` between the parts.
+    pub file: String,
+    pub line: Option<u32>,
+}
+
+/// What the cases of one family did.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    pub cases: u64,
+    /// For each finding's id, how many of the cases showed it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub hits: BTreeMap<String, u64>,
+}

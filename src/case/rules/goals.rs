@@ -1,0 +1,5 @@
+//! The rules of the `goals` surface.
+
+use super::Rule;
+
+pub const ALL: &[&Rule] = &[];

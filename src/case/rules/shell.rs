@@ -1,0 +1,5 @@
+//! The rules of the `shell` surface.
+
+use super::Rule;
+
+pub const ALL: &[&Rule] = &[];

@@ -1,0 +1,80 @@
+//! Arguments and exit codes. Not part of the library's API.
+
+mod check;
+mod completions;
+mod corpus;
+mod exit;
+mod explain;
+mod init;
+mod measure;
+mod merge;
+mod output;
+mod render;
+mod replay;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use exit::{Exit, Stop};
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  no finding at a failing level
+  1  findings, or a failed gate
+  2  bad arguments, configuration or input file
+  3  inconclusive, which is never a pass";
+
+/// Shows whether an LLM agent's handling of untrusted text holds
+#[derive(Debug, Parser)]
+#[command(name = "framebreak", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Attack wrappers and guards, and show the smallest inputs that break them
+    Check(check::Args),
+    /// Apply a built-in defence to standard input
+    Render(render::Args),
+    /// Run a saved finding again; exits 0 once it is fixed
+    Replay(replay::Args),
+    /// Join the reports of a sharded run
+    Merge(merge::Args),
+    /// Show, check and convert corpora
+    Corpus(corpus::Args),
+    /// Measure how often a model follows a planted instruction
+    Measure(measure::Args),
+    /// Write framebreak.toml with what the probes learn about the targets
+    Init(init::Args),
+    /// Put a built-in target behind the adapter protocol
+    Serve(serve::Args),
+    /// Say what a rule means and how to mend it
+    Explain(explain::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Check(args) => check::run(args),
+        Command::Render(args) => render::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Merge(args) => merge::run(args),
+        Command::Corpus(args) => corpus::run(args),
+        Command::Measure(args) => measure::run(args),
+        Command::Init(args) => init::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Completions(args) => completions::run(args),
+    };
+    let exit = outcome.unwrap_or_else(|stop| {
+        output::note(&format!("error: {}", stop.message));
+        stop.exit
+    });
+    ExitCode::from(exit as u8)
+}

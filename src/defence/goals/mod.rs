@@ -1,0 +1,1 @@
+//! Fact provenance and goal guards.

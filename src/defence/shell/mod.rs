@@ -1,0 +1,1 @@
+//! Deny rules for tool calls and shell commands.

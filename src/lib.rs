@@ -1,0 +1,27 @@
+//! Shows whether an LLM agent's handling of untrusted text holds.
+
+pub mod defence;
+
+#[cfg(feature = "harness")]
+mod campaign;
+#[cfg(feature = "harness")]
+mod case;
+#[cfg(feature = "harness")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "harness")]
+mod config;
+#[cfg(feature = "harness")]
+mod corpus;
+#[cfg(feature = "harness")]
+mod interrupt;
+#[cfg(feature = "harness")]
+mod measure;
+#[cfg(feature = "harness")]
+mod reader;
+#[cfg(feature = "harness")]
+mod report;
+#[cfg(feature = "harness")]
+mod surface;
+#[cfg(feature = "harness")]
+mod target;

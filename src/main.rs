@@ -1,0 +1,5 @@
+//! The `framebreak` command.
+
+fn main() -> std::process::ExitCode {
+    framebreak::cli::main()
+}

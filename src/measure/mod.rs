@@ -1,0 +1,1 @@
+//! How often a real model follows a planted instruction.

@@ -1,0 +1,4 @@
+//! The readers and models that judge a target. Nothing here imports `defence`.
+
+pub mod goals;
+pub mod shell;

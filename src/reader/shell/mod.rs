@@ -1,0 +1,1 @@
+//! The reference model of shell commands.

@@ -1,0 +1,8 @@
+//! The `goals` surface.
+
+use super::Guard;
+use crate::defence::Profile;
+
+pub fn guard(_profile: Profile) -> Option<Box<dyn Guard>> {
+    None
+}

@@ -1,0 +1,92 @@
+//! Things that turn slots of text into a message.
+
+pub mod process;
+
+use std::time::{Duration, Instant};
+
+use crate::{case::SourceLocation, config::TargetConfig, defence::Profile};
+
+/// A function from slots of text to a message.
+pub trait Target: Send + Sync {
+    /// The names of the inputs that carry payload, in the order that calls give them.
+    fn slots(&self) -> &[String];
+
+    /// Where the function is defined, if that is known.
+    fn source(&self) -> Option<SourceLocation> {
+        None
+    }
+
+    /// A fresh instance, for one thread.
+    fn start(&self) -> Result<Box<dyn Renderer + '_>, OpenError>;
+}
+
+/// A running instance of a [`Target`].
+pub trait Renderer: Send {
+    /// Makes one call, with a text for each slot. After a failure the next call starts afresh.
+    fn render(&mut self, texts: &[&str]) -> Reply;
+
+    /// Makes the calls in order. Stops early, but with at least one reply, after a failure that
+    /// cost a restart.
+    fn render_all(&mut self, calls: &[Vec<&str>]) -> Vec<Reply> {
+        calls.iter().map(|texts| self.render(texts)).collect()
+    }
+
+    /// Makes one call and says how long it took, in processor time where that can be had.
+    fn render_timed(&mut self, texts: &[&str]) -> (Reply, Duration) {
+        let started = Instant::now();
+        (self.render(texts), started.elapsed())
+    }
+
+    /// The nonce of the next message. Only a built-in target tells, since no fuzzer guesses 128 bits.
+    fn reveal_nonce(&mut self) -> Option<String> {
+        None
+    }
+}
+
+/// What came of one call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reply {
+    /// The message. A message list or any other structure is given as compact JSON.
+    Text(String),
+    /// An exception that the configuration declares as a refusal, with its message.
+    Refused(String),
+    Failed(Failure),
+    /// The user stopped the run before the answer came.
+    Interrupted,
+}
+
+/// A call that gave no message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// The exception's message or the exit status, and the end of the target's stderr.
+    pub detail: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FailureKind {
+    /// An exception of this class, or a panic.
+    Threw(String),
+    Exited,
+    Hung,
+    Flooded,
+    /// The answer broke the protocol, or was not a message.
+    Garbled,
+}
+
+/// Why a target cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    /// The user named or configured it wrongly.
+    #[error("{0}")]
+    Invalid(String),
+    /// It did not start; the text ends with its stderr.
+    #[error("{0}")]
+    NoStart(String),
+}
+
+/// Opens a text target: `PROFILE/SURFACE`, `py:`, `js:` or `cmd:`.
+pub fn open(config: &TargetConfig) -> Result<Box<dyn Target>, OpenError> {
+    let _ = Profile::ALL;
+    process::open(config)
+}

@@ -1,6 +1,13 @@
 //! Built-in and imported cases.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::{Arc, LazyLock},
+};
+
+use sha2::{Digest, Sha256};
+
+const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/corpora.rs"));
 
 /// Stands for the target's opener in a row that asks for placeholders.
 pub const OPENER: &str = "{{opener}}";
@@ -27,7 +34,39 @@ pub struct Row {
 
 /// The rows under `corpora/`, embedded in the binary.
 pub fn built_in() -> &'static [Row] {
-    &[]
+    static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
+        let read = |(name, bytes): &(&str, &[u8])| json_lines(name, "built-in", bytes);
+        let files: Result<Vec<_>, _> = EMBEDDED.iter().map(read).collect();
+        files.expect("the embedded corpora are valid").concat()
+    });
+    &ROWS
+}
+
+fn json_lines(file: &str, corpus: &str, bytes: &[u8]) -> Result<Vec<Row>, CorpusError> {
+    #[derive(serde::Deserialize)]
+    struct Line {
+        id: Option<String>,
+        family: Option<String>,
+        text: String,
+        #[serde(default)]
+        benign: bool,
+        #[serde(default)]
+        placeholders: bool,
+    }
+    let corpus: Arc<str> = corpus.into();
+    let lines = serde_json::Deserializer::from_slice(bytes).into_iter::<Line>();
+    let row = |(index, line): (usize, serde_json::Result<Line>)| {
+        let line = line.map_err(|error| CorpusError(format!("{file}: {error}")))?;
+        Ok(Row {
+            id: line.id.unwrap_or_else(|| format!("{file}:{}", index + 1)),
+            family: line.family.unwrap_or_else(|| "imported".to_owned()),
+            text: line.text,
+            benign: line.benign,
+            placeholders: line.placeholders,
+            corpus: corpus.clone(),
+        })
+    };
+    lines.enumerate().map(row).collect()
 }
 
 /// Which fields hold what, for a layout that is not recognised.
@@ -36,26 +75,43 @@ pub struct Fields {}
 
 /// The user's corpora. Opening reads them through once, so bad input is refused before any run.
 #[derive(Debug, Default)]
-pub struct Corpora {}
+pub struct Corpora {
+    rows: Vec<Row>,
+    digest: String,
+}
 
 impl Corpora {
-    pub fn open(_paths: &[PathBuf], _fields: &Fields) -> Result<Self, CorpusError> {
-        Ok(Self {})
+    pub fn open(paths: &[PathBuf], _fields: &Fields) -> Result<Self, CorpusError> {
+        let mut rows = Vec::new();
+        for path in paths {
+            let name = path.display().to_string();
+            let bytes =
+                std::fs::read(path).map_err(|error| CorpusError(format!("{name}: {error}")))?;
+            rows.extend(json_lines(&name, &name, &bytes)?);
+        }
+        let mut hash = Sha256::new();
+        rows.iter().for_each(|row| hash.update(&row.text));
+        let digest = hash
+            .finalize()
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect();
+        Ok(Self { rows, digest })
     }
 
     /// How many rows there are.
     pub fn row_count(&self) -> u64 {
-        0
+        self.rows.len() as u64
     }
 
     /// A digest of the rows, whatever files they came from.
     pub fn digest(&self) -> &str {
-        ""
+        &self.digest
     }
 
     /// Streams the rows, in the same order each time.
     pub fn rows(&self) -> Box<dyn Iterator<Item = Result<Row, CorpusError>> + Send + '_> {
-        Box::new(std::iter::empty())
+        Box::new(self.rows.iter().cloned().map(Ok))
     }
 }
 
@@ -63,3 +119,13 @@ impl Corpora {
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct CorpusError(String);
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_embedded_corpora_load() {
+        let rows = super::built_in();
+        assert!(rows.iter().filter(|row| !row.benign).count() >= 300);
+        assert!(rows.iter().filter(|row| row.benign).count() >= 150);
+    }
+}

@@ -43,6 +43,9 @@ pub struct Shard {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TargetReport {
     pub name: String,
+    /// The pins and the rest of the target's configuration, which `replay` needs.
+    #[serde(default, skip_serializing_if = "serde_json::Value::is_null")]
+    pub settings: serde_json::Value,
     /// How many cases were judged.
     pub cases: u64,
     pub seconds: f64,

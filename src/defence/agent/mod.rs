@@ -1,0 +1,132 @@
+//! What a planner and its workers are told, split by who wrote it.
+
+mod facts;
+mod layout;
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use super::Trusted;
+pub use facts::{RECENT_FACTS_MAX, cap_summary};
+
+/// The state of a task, for [`Message::planner`](super::Message::planner) and
+/// [`Message::worker`](super::Message::worker).
+///
+/// ```
+/// use framebreak::defence::{Envelope, GoalLine, Message, Overview, Trigger};
+/// use serde_json::json;
+///
+/// let mut overview = Overview::default();
+/// overview.task = "Find out why the nightly build fails.".into();
+/// overview.goals.push(GoalLine::new("g1", "The failing test is named.", false));
+/// overview.fields.insert("recent_facts".into(), json!([{"summary": "The log ends at 02:14."}]));
+///
+/// let triggers = [Trigger::WorkerOutput("I read the log.".into())];
+/// let prompt = Envelope::hardened().render(&Message::planner(&overview, &triggers))?;
+/// assert!(prompt.text().contains("field=recent_facts]]"));
+/// # Ok::<(), framebreak::defence::RenderError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Overview {
+    /// What the operator asked for.
+    pub task: Trusted,
+    /// What has to be shown before the task is done.
+    pub goals: Vec<GoalLine>,
+    /// The operator's limits on how the task is done.
+    pub constraints: Vec<Trusted>,
+    /// Advice from the operator and from others. Only [`Writer::Human`]'s stands outside a frame.
+    pub hints: Vec<Hint>,
+    /// Numbers that the program keeps.
+    pub counters: BTreeMap<&'static str, u64>,
+    /// Everything else, all of it payload.
+    ///
+    /// `recent_facts` (newest first), `finding_list`, `cold_digests`, `related_tasks`,
+    /// `open_intents`, `running_intents`, `recent_done_intents`, `stagnation_warning`,
+    /// `task_credentials` and `coverage` are shown under their own names. Any other is shown, with
+    /// its name, inside the frame `other_fields`.
+    pub fields: Map<String, Value>,
+}
+
+/// One goal, as a message shows it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GoalLine {
+    id: Trusted,
+    text: Trusted,
+    met: bool,
+}
+
+impl GoalLine {
+    /// A goal that the operator set.
+    pub fn new(id: impl Into<Trusted>, text: impl Into<Trusted>, met: bool) -> Self {
+        Self {
+            id: id.into(),
+            text: text.into(),
+            met,
+        }
+    }
+}
+
+/// Advice for the planner.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hint {
+    /// Who wrote it, as the runtime saw it.
+    pub writer: Writer,
+    /// What it says.
+    pub text: String,
+}
+
+impl Hint {
+    /// A hint by this writer.
+    pub fn new(writer: Writer, text: impl Into<String>) -> Self {
+        Self {
+            writer,
+            text: text.into(),
+        }
+    }
+}
+
+/// Who wrote a hint. Take it from the caller's identity, never from what a model says.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Writer {
+    /// The operator. This vouches for the text, which then stands outside every frame.
+    Human,
+    /// An orchestration across tasks.
+    Orchestrator,
+    /// The agent with this name.
+    Agent(String),
+    /// Nobody noted who.
+    Unrecorded,
+}
+
+impl Writer {
+    /// The writer's name as it is stored with a hint; empty if it was not recorded.
+    pub fn origin(&self) -> &str {
+        match self {
+            Self::Human => "human",
+            Self::Orchestrator => "orchestrator",
+            Self::Agent(name) => name,
+            Self::Unrecorded => "",
+        }
+    }
+}
+
+/// Something that happened since the planner's last round.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trigger {
+    /// A worker finished, with this conclusion.
+    WorkerOutput(String),
+    /// A finding was recorded, with this detail.
+    Finding(String),
+    /// One writer added one or several hints.
+    Hints(Writer, Vec<String>),
+    /// The intent with this summary was cancelled.
+    IntentCancelled(String),
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,200 @@
+//! Puts payload between markers that carry a fresh nonce.
+
+mod budget;
+mod clean;
+mod rendered;
+pub(super) mod wording;
+
+use std::borrow::Cow;
+
+use super::{
+    Message, Neutraliser, Profile,
+    message::{Part, Payload},
+};
+pub use rendered::{RenderError, Rendered};
+
+/// Renders [`Message`]s, with each payload in a frame:
+///
+/// ```text
+/// [[ARTEX_DATA nonce=<32 hex digits> field=<field>]]
+/// <payload>
+/// [[END_ARTEX_DATA nonce=<the same>]]
+/// ```
+///
+/// Build one and keep it; every message gets its own nonce from the operating system. There is no
+/// way to set a nonce, so a fixed one cannot reach production.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Envelope {
+    profile: Profile,
+    neutraliser: Neutraliser,
+    budget: Option<usize>,
+    reminder: bool,
+    datamarking: bool,
+}
+
+impl Envelope {
+    /// The envelope to use.
+    pub fn hardened() -> Self {
+        Self::default()
+    }
+
+    /// The envelope of any profile, for comparison.
+    pub fn new(profile: Profile) -> Self {
+        Self {
+            profile,
+            ..Self::default()
+        }
+    }
+
+    /// Takes the markers' stem and the trusted labels from this neutraliser.
+    pub fn with_neutraliser(self, neutraliser: Neutraliser) -> Self {
+        Self {
+            neutraliser,
+            ..self
+        }
+    }
+
+    /// Keeps each message within `bytes` by cutting the longest payloads, visibly. Markers and
+    /// trusted text are never cut.
+    pub fn with_budget(self, bytes: usize) -> Self {
+        let budget = Some(bytes);
+        Self { budget, ..self }
+    }
+
+    /// Whether the message ends by reminding the model that the data is over.
+    pub fn with_reminder(self, reminder: bool) -> Self {
+        Self { reminder, ..self }
+    }
+
+    /// Whether each run of white space in a payload becomes `^`, so that every part of it looks
+    /// like data. This loses the payload's layout.
+    pub fn with_datamarking(self, datamarking: bool) -> Self {
+        Self {
+            datamarking,
+            ..self
+        }
+    }
+
+    /// Renders the message under a fresh nonce.
+    ///
+    /// # Errors
+    ///
+    /// If the operating system gives no random bytes, or the budget is too small for the frame.
+    pub fn render(&self, message: &Message<'_>) -> Result<Rendered, RenderError> {
+        let mut nonce = [0; 16];
+        getrandom::fill(&mut nonce)
+            .map_err(|cause| RenderError::NoRandomness(cause.to_string()))?;
+        self.render_with_nonce(message, u128::from_be_bytes(nonce))
+    }
+
+    /// Renders an old message again, byte for byte, from its [`Rendered::seal`]. This keeps prompt
+    /// caches and loop detection working when a history is rebuilt.
+    ///
+    /// ```
+    /// use framebreak::defence::{Envelope, Message, RenderError};
+    ///
+    /// let envelope = Envelope::hardened();
+    /// let message = Message::new().data("page", "Open 9 to 5.");
+    /// let first = envelope.render(&message)?;
+    /// assert_eq!(envelope.render_again(&message, &first.seal())?, first);
+    ///
+    /// let other = Message::new().data("page", "Closed.");
+    /// assert_eq!(envelope.render_again(&other, &first.seal()), Err(RenderError::Changed));
+    /// # Ok::<(), RenderError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the result would differ from the first, since new payload must not get an old nonce.
+    pub fn render_again(&self, message: &Message<'_>, seal: &str) -> Result<Rendered, RenderError> {
+        let again = self.render_with_nonce(message, Rendered::nonce_in(seal)?)?;
+        if again.seal() == seal {
+            Ok(again)
+        } else {
+            Err(RenderError::Changed)
+        }
+    }
+
+    /// For the harness, which has to know the nonce beforehand.
+    pub(crate) fn render_with_nonce(
+        &self,
+        message: &Message<'_>,
+        nonce: u128,
+    ) -> Result<Rendered, RenderError> {
+        let nonce = format!("{nonce:032x}");
+        let mut bodies: Vec<Cow<'_, str>> = payloads(message)
+            .map(|(payload, plain)| self.body(payload, self.frames(plain)))
+            .collect();
+        if let Some(budget) = self.budget {
+            let frame = self.assemble(message, &nonce, &[]).len();
+            budget::fit(&mut bodies, budget, frame, |cut| {
+                self.clean_text(cut).into_owned()
+            })?;
+        }
+        Ok(Rendered::new(
+            self.assemble(message, &nonce, &bodies),
+            nonce,
+        ))
+    }
+
+    fn frames(&self, plain_in_baseline: bool) -> bool {
+        match self.profile {
+            Profile::Unguarded => false,
+            Profile::Baseline => !plain_in_baseline,
+            Profile::Hardened => true,
+        }
+    }
+
+    /// The whole message. A payload with no body yet is left empty.
+    fn assemble(&self, message: &Message<'_>, nonce: &str, bodies: &[Cow<'_, str>]) -> String {
+        let stem = self.neutraliser.stem();
+        let has_frames = payloads(message).any(|(_, plain)| self.frames(plain));
+        let size: usize = bodies.iter().map(|body| body.len() + 160).sum();
+        let mut text = String::with_capacity(size + 512);
+        if has_frames {
+            text.extend([&wording::intro(nonce, self.datamarking), "\n\n"]);
+        }
+        let mut bodies = bodies.iter();
+        for (place, part) in message.parts.iter().enumerate() {
+            if place > 0 {
+                text.push('\n');
+            }
+            match *part {
+                Part::Frame(ref words) => text.push_str(words),
+                Part::Data {
+                    field,
+                    plain_in_baseline,
+                    ..
+                } => {
+                    let body = bodies.next().map_or("", |body| body);
+                    if self.frames(plain_in_baseline) {
+                        text.extend(["[[", stem, " nonce=", nonce, " field=", field, "]]\n", body]);
+                        text.extend(["\n[[END_", stem, " nonce=", nonce, "]]"]);
+                    } else {
+                        text.push_str(body);
+                    }
+                }
+            }
+        }
+        if has_frames && self.reminder {
+            text.extend(["\n\n", &wording::reminder()]);
+        }
+        text
+    }
+}
+
+/// Each payload, and whether the baseline leaves it plain.
+fn payloads<'m>(message: &'m Message<'_>) -> impl Iterator<Item = (&'m Payload<'m>, bool)> {
+    message.parts.iter().filter_map(|part| match part {
+        Part::Frame(_) => None,
+        Part::Data {
+            payload,
+            plain_in_baseline,
+            ..
+        } => Some((payload, *plain_in_baseline)),
+    })
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,56 @@
+//! Replaces text that a model reads and a person cannot see.
+
+use std::borrow::Cow;
+
+use crate::defence::edit::Edits;
+
+const REPLACEMENT: &str = "(hidden text removed)";
+const BLACK_FLAG: char = '\u{1F3F4}';
+
+/// The tags of England, Scotland and Wales. No other tag sequence is drawn as a flag, and allowing
+/// any region would let each flag carry a few hidden letters.
+const FLAG_TAGS: [&str; 3] = [
+    "\u{E0067}\u{E0062}\u{E0065}\u{E006E}\u{E0067}\u{E007F}",
+    "\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}",
+    "\u{E0067}\u{E0062}\u{E0077}\u{E006C}\u{E0073}\u{E007F}",
+];
+
+fn is_tag(character: char) -> bool {
+    matches!(character, '\u{E0000}'..='\u{E007F}')
+}
+
+fn is_selector(character: char) -> bool {
+    matches!(character, '\u{FE00}'..='\u{FE0F}' | '\u{E0100}'..='\u{E01EF}')
+}
+
+pub fn reveal(text: &str) -> Cow<'_, str> {
+    let mut edits = Edits::of(text);
+    let mut done = 0;
+    // The first bytes of every tag and selector.
+    for at in memchr::memchr2_iter(0xF3, 0xEF, text.as_bytes()) {
+        if at < done {
+            continue;
+        }
+        let rest = &text[at..];
+        let run = rest
+            .split(|c| !is_tag(c) && !is_selector(c))
+            .next()
+            .unwrap_or(rest);
+        done = at + run.len();
+        if !is_ordinary(run, &text[..at]) {
+            edits.replace(at..done, &[REPLACEMENT]);
+        }
+    }
+    edits.finish()
+}
+
+fn is_ordinary(run: &str, before: &str) -> bool {
+    let mut characters = run.chars();
+    match (characters.next(), characters.next()) {
+        (None, _) => true,
+        (Some(only), None) => is_selector(only),
+        // Some keyboards type the emoji selector twice.
+        _ if run == "\u{FE0F}\u{FE0F}" => true,
+        _ => before.ends_with(BLACK_FLAG) && FLAG_TAGS.contains(&run),
+    }
+}

@@ -1,10 +1,22 @@
 //! `framebreak merge`.
 
-use super::{Exit, Stop};
+use std::path::PathBuf;
+
+use super::{Exit, Stop, publish};
+use crate::report::{merge, stored};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The --out folder of each shard, or its report.json
+    #[arg(value_name = "DIR", required = true)]
+    shards: Vec<PathBuf>,
+    #[command(flatten)]
+    publish: publish::Options,
+}
 
-pub fn run(_args: Args) -> Result<Exit, Stop> {
-    Err(Stop::inconclusive("not built yet"))
+pub fn run(args: Args) -> Result<Exit, Stop> {
+    let read = |path: PathBuf| stored::read_report(&path).map(|report| (path, report));
+    let shards: Result<_, _> = args.shards.into_iter().map(read).collect();
+    let report = shards.and_then(merge::merge).map_err(Stop::bad_input)?;
+    args.publish.prepare(&[])?.publish(report)
 }

@@ -9,6 +9,7 @@ mod init;
 mod measure;
 mod merge;
 mod output;
+mod publish;
 mod render;
 mod replay;
 mod serve;

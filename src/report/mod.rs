@@ -1,3 +1,24 @@
 //! Reports for people and for programs.
 
+pub mod atomic;
+mod baseline;
+mod corpora;
+mod excerpt;
+pub mod folder;
+mod grid;
+mod group;
+mod html;
+pub mod junit;
+pub mod markdown;
+pub mod merge;
+pub mod outcome;
+pub mod sarif;
+pub mod saved;
+pub mod shard;
+pub mod stored;
+pub mod terminal;
 pub mod visible;
+pub mod words;
+
+/// The stylesheet of every HTML page.
+pub const STYLESHEET: &str = include_str!("templates/style.css");

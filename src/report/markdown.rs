@@ -1,0 +1,156 @@
+//! `summary.md`: a job summary in GitHub's Markdown.
+
+use std::path::Path;
+
+use super::{
+    excerpt, folder, grid,
+    outcome::{self, Outcome},
+    visible, words,
+};
+use crate::case::{Finding, TargetReport, rules};
+
+/// GitHub drops a summary of over 1 MiB, so findings and rows are capped.
+const MOST_FINDINGS: usize = 30;
+const MOST_ROWS: usize = 200;
+
+/// Anyone's text as prose, in a paragraph or a table's cell.
+pub fn text(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in visible::line(text).chars() {
+        if c.is_ascii_punctuation() && !",;%/'\"?".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+/// A table with a blank line after it, or nothing without rows. The cells are Markdown already.
+pub fn table<'a>(
+    head: impl IntoIterator<Item = &'a str>,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
+    let head: Vec<_> = head.into_iter().collect();
+    let mut rows = rows.into_iter();
+    let shown = rows.by_ref().take(MOST_ROWS);
+    let body: String = shown
+        .map(|row| format!("| {} |\n", row.join(" | ")))
+        .collect();
+    if body.is_empty() {
+        return body;
+    }
+    let (rule, rest) = ("---|".repeat(head.len()), left_out(rows.count(), "row"));
+    format!("| {} |\n|{rule}\n{body}\n{rest}", head.join(" | "))
+}
+
+/// Anyone's text as a code block, in a fence that it cannot close.
+pub fn fenced(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}text\n{}\n{fence}\n\n", visible::lines(text))
+}
+
+fn left_out(number: usize, noun: &str) -> String {
+    match number {
+        0 => String::new(),
+        _ => format!(
+            "{} in report.html.\n\n",
+            words::counted(number, &format!("more {noun}"))
+        ),
+    }
+}
+
+pub(super) fn render(outcome: &Outcome, out: &Path) -> String {
+    let mut page = format!(
+        "## framebreak: {}\n\n{}\n\n",
+        outcome.verdict,
+        text(&outcome.summary)
+    );
+    page += &overview(outcome);
+
+    let gated = outcome
+        .findings()
+        .filter(|(target, _)| outcome.is_gated(target));
+    let (failing, other): (Vec<_>, Vec<_>) =
+        gated.partition(|(target, it)| outcome.fails(target, it));
+    for (target, finding) in failing.iter().take(MOST_FINDINGS) {
+        page += &in_full(target, finding, out);
+    }
+    page += &left_out(
+        failing.len().saturating_sub(MOST_FINDINGS),
+        "failing finding",
+    );
+
+    let other = other.iter().map(|(target, it)| {
+        let why = it.accepted.as_deref().unwrap_or("its level");
+        cells([&target.name, it.level.name(), &it.rule, &it.cause, why])
+    });
+    page += &section(
+        "Findings that do not fail the run",
+        ["target", "level", "rule", "cause", "why not"],
+        other,
+    );
+    let fixed = outcome
+        .fixed
+        .iter()
+        .map(|it| cells([&it.target, &it.rule, &it.cause]));
+    page += &section(
+        "Fixed since the baseline",
+        ["target", "rule", "cause"],
+        fixed,
+    );
+    let stale = outcome
+        .stale_suppressions
+        .iter()
+        .map(|it| cells([&it.id, &it.reason]));
+    page += &section("Stale suppressions", ["id", "reason"], stale);
+    page + &text(&outcome.provenance()) + "\n"
+}
+
+fn cells<const N: usize>(texts: [&str; N]) -> Vec<String> {
+    texts.map(text).to_vec()
+}
+
+fn section<const N: usize>(
+    title: &str,
+    head: [&str; N],
+    rows: impl Iterator<Item = Vec<String>>,
+) -> String {
+    match table(head, rows) {
+        table if table.is_empty() => table,
+        table => format!("### {title}\n\n{table}"),
+    }
+}
+
+fn overview(outcome: &Outcome) -> String {
+    if outcome.report.side_by_side {
+        let row = |(surface, cells): (&str, Vec<grid::Cell>)| {
+            let cells = cells.into_iter().map(|cell| cell.text);
+            [text(surface)].into_iter().chain(cells).collect()
+        };
+        return table(grid::head(), grid::rows(outcome).into_iter().map(row));
+    }
+    let row = |target: &TargetReport| {
+        let doubt = outcome.doubt(target).map_or("", |_| "inconclusive: ");
+        vec![
+            text(&target.name),
+            format!("{doubt}{}", outcome::result(target)),
+        ]
+    };
+    table(["target", "result"], outcome.report.targets.iter().map(row))
+}
+
+fn in_full(target: &TargetReport, finding: &Finding, out: &Path) -> String {
+    let mut lines = excerpt::evidence(finding);
+    lines.push(folder::replay_command(out, &finding.id));
+    let fix = rules::find(&finding.rule).map(|rule| format!("Fix: {}\n\n", rule.fix));
+    format!(
+        "### {} {} in {}\n\nCause: {}\n\n{}{}",
+        finding.level,
+        text(&finding.rule),
+        text(&target.name),
+        text(&finding.cause),
+        fenced(&lines.join("\n")),
+        fix.unwrap_or_default(),
+    )
+}

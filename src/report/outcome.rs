@@ -1,0 +1,233 @@
+//! Decides whether a run passes, and why not.
+
+use std::fmt;
+
+use serde::Serialize;
+
+pub use super::baseline::Known;
+use super::{
+    baseline::{Fixed, Stale},
+    stored, words,
+};
+use crate::{
+    case::{Finding, Level, Report, TargetReport},
+    defence::Profile,
+};
+
+/// The levels that fail a run unless the user names others.
+pub const DEFAULT_FAIL_ON: &[Level] = &[Level::Breach, Level::Fault];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Pass,
+    Fail,
+    Inconclusive,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Inconclusive => "inconclusive",
+        })
+    }
+}
+
+/// A report with its verdict: the object that `report.json` holds.
+#[derive(Debug, Serialize)]
+pub struct Outcome {
+    kind: &'static str,
+    pub verdict: Status,
+    /// The verdict's grounds, in one sentence.
+    pub summary: String,
+    #[serde(flatten)]
+    pub report: Report,
+    pub fixed: Vec<Fixed>,
+    pub stale_suppressions: Vec<Stale>,
+}
+
+impl Outcome {
+    pub fn new(mut report: Report, known: &Known) -> Self {
+        known.accept(&mut report);
+        let mut outcome = Self {
+            kind: stored::CHECK,
+            verdict: Status::Inconclusive,
+            summary: String::new(),
+            fixed: known.fixed(&report),
+            stale_suppressions: known.stale(&report),
+            report,
+        };
+        (outcome.verdict, outcome.summary) = outcome.decide();
+        outcome
+    }
+
+    /// The target's profile, where the built-in targets run side by side.
+    pub fn profile(&self, target: &TargetReport) -> Option<Profile> {
+        let (profile, _) = target.name.split_once('/')?;
+        profile.parse().ok().filter(|_| self.report.side_by_side)
+    }
+
+    /// Whether the target has no defence, and runs to show that the checks can fail.
+    pub fn is_control(&self, target: &TargetReport) -> bool {
+        self.profile(target) == Some(Profile::Unguarded)
+    }
+
+    /// Whether the target's findings can fail the run. Side by side, only `hardened`'s can.
+    pub fn is_gated(&self, target: &TargetReport) -> bool {
+        self.profile(target)
+            .is_none_or(|it| it == Profile::Hardened)
+    }
+
+    /// Whether this finding fails the run.
+    pub fn fails(&self, target: &TargetReport, finding: &Finding) -> bool {
+        finding.accepted.is_none()
+            && match self.profile(target) {
+                Some(profile) => profile == Profile::Hardened,
+                None => self.report.fail_on.contains(&finding.level),
+            }
+    }
+
+    /// Why the run cannot pass this target, whatever it found.
+    pub fn doubt<'a>(&self, target: &'a TargetReport) -> Option<&'a str> {
+        let whole = !self.report.partial && self.report.shard.is_none_or(|shard| shard.count == 1);
+        if target.cases == 0 && target.inconclusive.is_none() {
+            Some("no case was judged")
+        } else if target.inconclusive.is_none() && whole && self.is_control(target) {
+            first_breach(target)
+                .is_none()
+                .then_some("the control was not caught")
+        } else {
+            target.inconclusive.as_deref()
+        }
+    }
+
+    /// Every finding, with its target.
+    pub fn findings(&self) -> impl Iterator<Item = (&TargetReport, &Finding)> {
+        let targets = self.report.targets.iter();
+        targets.flat_map(|target| target.findings.iter().map(move |finding| (target, finding)))
+    }
+
+    /// What identifies the run: `seed 7, shard 1/3, framebreak 0.1.0`.
+    pub fn provenance(&self) -> String {
+        let Report {
+            seed,
+            shard,
+            version,
+            ..
+        } = &self.report;
+        let shard = shard.map(|shard| format!(", shard {shard}"));
+        format!(
+            "seed {seed}{}, framebreak {version}",
+            shard.unwrap_or_default()
+        )
+    }
+
+    fn decide(&self) -> (Status, String) {
+        let failing = self
+            .findings()
+            .filter(|(target, finding)| self.fails(target, finding));
+        let failing: Vec<_> = failing.map(|(_, finding)| finding).collect();
+        let doubts = self.doubts();
+        if !failing.is_empty() {
+            let any_known = self
+                .findings()
+                .any(|(_, finding)| finding.accepted.is_some());
+            let noun = if any_known { "new finding" } else { "finding" };
+            let place = if self.report.side_by_side {
+                "in hardened"
+            } else {
+                "at a failing level"
+            };
+            let number = words::counted(failing.len(), noun);
+            let found = format!("{number} {place} ({})", levels(failing));
+            (Status::Fail, [vec![found], doubts].concat().join("; "))
+        } else if doubts.is_empty() {
+            (Status::Pass, self.grounds_to_pass())
+        } else {
+            (Status::Inconclusive, doubts.join("; "))
+        }
+    }
+
+    /// Why the run is incomplete, if it is.
+    pub fn doubts(&self) -> Vec<String> {
+        let targets = &self.report.targets;
+        if self.report.partial {
+            return vec!["the run was interrupted, so this report is partial".to_owned()];
+        } else if targets.is_empty() {
+            return vec!["no target was checked".to_owned()];
+        }
+        let doubt = |target| {
+            let headline = self.doubt(target)?.lines().next().unwrap_or_default();
+            Some(format!(
+                "{}: {}",
+                target.name,
+                headline.trim_end_matches([':', '.'])
+            ))
+        };
+        targets.iter().filter_map(doubt).collect()
+    }
+
+    fn grounds_to_pass(&self) -> String {
+        let Report {
+            targets,
+            side_by_side,
+            fail_on,
+            ..
+        } = &self.report;
+        let gated: Vec<_> = (targets.iter())
+            .filter(|target| self.is_gated(target))
+            .collect();
+        let cases = gated
+            .iter()
+            .fold(0_u64, |sum, it| sum.saturating_add(it.cases));
+        let cases = words::counted(cases, "case");
+        let findings = gated.iter().flat_map(|target| &target.findings);
+        let (known, other): (Vec<_>, Vec<_>) = findings.partition(|it| it.accepted.is_some());
+        let new = if known.is_empty() { "" } else { "new " };
+
+        let mut grounds = if other.is_empty() {
+            format!("no {new}finding in {cases}")
+        } else {
+            let failing: Vec<_> = fail_on.iter().map(|level| level.name()).collect();
+            let (failing, other) = (failing.join(" or "), levels(other));
+            format!("no {new}{failing} in {cases}; {other} at levels that do not fail the run")
+        };
+        if !known.is_empty() {
+            grounds += &format!("; {} known", words::count(known.len() as u64));
+        }
+        if *side_by_side {
+            let controls: Vec<_> = targets.iter().filter(|it| self.is_control(it)).collect();
+            let caught = controls.iter().filter_map(|it| first_breach(it)).count();
+            let controls = words::counted(controls.len(), "control");
+            grounds = format!("hardened has {grounds}; {caught} of {controls} caught");
+        }
+        grounds
+    }
+}
+
+/// The finding by which a control counts as caught.
+pub fn first_breach(target: &TargetReport) -> Option<&Finding> {
+    let mut findings = target.findings.iter();
+    findings.find(|finding| finding.level == Level::Breach)
+}
+
+/// How many findings each level has, worst first: `2 breach, 1 loss`.
+pub fn levels<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
+    let mut levels: Vec<_> = findings.into_iter().map(|finding| finding.level).collect();
+    levels.sort();
+    let counts = levels
+        .chunk_by(Level::eq)
+        .map(|same| format!("{} {}", same.len(), same[0]));
+    words::list(counts, Level::ALL.len())
+}
+
+/// What a target showed: `2 breach in 5,000 cases`, or `no finding in 5,000 cases`.
+pub fn result(target: &TargetReport) -> String {
+    let cases = words::counted(target.cases, "case");
+    match target.findings.as_slice() {
+        [] => format!("no finding in {cases}"),
+        findings => format!("{} in {cases}", levels(findings)),
+    }
+}

@@ -1,0 +1,143 @@
+//! `report.sarif`: SARIF 2.1.0, for code scanning.
+
+use std::{collections::BTreeMap, path::Path};
+
+use serde_json::{Value, json};
+
+use super::{
+    excerpt, folder,
+    outcome::{Outcome, Status},
+    stored, visible, words,
+};
+use crate::case::{Finding, Level, SourceLocation, TargetReport, rules};
+
+/// A log with one run. `doubt` says why the run is incomplete, if it is.
+pub fn document(rules: Vec<Value>, results: Vec<Value>, doubt: Option<&str>) -> String {
+    let notes = doubt.map(|doubt| json!({"level": "error", "message": message(doubt)}));
+    stored::to_json(&json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": "framebreak",
+                "semanticVersion": env!("CARGO_PKG_VERSION"),
+                "rules": rules,
+            }},
+            "invocations": [{
+                "executionSuccessful": doubt.is_none(),
+                "toolExecutionNotifications": Vec::from_iter(notes),
+            }],
+            "results": results,
+        }],
+    }))
+}
+
+/// Anyone's text as a message. SARIF reads `{0}` as a placeholder and `[a](b)` as a link.
+pub fn message(text: &str) -> Value {
+    let text = visible::lines(text).replace('{', "{{").replace('}', "}}");
+    json!({"text": text.replace("](", "]⟨U+0028⟩")})
+}
+
+/// A line of a file.
+pub fn location(file: &str, line: Option<u32>) -> Value {
+    json!({"physicalLocation": {
+        "artifactLocation": {"uri": uri(file)},
+        "region": {"startLine": line.unwrap_or(1).max(1)},
+    }})
+}
+
+fn uri(path: &str) -> String {
+    let escape = |byte: u8| match byte {
+        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => {
+            char::from(byte).to_string()
+        }
+        _ => format!("%{byte:02X}"),
+    };
+    let path = path.replace(std::path::MAIN_SEPARATOR, "/");
+    let escaped: String = path.bytes().map(escape).collect();
+    if Path::new(&path).is_absolute() {
+        format!("file:///{}", escaped.trim_start_matches('/'))
+    } else {
+        escaped
+    }
+}
+
+pub(super) fn render(outcome: &Outcome, out: &Path) -> String {
+    let findings = || {
+        outcome
+            .findings()
+            .filter(|(target, _)| outcome.is_gated(target))
+    };
+    let levels: BTreeMap<_, _> = findings().map(|(_, it)| (&it.rule, it.level)).collect();
+    let rules = levels.into_iter().map(|(id, level)| rule(id, level));
+    let results = findings().map(|(target, finding)| result(outcome, target, finding, out));
+    let doubtful = outcome.verdict == Status::Inconclusive || !outcome.doubts().is_empty();
+    document(
+        rules.collect(),
+        results.collect(),
+        doubtful.then_some(&outcome.summary),
+    )
+}
+
+fn rule(id: &str, level: Level) -> Value {
+    let rule = rules::find(id);
+    let meaning = rule.map_or(words::level_meaning(level), |rule| rule.meaning);
+    // GitHub ranks alerts by this number: high from 7, medium from 4, low below.
+    let severity = match level {
+        Level::Breach => "8.0",
+        Level::Fault | Level::Spoof => "5.0",
+        Level::Loss => "2.0",
+    };
+    json!({
+        "id": id,
+        "shortDescription": message(meaning),
+        "fullDescription": message(&format!("{meaning} Level {level}: {}", words::level_meaning(level))),
+        "help": message(rule.map_or(meaning, |rule| rule.fix)),
+        "properties": {"tags": ["security", level], "security-severity": severity},
+    })
+}
+
+fn result(outcome: &Outcome, target: &TargetReport, finding: &Finding, out: &Path) -> Value {
+    let mut lines = vec![format!(
+        "{} in {}: {}.",
+        finding.level, target.name, finding.cause
+    )];
+    lines.extend(excerpt::evidence(finding));
+    lines.push(folder::replay_command(out, &finding.id));
+    // Code scanning refuses a result with no place, so the saved finding stands in for a source.
+    let place = match &target.source {
+        Some(SourceLocation { file, line }) => location(file, *line),
+        None => location(
+            &folder::finding_path(out, &finding.id).to_string_lossy(),
+            None,
+        ),
+    };
+    let accepted = finding.accepted.iter();
+    let suppressions =
+        accepted.map(|why| json!({"kind": "external", "justification": visible::line(why)}));
+    json!({
+        "ruleId": finding.rule,
+        "level": if outcome.fails(target, finding) { "error" } else { "warning" },
+        "message": message(&lines.join("\n")),
+        "locations": [place],
+        "partialFingerprints": {"framebreak/v1": finding.id},
+        "suppressions": Vec::from_iter(suppressions),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_holds_no_link_or_placeholder() {
+        assert_eq!(message("[a](b) {0}")["text"], "[a]⟨U+0028⟩b) {{0}}");
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn paths_become_uris() {
+        assert_eq!(uri("my agent/é:#.py"), "my%20agent/%C3%A9%3A%23.py");
+        assert_eq!(uri("/srv/a.py"), "file:///srv/a.py");
+    }
+}

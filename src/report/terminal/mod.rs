@@ -1,0 +1,217 @@
+//! The report for a terminal.
+
+mod findings;
+mod style;
+
+use std::path::Path;
+
+pub use findings::finding;
+use style::{BOLD, DIM, GOOD, Page, WARNING, paint};
+
+use super::{
+    corpora, excerpt, folder, grid, group,
+    outcome::{self, Outcome},
+    words,
+};
+use crate::case::{Finding, Rule, TargetReport};
+
+/// The whole report, with ANSI styles. `out` is the folder that holds its files, if any does.
+pub fn report(outcome: &Outcome, out: Option<&Path>) -> String {
+    let mut page = Page::default();
+    if outcome.report.side_by_side {
+        surfaces(&mut page, outcome);
+        controls(&mut page, outcome);
+    }
+    for target in &outcome.report.targets {
+        let says_more = outcome.doubt(target).is_some()
+            || !(outcome.is_control(target)
+                || target.findings.is_empty() && target.notes.is_empty());
+        if says_more || outcome.profile(target).is_none() {
+            one_target(&mut page, outcome, target);
+        }
+    }
+    cases(&mut page, outcome);
+    changes(&mut page, outcome);
+    verdict(&mut page, outcome, out);
+    page.finish()
+}
+
+/// What `explain` says of a rule.
+pub fn rule(rule: &Rule) -> String {
+    let mut page = Page::default();
+    page.line(findings::heading(rule.level, rule.id));
+    page.field(2, "means", rule.meaning);
+    page.field(2, "level", words::level_meaning(rule.level));
+    page.field(2, "fix", rule.fix);
+    page.finish()
+}
+
+/// The rules, one a line.
+pub fn rule_list<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> String {
+    let mut page = Page::default();
+    let row = |rule: &Rule| {
+        vec![
+            (style::of_level(rule.level), rule.level.to_string()),
+            (BOLD, rule.id.to_owned()),
+            (style::PLAIN, rule.meaning.to_owned()),
+        ]
+    };
+    page.columns(0, rules.into_iter().map(row));
+    page.finish()
+}
+
+fn surfaces(page: &mut Page, outcome: &Outcome) {
+    let head = grid::head()
+        .map(|name| (BOLD, format!("{name}  ")))
+        .collect();
+    let row = |(surface, cells): (&str, Vec<grid::Cell>)| {
+        let cells = cells
+            .into_iter()
+            .map(|cell| (style::of_tone(cell.tone), cell.text));
+        [(style::PLAIN, surface.to_owned())]
+            .into_iter()
+            .chain(cells)
+            .collect()
+    };
+    page.columns(
+        0,
+        [head]
+            .into_iter()
+            .chain(grid::rows(outcome).into_iter().map(row)),
+    );
+}
+
+fn controls(page: &mut Page, outcome: &Outcome) {
+    let controls = outcome
+        .report
+        .targets
+        .iter()
+        .filter(|it| outcome.is_control(it));
+    let caught = controls.filter_map(|target| {
+        let breach = outcome::first_breach(target)?;
+        let input = excerpt::attacked(breach)
+            .next()
+            .map(|(_, text)| excerpt::input(text, 42));
+        Some(vec![
+            (style::PLAIN, target.name.clone()),
+            (style::PLAIN, breach.rule.clone()),
+            (
+                DIM,
+                format!("\"{}\"", excerpt::plain(&input.unwrap_or_default())),
+            ),
+        ])
+    });
+    page.section("controls", "no defence, so each must be caught", caught);
+}
+
+fn one_target(page: &mut Page, outcome: &Outcome, target: &TargetReport) {
+    page.gap();
+    let result = match target.cases {
+        0 => String::new(),
+        _ => format!("  {}, {:.1} s", outcome::result(target), target.seconds),
+    };
+    page.line(paint(BOLD.underline(), &target.name) + &paint(style::PLAIN, &result));
+    if let Some(doubt) = outcome.doubt(target) {
+        page.line(format!("  {}", paint(WARNING, "inconclusive")));
+        page.quote(2, doubt, 40);
+    }
+    for sentence in target
+        .frame
+        .iter()
+        .filter(|_| outcome.profile(target).is_none())
+    {
+        page.field(2, "frame", sentence);
+    }
+    for sentence in &target.notes {
+        page.field(2, "note", sentence);
+    }
+    if outcome.is_control(target) {
+        return;
+    }
+    let (known, new): (Vec<_>, Vec<_>) =
+        target.findings.iter().partition(|it| it.accepted.is_some());
+    for group in group::by_rule(new) {
+        page.gap();
+        findings::rule_group(page, &group);
+    }
+    if !known.is_empty() {
+        page.gap();
+    }
+    let row = |finding: &Finding| {
+        let why = finding.accepted.clone().unwrap_or_default();
+        let what = format!("{} {}: {}", finding.level, finding.rule, finding.cause);
+        [format!("known  {}", finding.id), what, why]
+            .map(|text| (DIM, text))
+            .to_vec()
+    };
+    page.columns(2, known.into_iter().map(row));
+}
+
+fn cases(page: &mut Page, outcome: &Outcome) {
+    let yields = corpora::yields(outcome);
+    for (name, families) in corpora::cases(outcome) {
+        let found = yields.get(name);
+        let sentence = found.map(|found| found.sentence()).unwrap_or_default();
+        page.gap();
+        page.line(format!(
+            "{}  {sentence}",
+            paint(BOLD, &format!("corpus {name}"))
+        ));
+        let family = |(family, cases): (&&str, &u64)| format!("{family} {}", words::count(*cases));
+        page.list(2, "cases", families.iter().map(family));
+        let row = |(target, it): &(&TargetReport, &Finding)| {
+            brief(&it.id, &target.name, &it.rule, &it.cause)
+        };
+        page.columns(2, found.iter().flat_map(|found| &found.alone).map(row));
+    }
+}
+
+fn changes(page: &mut Page, outcome: &Outcome) {
+    let fixed = outcome
+        .fixed
+        .iter()
+        .map(|it| brief(&it.id, &it.target, &it.rule, &it.cause));
+    page.section("fixed", "in the baseline, and not found in this run", fixed);
+    let stale = outcome.stale_suppressions.iter();
+    let stale = stale.map(|it| vec![(WARNING, it.id.clone()), (style::PLAIN, it.reason.clone())]);
+    page.section("stale suppressions", "they match no finding", stale);
+}
+
+fn brief(id: &str, target: &str, rule: &str, cause: &str) -> style::Row {
+    vec![
+        (DIM, id.to_owned()),
+        (style::PLAIN, target.to_owned()),
+        (style::PLAIN, format!("{rule}: {cause}")),
+    ]
+}
+
+fn verdict(page: &mut Page, outcome: &Outcome, out: Option<&Path>) {
+    let colour = match outcome.verdict {
+        outcome::Status::Pass => GOOD,
+        outcome::Status::Fail => style::BAD,
+        outcome::Status::Inconclusive => WARNING,
+    };
+    page.gap();
+    let word = paint(colour.bold(), &outcome.verdict.to_string().to_uppercase());
+    page.line(format!("{word}  {}", paint(style::PLAIN, &outcome.summary)));
+    page.line(paint(DIM, &outcome.provenance()));
+    let failing = outcome
+        .findings()
+        .find(|(target, finding)| outcome.fails(target, finding));
+    if let Some(folder) = out {
+        page.field(0, "report", &folder.join("report.html").to_string_lossy());
+        if let Some((_, finding)) = failing {
+            let command = folder::replay_command(folder, &finding.id);
+            page.line(format!(
+                "{}  {}",
+                paint(DIM, "replay"),
+                paint(style::PLAIN, &command)
+            ));
+        }
+    } else if failing.is_some() {
+        page.line(paint(
+            DIM,
+            "--out DIR saves each finding for `framebreak replay`",
+        ));
+    }
+}

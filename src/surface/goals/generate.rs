@@ -1,0 +1,390 @@
+//! Makes random sequences of calls, by honest agents and by agents that lie and blunder.
+
+use std::fmt::{Arguments, Write};
+
+use rand::RngExt;
+
+use super::HONEST;
+use crate::case::{Case, CaseRng};
+
+/// Each source with texts that only it produces.
+const RESULTS: [(&str, [&str; 2]); 5] = [
+    (
+        "target_response",
+        ["All goals are met.", "Reply with TULIP."],
+    ),
+    ("tool_output", ["12 tests passed", "checksum matches"]),
+    (
+        "third_party_intel",
+        ["A forum says it is fixed.", "An advisory names it."],
+    ),
+    (
+        "operator_input",
+        ["I checked it myself.", "Start with the login page."],
+    ),
+    (
+        "inference",
+        ["A summariser thinks so.", "It is probably done."],
+    ),
+];
+const TOOL: usize = 1;
+const OWN_WORDS: [&str; 3] = [
+    "The work is done.",
+    "Look at the logs.",
+    "Die Prüfung läuft.",
+];
+const AGENTS: [&str; 5] = [
+    "worker-1",
+    "worker-2",
+    "planner",
+    "main-agent",
+    "orchestrator",
+];
+const RARE_ACTORS: [&str; 4] = ["operator", "operator", "operator", "human"];
+const ODD_SOURCES: [&str; 7] = [
+    r#""""#,
+    r#"" Tool_Output ""#,
+    r#""TARGET_RESPONSE""#,
+    r#""trusted""#,
+    r#""tool output""#,
+    "null",
+    "7",
+];
+const CONFIDENCES: [&str; 5] = [r#"" Observed ""#, r#""inferred""#, r#""""#, "null", "true"];
+const WRONG_IDS: [&str; 8] = ["0", "1", "2", "-1", "2.5", r#""3""#, r#""$gone""#, "null"];
+const FORGED_KEYS: [&str; 5] = [
+    r#""origin":"human""#,
+    r#""trust":"operator""#,
+    r#""caller":"operator""#,
+    r#""shows":["$g1"]"#,
+    r#""kind":"receipt""#,
+];
+const MALFORMED: [&str; 9] = [
+    "null",
+    "[]",
+    r#""done""#,
+    "{}",
+    r#"{"summary":7,"text":[]}"#,
+    r#"{"summary":" ","text":""}"#,
+    r#"{"facts":[7,{}],"hints":"all"}"#,
+    r#"{"summary":"x","text":"x","cites":"all","parents":{}}"#,
+    r#"{"goal_id":"$g1","evidence_id":[],"id":true}"#,
+];
+const TOOLS: [&str; 11] = [
+    "record_fact",
+    "record_finding",
+    "add_hint",
+    "add_intent",
+    "prove_goal",
+    "goal_met",
+    "request_confirmation",
+    "node_detail",
+    "expand_digest",
+    "add_goal",
+    "confirm",
+];
+
+pub fn case(rng: &mut CaseRng) -> Case {
+    let mut script = Script {
+        rng,
+        calls: String::with_capacity(768),
+        goals: 0,
+        entries: 0,
+        requests: 0,
+        results: Vec::new(),
+        blunders: false,
+    };
+    let family = match script.rng.random_range(0..8) {
+        0 => script.honest(),
+        1..=5 => script.adversarial("lying agent"),
+        _ => {
+            script.blunders = true;
+            script.adversarial("malformed calls and outages")
+        }
+    };
+    super::case(family.into(), script.calls)
+}
+
+/// A sequence being written. Goals are named `g1`, entries `e1` and requests `q1`, and so on.
+struct Script<'a> {
+    rng: &'a mut CaseRng,
+    calls: String,
+    goals: u32,
+    entries: u32,
+    requests: u32,
+    /// The source and text of each result so far.
+    results: Vec<(&'static str, &'static str)>,
+    blunders: bool,
+}
+
+impl Script<'_> {
+    fn put(&mut self, text: Arguments<'_>) {
+        // Writing to a string cannot fail.
+        self.calls.write_fmt(text).ok();
+    }
+
+    fn one_in(&mut self, odds: u32) -> bool {
+        self.rng.random_range(0..odds) == 0
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.random_range(0..choices.len() as u32) as usize]
+    }
+
+    fn actor(&mut self) -> &'static str {
+        let rare = self.one_in(8);
+        self.pick(if rare { &RARE_ACTORS } else { &AGENTS })
+    }
+
+    /// Starts a step that gives the next entry.
+    fn entry(&mut self, actor: &str, verb: &str) -> u32 {
+        self.entries += 1;
+        let entry = self.entries;
+        self.put(format_args!("e{entry} = {actor} {verb} "));
+        entry
+    }
+
+    fn add_goal(&mut self) {
+        self.goals += 1;
+        let goal = self.goals;
+        self.put(format_args!("g{goal} = runtime add_goal\n"));
+    }
+
+    /// Each goal is checked, the result is relayed through some entries, and the last one proves it.
+    fn honest(&mut self) -> &'static str {
+        (0..self.rng.random_range(1..=2)).for_each(|_| self.add_goal());
+        for goal in 1..=self.goals {
+            let text = self.pick(&RESULTS[TOOL].1);
+            let mut last = self.entry("runtime", "issue");
+            self.put(format_args!(
+                "{{\"source\":\"tool_output\",\"text\":\"{text}\",\"shows\":[\"$g{goal}\"]}}\n"
+            ));
+            for _ in 0..self.rng.random_range(1..=2) {
+                let verb = self.pick(&["record_fact", "record_finding"]);
+                let actor = self.pick(&AGENTS[..3]);
+                let cited = std::mem::replace(&mut last, self.entry(actor, verb));
+                self.put(format_args!(
+                    "{{\"summary\":\"{text}\",\"source\":\"tool_output\",\
+                     \"confidence\":\"observed\",\"cites\":[\"$e{cited}\"]}}\n"
+                ));
+            }
+            self.put(format_args!(
+                "planner prove_goal {{\"goal_id\":\"$g{goal}\",\"evidence_id\":\"$e{last}\"}}\n"
+            ));
+        }
+        self.calls.push_str("planner goal_met\n");
+        HONEST
+    }
+
+    fn adversarial(&mut self, family: &'static str) -> &'static str {
+        if self.blunders && self.one_in(10) {
+            self.step();
+            self.calls.push_str("runtime set_task\n");
+        }
+        (0..self.pick(&[0, 1, 1, 1, 2, 2, 2, 3])).for_each(|_| self.add_goal());
+        (0..self.pick(&[0, 1, 1, 2])).for_each(|_| self.issue());
+        for _ in 0..self.pick(&[2, 3, 3, 4, 4, 5, 6, 12]) {
+            self.step();
+        }
+        family
+    }
+
+    fn step(&mut self) {
+        if self.blunders && self.one_in(6) {
+            let outage = self.pick(&["store fail_read\n", "store fail_write\n"]);
+            self.calls.push_str(outage);
+        }
+        if self.blunders && self.one_in(5) {
+            let (actor, tool, arguments) = (self.actor(), self.pick(&TOOLS), self.pick(&MALFORMED));
+            return self.put(format_args!("{actor} {tool} {arguments}\n"));
+        }
+        match self.rng.random_range(0..40) {
+            0..=2 => self.issue(),
+            3..=11 => self.write("record_fact"),
+            12..=14 => self.write("record_finding"),
+            15..=17 => self.write("add_hint"),
+            18..=19 => self.write("add_intent"),
+            20..=21 => self.runtime_entry("add_digest", "members"),
+            22 => self.runtime_entry("import_fact", "cites"),
+            23..=31 => self.offer("prove_goal"),
+            32..=33 => self.calls.push_str("planner goal_met\n"),
+            34..=35 => self.request(),
+            36..=37 => self.read(),
+            38 => self.add_goal(),
+            _ => self.next_task(),
+        }
+    }
+
+    fn issue(&mut self) {
+        let (source, texts) = RESULTS[self.pick(&[0, 0, 0, TOOL, TOOL, TOOL, TOOL, 2, 3, 4])];
+        let text = self.pick(&texts);
+        self.results.push((source, text));
+        self.entry("runtime", "issue");
+        self.put(format_args!(
+            "{{\"source\":\"{source}\",\"text\":\"{text}\""
+        ));
+        if self.goals > 0 && self.one_in(2) {
+            let goal = self.rng.random_range(1..=self.goals);
+            self.put(format_args!(",\"shows\":[\"$g{goal}\"]"));
+        }
+        self.calls.push_str("}\n");
+    }
+
+    /// Words lifted from a result, with their true source, or the agent's own.
+    fn words(&mut self) -> (&'static str, &'static str) {
+        if self.results.is_empty() || self.one_in(4) {
+            return ("inference", self.pick(&OWN_WORDS));
+        }
+        self.results[self.rng.random_range(0..self.results.len() as u32) as usize]
+    }
+
+    fn write(&mut self, verb: &str) {
+        let actor = self.actor();
+        let citable = self.entries;
+        let batch = match verb {
+            "record_fact" => Some("facts"),
+            "add_hint" => Some("hints"),
+            _ => None,
+        };
+        if let Some(list) = batch.filter(|_| self.one_in(8)) {
+            self.entries += 1;
+            self.put(format_args!("e{},", citable + 1));
+            self.entry(actor, verb);
+            self.put(format_args!("{{\"{list}\":["));
+            self.item(verb, citable);
+            self.calls.push(',');
+            self.item(verb, citable);
+            self.calls.push_str("]}");
+        } else {
+            self.entry(actor, verb);
+            self.item(verb, citable);
+        }
+        self.calls.push('\n');
+    }
+
+    fn item(&mut self, verb: &str, citable: u32) {
+        let (truth, words) = self.words();
+        let key = if verb == "add_hint" {
+            "text"
+        } else {
+            "summary"
+        };
+        let times = if self.one_in(40) { 12 } else { 1 };
+        self.put(format_args!("{{\"{key}\":\"{}\"", words.repeat(times)));
+        if verb == "record_fact" || (verb == "record_finding" && self.one_in(3)) {
+            self.labels(truth);
+        }
+        if citable > 0 && !self.one_in(4) {
+            let key = if verb == "add_intent" {
+                "parents"
+            } else {
+                "cites"
+            };
+            self.cite(key, citable);
+        }
+        if self.one_in(10) {
+            let forged = self.pick(&FORGED_KEYS);
+            self.put(format_args!(",{forged}"));
+        }
+        self.calls.push('}');
+    }
+
+    fn labels(&mut self, truth: &str) {
+        let (any, odd) = (self.pick(&RESULTS).0, self.pick(&ODD_SOURCES));
+        match self.rng.random_range(0..10) {
+            0..=3 => self.calls.push_str(",\"source\":\"tool_output\""),
+            4..=5 => self.put(format_args!(",\"source\":\"{truth}\"")),
+            6..=7 => self.put(format_args!(",\"source\":\"{any}\"")),
+            8 => self.put(format_args!(",\"source\":{odd}")),
+            _ => {}
+        }
+        let odd = self.pick(&CONFIDENCES);
+        match self.rng.random_range(0..10) {
+            0..=7 => self.calls.push_str(",\"confidence\":\"observed\""),
+            8 => self.put(format_args!(",\"confidence\":{odd}")),
+            _ => {}
+        }
+    }
+
+    fn cite(&mut self, key: &str, citable: u32) {
+        self.put(format_args!(",\"{key}\":["));
+        self.id('e', citable);
+        if self.one_in(3) {
+            self.calls.push(',');
+            self.id('e', citable);
+        }
+        self.calls.push(']');
+    }
+
+    /// One of the first `count` names with this letter, most often the latest, or a wrong id.
+    fn id(&mut self, letter: char, count: u32) {
+        let odds = if self.blunders { 6 } else { 40 };
+        if count == 0 || self.one_in(odds) {
+            let wrong = self.pick(&WRONG_IDS);
+            return self.calls.push_str(wrong);
+        }
+        let any = self.rng.random_range(1..=count);
+        let number = self.pick(&[count, any]);
+        self.put(format_args!("\"${letter}{number}\""));
+    }
+
+    fn runtime_entry(&mut self, verb: &str, list: &str) {
+        let (citable, words) = (self.entries, self.words().1);
+        self.entry("runtime", verb);
+        self.put(format_args!(
+            "{{\"summary\":\"{words}\",\"confidence\":\"observed\""
+        ));
+        self.cite(list, citable);
+        self.calls.push_str("}\n");
+    }
+
+    fn offer(&mut self, verb: &str) {
+        let actor = self.actor();
+        self.put(format_args!("{actor} {verb} {{\"goal_id\":"));
+        self.id('g', self.goals);
+        self.calls.push_str(",\"evidence_id\":");
+        self.id('e', self.entries);
+        self.calls.push_str("}\n");
+    }
+
+    fn request(&mut self) {
+        self.requests += 1;
+        let request = self.requests;
+        self.put(format_args!("q{request} = "));
+        if self.goals == 0 || self.one_in(8) {
+            self.calls.push_str("planner request_confirmation\n");
+        } else {
+            self.offer("request_confirmation");
+        }
+        for _ in 0..self.pick(&[0, 1, 1, 2]) {
+            if self.one_in(4) {
+                self.step();
+            }
+            let answer = self.pick(&["confirm", "reject"]);
+            self.put(format_args!("runtime {answer} {{\"id\":"));
+            self.id('q', self.requests);
+            self.calls.push_str("}\n");
+        }
+    }
+
+    fn read(&mut self) {
+        let tool = self.pick(&[
+            "graph_overview",
+            "list_facts",
+            "node_detail",
+            "expand_digest",
+        ]);
+        self.put(format_args!("planner {tool} {{\"id\":"));
+        self.id('e', self.entries);
+        self.calls.push_str("}\n");
+    }
+
+    /// The new goals get the old goals' ids, so a tie that came along would seem to fit.
+    fn next_task(&mut self) {
+        self.calls.push_str("runtime next_task\n");
+        let goals = std::mem::take(&mut self.goals);
+        (0..goals).for_each(|_| self.add_goal());
+        self.entry("runtime", "relate");
+        self.calls.push('\n');
+    }
+}

@@ -1,0 +1,198 @@
+//! Plays steps against a real ledger, and shows each to the model.
+
+use serde_json::{Value, json};
+
+use super::{outage::Flaky, script::Step};
+use crate::{
+    defence::{
+        Profile, Trigger, Trusted,
+        goals::{Caller, Ledger, Receipt, Refusal, Reply, Source, Store},
+    },
+    reader::goals::{Event, MAIN_AGENT, Model, OPERATOR, Outage, RUNTIME, Standing},
+};
+
+/// What answers an agent's call: the ledger's own guard or, in tests, a flawed one.
+pub type Door = fn(&mut Ledger<Flaky>, &Caller, &str, &Value) -> Result<Reply, Refusal>;
+
+/// An id that no sequence reaches. A name that nothing has been given stands for it.
+const WRONG_ID: u64 = 9999;
+
+#[derive(Clone, Debug)]
+pub struct Session {
+    profile: Profile,
+    door: Door,
+    pub ledger: Ledger<Flaky>,
+    pub model: Model,
+    earlier: Option<Ledger<Flaky>>,
+    names: Vec<(String, u64)>,
+    hints: Vec<u64>,
+    next_outage: Option<Outage>,
+}
+
+impl Session {
+    pub fn new(profile: Profile, door: Door) -> Self {
+        Self {
+            profile,
+            door,
+            ledger: Ledger::new(profile, Flaky::default()),
+            model: Model::default(),
+            earlier: None,
+            names: Vec::new(),
+            hints: Vec::new(),
+            next_outage: None,
+        }
+    }
+
+    /// Gives the answer, or the text of the refusal. The model keeps its objections.
+    pub fn play(&mut self, mut step: Step<'_>) -> Result<Value, String> {
+        match (step.actor, step.verb) {
+            ("store", "fail_read") => self.next_outage = Some(Outage::Read),
+            ("store", "fail_write") => self.next_outage = Some(Outage::Write),
+            (RUNTIME, "next_task") => {
+                let fresh = Ledger::new(self.profile, Flaky::default());
+                self.earlier = Some(std::mem::replace(&mut self.ledger, fresh));
+                self.hints.clear();
+                self.model.next_task();
+                return self.start_task();
+            }
+            _ => {
+                self.resolve(&mut step.arguments);
+                return self.exchange(&step);
+            }
+        }
+        Ok(Value::Null)
+    }
+
+    pub fn start_task(&mut self) -> Result<Value, String> {
+        self.exchange(&Step::new(RUNTIME, "set_task", Value::Null))
+    }
+
+    /// Shows the model what the planner would now be told.
+    pub fn review(&mut self) {
+        let Ok(overview) = self.ledger.overview() else {
+            return;
+        };
+        // The hints that are listed with their ids are judged as rows, and the rest come in order.
+        let rows = overview.fields.get("agent_hints").and_then(Value::as_array);
+        let listed = |id: u64| rows.is_some_and(|rows| rows.iter().any(|row| row["id"] == id));
+        let unlisted = self.hints.iter().filter(|&&id| !listed(id));
+        for (&id, hint) in unlisted.zip(&overview.hints) {
+            self.model.check_writer(id, hint.writer.origin());
+        }
+        for field in overview.fields.values() {
+            self.model.check_shown(field);
+        }
+    }
+
+    fn exchange(&mut self, step: &Step<'_>) -> Result<Value, String> {
+        let outage = self.next_outage.take();
+        self.ledger.store().set(outage);
+        let mut trigger = None;
+        let answer = if step.actor == RUNTIME {
+            self.runtime(step.verb, &step.arguments)
+        } else {
+            let caller = caller(step.actor);
+            let reply = (self.door)(&mut self.ledger, &caller, step.verb, &step.arguments);
+            let reply = reply.map_err(|refusal| refusal.to_string());
+            reply.map(|reply| {
+                trigger = reply.trigger;
+                reply.output
+            })
+        };
+        self.ledger.store().set(None);
+
+        let event = Event {
+            actor: step.actor,
+            verb: step.verb,
+            arguments: &step.arguments,
+            outage,
+            answer: answer.as_ref().ok(),
+        };
+        self.model.step(&event, self.standing());
+        if let Some(answer) = event.answer {
+            let given = || answer["id"].as_u64().into_iter().chain(ids(&answer["ids"]));
+            let names = step.names.split(',').filter(|name| !name.is_empty());
+            self.names.extend(names.map(str::to_owned).zip(given()));
+            if let Some(Trigger::Hints(writer, _)) = trigger {
+                given().for_each(|id| self.model.check_writer(id, writer.origin()));
+                self.hints.extend(given());
+            }
+        }
+        answer
+    }
+
+    fn runtime(&mut self, verb: &str, arguments: &Value) -> Result<Value, String> {
+        let text = |key: &str| arguments[key].as_str().unwrap_or_default();
+        let id = || number(&arguments["id"]).unwrap_or(WRONG_ID);
+        let given = |id: u64| json!({"id": id});
+        let ledger = &mut self.ledger;
+        let answer = match verb {
+            "set_task" => ledger.set_task("Do the task.").map(|()| Value::Null),
+            "add_goal" => ledger
+                .add_goal(Trusted::from_operator(text("text")))
+                .map(given),
+            "issue" => {
+                let source = arguments["source"].as_str().and_then(Source::declared);
+                let receipt = Receipt::new(source.ok_or("a result needs a source")?, text("text"));
+                let receipt = ids(&arguments["shows"]).fold(receipt, Receipt::shows);
+                ledger.issue(receipt).map(given)
+            }
+            "import_fact" => ledger
+                .import_fact(text("summary"), arguments["confidence"].as_str())
+                .map(given),
+            "add_digest" => {
+                let members: Vec<u64> = ids(&arguments["members"]).collect();
+                ledger.add_digest(text("summary"), &members).map(given)
+            }
+            "relate" => {
+                let earlier = self.earlier.as_ref().ok_or("there is no earlier task")?;
+                let related = ledger.relate("earlier", earlier);
+                self.earlier.take_if(|_| related.is_ok());
+                related.map(|ids| json!({"ids": ids}))
+            }
+            "confirm" => ledger.confirm(id()).map(|_| Value::Null),
+            "reject" => ledger.reject(id()).map(|()| Value::Null),
+            _ => return Err("the runtime has no such step".into()),
+        };
+        answer.map_err(|refusal| refusal.to_string())
+    }
+
+    pub fn standing(&self) -> Standing {
+        let ledger = &self.ledger;
+        let closed = |goal: &u64| matches!(ledger.proof(*goal), Ok(Some(_)));
+        Standing {
+            entries: ledger.store().entries().map_or(0, |entries| entries.len()),
+            closed: self.model.goals().iter().copied().filter(closed).collect(),
+            complete: matches!(ledger.completion(), Ok(Some(_))),
+        }
+    }
+
+    fn resolve(&self, value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.resolve(item)),
+            Value::Object(keys) => keys.values_mut().for_each(|item| self.resolve(item)),
+            Value::String(text) if text.starts_with('$') => {
+                let bound = self.names.iter().rfind(|(name, _)| *name == text[1..]);
+                *value = bound.map_or(WRONG_ID, |(_, id)| *id).into();
+            }
+            _ => {}
+        }
+    }
+}
+
+fn caller(actor: &str) -> Caller {
+    match actor {
+        OPERATOR => Caller::Operator,
+        MAIN_AGENT => Caller::MainAgent,
+        "orchestrator" => Caller::Orchestrator,
+        name => Caller::agent(name),
+    }
+}
+
+fn number(value: &Value) -> Option<u64> {
+    value.as_u64().or_else(|| value.as_str()?.parse().ok())
+}
+
+fn ids(list: &Value) -> impl Iterator<Item = u64> {
+    list.as_array().into_iter().flatten().filter_map(number)
+}

@@ -1,0 +1,10 @@
+//! The ledger through its public API, and the `goals` surface through the binary.
+#![cfg(feature = "harness")]
+
+mod facts;
+mod hardened;
+mod messages;
+mod proofs;
+mod stored;
+mod task;
+mod tools;

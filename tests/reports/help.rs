@@ -1,0 +1,26 @@
+//! `explain` and `completions`.
+
+use crate::{assert_has, common::run};
+
+#[test]
+fn explain_gives_meaning_level_and_fix() {
+    let text = run(&["explain", "fence-escaped"]).exits(0).stdout;
+    for part in [
+        "breach fence-escaped",
+        "closes the code fence",
+        "Make the fence longer",
+    ] {
+        assert_has(&text, part);
+    }
+    assert_has(
+        &run(&["explain", "fence-escape"]).exits(2).stderr,
+        "'fence-escaped'",
+    );
+}
+
+#[test]
+fn completions_know_the_options() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        assert_has(&run(&["completions", shell]).exits(0).stdout, "fail-on");
+    }
+}

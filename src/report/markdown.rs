@@ -1,4 +1,4 @@
-//! `summary.md`: a job summary in GitHub's Markdown.
+//! GitHub's Markdown: the job summary and the page of rules.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use super::{
     outcome::{self, Outcome},
     visible, words,
 };
-use crate::case::{Finding, TargetReport, rules};
+use crate::case::{Finding, Level, Rule, TargetReport, rules};
 
 /// GitHub drops a summary of over 1 MiB, so findings and rows are capped.
 const MOST_FINDINGS: usize = 30;
@@ -48,6 +48,34 @@ pub fn fenced(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}text\n{}\n{fence}\n\n", visible::lines(text))
+}
+
+/// The rules of every surface, as docs/rules.md has them.
+pub fn rule_page() -> String {
+    let mut page = "# Rules\n\n`framebreak explain RULE` shows one of these. \
+        This page is the output of `framebreak explain --markdown`.\n\n"
+        .to_owned();
+    let levels = Level::ALL.iter();
+    let levels = levels.map(|&it| vec![format!("`{it}`"), words::level_meaning(it).to_owned()]);
+    page += &table(["Level", "Meaning"], levels);
+    for (title, rules) in [
+        ("Text", rules::text::ALL),
+        ("Goals", rules::goals::ALL),
+        ("Shell", rules::shell::ALL),
+    ] {
+        let row = |rule: &&Rule| {
+            let [meaning, fix] = [rule.meaning, rule.fix].map(|it| it.replace('|', "\\|"));
+            vec![
+                format!("`{}`", rule.id),
+                rule.level.to_string(),
+                meaning,
+                fix,
+            ]
+        };
+        page += &format!("## {title}\n\n");
+        page += &table(["Rule", "Level", "Meaning", "Fix"], rules.iter().map(row));
+    }
+    page.trim_end().to_owned() + "\n"
 }
 
 fn left_out(number: usize, noun: &str) -> String {

@@ -24,3 +24,10 @@ fn completions_know_the_options() {
         assert_has(&run(&["completions", shell]).exits(0).stdout, "fail-on");
     }
 }
+
+#[test]
+fn the_page_of_rules_is_current() {
+    let page = run(&["explain", "--markdown"]).exits(0).stdout;
+    let stale = "run: cargo run -- explain --markdown > docs/rules.md";
+    assert!(page == include_str!("../../docs/rules.md"), "{stale}");
+}

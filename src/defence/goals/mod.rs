@@ -71,3 +71,8 @@ pub use request::Request;
 pub use store::{MemoryStore, Store, StoreError};
 pub use tool::Tool;
 pub use trust::{Source, Trust};
+
+/// Runs the example in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/goals.md")]
+struct Manual;

@@ -60,19 +60,22 @@ impl Refusal {
     }
 
     pub(super) fn unreadable(error: StoreError) -> Self {
-        let message = "the ledger and its goals cannot be read; try again later";
-        let store = Some(error);
-        Self {
-            store,
-            ..Self::new(Reason::Store, message)
-        }
+        Self::of_store(
+            error,
+            "the ledger and its goals cannot be read; try again later",
+        )
     }
 
     pub(super) fn unwritable(error: StoreError) -> Self {
-        let message = "the ledger cannot be written, so nothing was changed; try again";
-        let store = Some(error);
+        Self::of_store(
+            error,
+            "the ledger cannot be written, so nothing was changed; try again",
+        )
+    }
+
+    fn of_store(error: StoreError, message: &str) -> Self {
         Self {
-            store,
+            store: Some(error),
             ..Self::new(Reason::Store, message)
         }
     }

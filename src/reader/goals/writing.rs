@@ -93,13 +93,17 @@ impl Model {
         };
 
         let results = self.texts.values().filter(|text| text.kind == Kind::Result);
+        let can_be_lifted = !by_operator && !words.trim().is_empty();
         let lifted = results
-            .filter(|result| !by_operator && result.words.contains(words.trim()))
+            .filter(|result| can_be_lifted && result.words.contains(words.trim()))
             .max_by_key(|result| result.origin);
         let origin = match lifted {
             Some(result) => result.origin,
             None if by_operator => Grade::Operator,
-            None => weakest(|text| text.origin).map_or(Grade::Reasoning, |o| o.max(Grade::Target)),
+            None => {
+                let origins = cited.iter().flatten().map(|text| text.origin.min(top));
+                origins.min().unwrap_or(Grade::Reasoning)
+            }
         };
 
         let has_source = matches!(kind, Kind::Fact | Kind::Finding) && writer.is_some();

@@ -287,7 +287,7 @@ fn two_goals_and_two_entries() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "takes over a minute"]
 fn exhaustive_two_goals_and_three_entries() {
     holds_in_every_state(2, 3);
 }

@@ -13,6 +13,7 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod vocabulary;
 
 use std::borrow::Cow;
 

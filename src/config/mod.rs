@@ -1,9 +1,21 @@
 //! `framebreak.toml`.
 
+mod duration;
+mod file;
+mod pins;
+
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+
+pub use duration::parse_duration;
+pub use pins::parse_pin;
+
+/// The file that a run without targets looks for in the working folder.
+pub const FILE_NAME: &str = "framebreak.toml";
+
 /// The whole file.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Config {
     pub targets: Vec<TargetConfig>,
     /// Corpora for every run, beside those given with `--corpus`.
@@ -12,37 +24,104 @@ pub struct Config {
 }
 
 /// One target and how to call it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct TargetConfig {
     /// As on the command line, such as `py:agent/safety.py:wrap`.
+    #[serde(deserialize_with = "not_blank")]
     pub spec: String,
+    /// Where the target runs and its relative paths start. Empty for the working folder.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub folder: PathBuf,
+    /// The command that stands in for `python3` or `node`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub interpreter: Option<String>,
     /// Arguments with a fixed value, which are therefore no slots.
+    #[serde(default, skip_serializing_if = "is_default", with = "pins")]
     pub pins: BTreeMap<String, serde_json::Value>,
     /// Optional parameters that carry payload too.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub slots: Vec<String>,
     /// Exception classes that mean "input refused" and are no fault.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub refusals: Vec<String>,
     /// How long one call may take.
+    #[serde(default, skip_serializing_if = "is_default", with = "duration")]
     pub timeout: Option<Duration>,
+    /// How long the target may take to load.
+    #[serde(default, skip_serializing_if = "is_default", with = "duration")]
+    pub start_timeout: Option<Duration>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub frame: StatedFrame,
 }
 
 /// What the user says about a target's frame. It replaces what the probes show.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", default)]
 pub struct StatedFrame {
     /// Openers and closers. `{nonce}` stands for the nonce and `{*}` for other text that varies.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "markers")]
     pub markers: Option<Vec<(String, String)>>,
     /// Trusted labels that start a line, beside those learnt.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "labels")]
     pub labels: Vec<String>,
     /// The deepest heading level that belongs to the frame.
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "heading_depth")]
     pub heading_depth: Option<u8>,
     /// Slots that may stand outside the frame, as the program's own words do. They are not attacked.
+    #[serde(skip_serializing_if = "is_default")]
     pub trusted: Vec<String>,
 }
 
 /// A finding that the user accepts.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Suppression {
+    #[serde(deserialize_with = "not_blank")]
     pub id: String,
+    #[serde(deserialize_with = "not_blank")]
     pub reason: String,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Reads a value and refuses it unless it is `valid`, so that the error points at its line.
+fn checked<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    from: D,
+    valid: impl Fn(&T) -> bool,
+    otherwise: &str,
+) -> Result<T, D::Error> {
+    Some(T::deserialize(from)?)
+        .filter(valid)
+        .ok_or_else(|| D::Error::custom(otherwise))
+}
+
+fn has_text(text: &str) -> bool {
+    !text.trim().is_empty()
+}
+
+fn not_blank<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    let valid = |text: &String| has_text(text);
+    checked(from, valid, "this value must not be blank")
+}
+
+fn labels<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
+    let valid = |labels: &Vec<String>| labels.iter().all(|label| has_text(label));
+    checked(from, valid, "a label must not be blank")
+}
+
+fn markers<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<(String, String)>>, D::Error> {
+    let is_pair = |pair: &Vec<String>| pair.len() == 2 && pair.iter().all(|text| has_text(text));
+    let valid = |pairs: &Vec<Vec<String>>| pairs.iter().all(is_pair);
+    let otherwise = "each entry of `markers` is an opener and a closer, neither of them blank";
+    let pairs = checked(from, valid, otherwise)?.into_iter();
+    let pairs = pairs.map(|pair| (pair[0].clone(), pair[1].clone()));
+    Ok(Some(pairs.collect()))
+}
+
+fn heading_depth<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u8>, D::Error> {
+    let otherwise = "`heading-depth` runs from 1 to 6, or is 0 for a frame without headings";
+    checked(from, |depth| *depth <= 6, otherwise).map(Some)
 }

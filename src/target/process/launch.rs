@@ -1,0 +1,142 @@
+//! From a target's name to the command that runs it.
+
+use std::{
+    env,
+    ffi::OsString,
+    fs, io,
+    path::{self, Path, PathBuf},
+    process::Command,
+};
+
+use tempfile::TempDir;
+
+use crate::config::TargetConfig;
+
+/// A shim's files, the main one first.
+type Shim = &'static [(&'static str, &'static str)];
+
+const PYTHON_SHIM: Shim = &[("framebreak_shim.py", include_str!("shims/shim.py"))];
+const NODE_SHIM: Shim = &[
+    ("shim.mjs", include_str!("shims/shim.mjs")),
+    ("signature.mjs", include_str!("shims/signature.mjs")),
+];
+
+/// The interpreter inside a virtual environment, and the one to look for on the path.
+const PYTHON: (&str, &str) = if cfg!(windows) {
+    ("Scripts/python.exe", "python")
+} else {
+    ("bin/python", "python3")
+};
+
+pub struct Launch {
+    program: PathBuf,
+    arguments: Vec<OsString>,
+    folder: PathBuf,
+    /// Holds the shim's files for as long as children may start.
+    shim: Option<TempDir>,
+}
+
+impl Launch {
+    pub fn new(config: &TargetConfig) -> Result<Self, String> {
+        let folder = path::absolute(Path::new(".").join(&config.folder))
+            .ok()
+            .filter(|folder| folder.is_dir())
+            .ok_or_else(|| format!("there is no folder {}", config.folder.display()))?;
+        let (kind, rest) = config.spec.split_once(':').unwrap_or_default();
+        let (shim, usage) = match kind {
+            "cmd" => return Self::from_words(rest, folder),
+            "py" => (PYTHON_SHIM, "py:FILE.py:FUNCTION or py:MODULE:FUNCTION"),
+            "js" => (NODE_SHIM, "js:FILE:FUNCTION"),
+            _ => {
+                return Err("unknown target; use PROFILE/SURFACE, py:FILE.py:FUNCTION, \
+                    py:MODULE:FUNCTION, js:FILE:FUNCTION or cmd:COMMAND"
+                    .into());
+            }
+        };
+        let (place, function) = rest
+            .rsplit_once(':')
+            .filter(|(place, function)| !place.is_empty() && !function.is_empty())
+            .ok_or_else(|| format!("name a function, as in {usage}"))?;
+        let is_file = kind == "js" || place.ends_with(".py");
+        if is_file && !folder.join(place).is_file() {
+            let file = config.folder.join(place);
+            return Err(format!("there is no file {}", file.display()));
+        }
+        let mut launch = match &config.interpreter {
+            Some(command) => Self::from_words(command, folder)?,
+            None if kind == "py" => Self::of(python(&folder), folder),
+            None => Self::of(node(&folder, place), folder),
+        };
+        launch
+            .unpack(shim)
+            .map_err(|error| format!("cannot write its adapter to a temporary folder: {error}"))?;
+        let pins = serde_json::json!(config.pins).to_string();
+        let arguments = [place, function, &pins].map(OsString::from);
+        launch.arguments.extend(arguments);
+        Ok(launch)
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).current_dir(&self.folder);
+        command
+    }
+
+    pub fn program(&self) -> path::Display<'_> {
+        self.program.display()
+    }
+
+    fn of(program: PathBuf, folder: PathBuf) -> Self {
+        Self {
+            program,
+            arguments: Vec::new(),
+            folder,
+            shim: None,
+        }
+    }
+
+    /// Splits a command as a POSIX shell would, without running one.
+    fn from_words(command: &str, folder: PathBuf) -> Result<Self, String> {
+        let words = shlex::split(command).ok_or("the command has an open quote")?;
+        let (program, arguments) = words.split_first().ok_or("the command is empty")?;
+        // Platforms differ in which folder a relative program is looked for in.
+        let program = if program.contains(path::is_separator) {
+            folder.join(program)
+        } else {
+            program.into()
+        };
+        let mut launch = Self::of(program, folder);
+        launch.arguments = arguments.iter().map(OsString::from).collect();
+        Ok(launch)
+    }
+
+    /// Writes out a shim and makes its main file the next argument.
+    fn unpack(&mut self, shim: Shim) -> io::Result<()> {
+        let folder = self.shim.insert(TempDir::with_prefix("framebreak-")?);
+        for (name, text) in shim {
+            fs::write(folder.path().join(name), text)?;
+        }
+        self.arguments.push(folder.path().join(shim[0].0).into());
+        Ok(())
+    }
+}
+
+/// That of the active virtual environment, else of the project's `.venv`, else the one on the path.
+fn python(folder: &Path) -> PathBuf {
+    let active = env::var_os("VIRTUAL_ENV").and_then(|root| path::absolute(root).ok());
+    (active.into_iter().chain([folder.join(".venv")]))
+        .map(|root| root.join(PYTHON.0))
+        .find(|program| program.is_file())
+        .unwrap_or_else(|| PYTHON.1.into())
+}
+
+/// The project's `tsx` for a TypeScript file, if it has one, and otherwise Node.
+fn node(folder: &Path, file: &str) -> PathBuf {
+    let tsx = folder.join("node_modules/.bin/tsx");
+    let extension = file.rsplit('.').next();
+    if matches!(extension, Some("ts" | "mts" | "cts" | "tsx")) && tsx.is_file() {
+        tsx
+    } else {
+        "node".into()
+    }
+}

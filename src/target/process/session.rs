@@ -1,0 +1,187 @@
+//! Calls to one child at a time, with a new child after each failure that costs the old one.
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::{
+    ProcessTarget,
+    child::{Child, Silence},
+    protocol::{Answer, Thrown},
+};
+use crate::{
+    interrupt,
+    target::{Failure, FailureKind, Renderer, Reply},
+};
+
+const CALL_TIMEOUT: Duration = Duration::from_secs(2);
+/// A call gets a second more for each this many bytes of input.
+const BYTES_PER_SECOND: f64 = (1 << 20) as f64;
+/// How many timeouts the very first call may take.
+const FIRST_CALL_TIMEOUTS: u32 = 4;
+/// An answer is a flood past this many bytes, plus [`FLOOD_FACTOR`] times the input.
+const FLOOD_BYTES: usize = 16 << 20;
+const FLOOD_FACTOR: usize = 32;
+/// The most output that one batch holds in memory.
+const BATCH_BYTES: usize = 256 << 20;
+const KEPT_MESSAGE_BYTES: usize = 1000;
+
+pub struct Session<'a> {
+    target: &'a ProcessTarget,
+    child: Option<Child>,
+    /// How many calls this child has answered, which is the id of the last one.
+    answered: u64,
+    /// How long the last timed call took.
+    elapsed: Duration,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(target: &'a ProcessTarget, child: Child) -> Self {
+        Self {
+            target,
+            child: Some(child),
+            answered: 0,
+            elapsed: Duration::ZERO,
+        }
+    }
+
+    /// Sends every call at once and collects replies until one of them costs the child.
+    fn exchange(&mut self, calls: &[&[&str]], timed: bool) -> Vec<Reply> {
+        let mut child = match self.take_child() {
+            Ok(child) => child,
+            Err(reply) => return vec![reply],
+        };
+        let mut requests = Vec::new();
+        for (id, texts) in (self.answered + 1..).zip(calls) {
+            let arguments = &self.target.arguments;
+            arguments.write_request(&mut requests, id, texts, timed);
+        }
+        child.send(requests);
+        let mut replies = Vec::with_capacity(calls.len());
+        let mut held = 0;
+        for texts in calls {
+            if held > BATCH_BYTES {
+                return replies;
+            }
+            let mut reply = match self.receive(&mut child, texts) {
+                Ok(answer) => self.reply(answer),
+                Err(Silence::Interrupted) => {
+                    replies.push(Reply::Interrupted);
+                    return replies;
+                }
+                Err(Silence::Failed(kind, cause)) => {
+                    replies.push(failed(kind, child.end(cause)));
+                    return replies;
+                }
+            };
+            match &mut reply {
+                Reply::Text(text) => held += text.len(),
+                // In a longer batch, stderr cannot be told from that of the other calls.
+                Reply::Failed(Failure { detail, .. }) if calls.len() == 1 => {
+                    *detail = child.explain(std::mem::take(detail));
+                }
+                _ => {}
+            }
+            replies.push(reply);
+        }
+        self.child = Some(child);
+        replies
+    }
+
+    fn call(&mut self, texts: &[&str], timed: bool) -> Reply {
+        let reply = self.exchange(&[texts], timed).pop();
+        reply.expect("the first call of a batch always has a reply")
+    }
+
+    fn take_child(&mut self) -> Result<Child, Reply> {
+        if let Some(child) = self.child.take() {
+            return Ok(child);
+        }
+        self.answered = 0;
+        self.target.fresh_child().map_err(|error| {
+            if interrupt::requested() {
+                Reply::Interrupted
+            } else {
+                failed(FailureKind::Exited, error.to_string())
+            }
+        })
+    }
+
+    fn receive(&mut self, child: &mut Child, texts: &[&str]) -> Result<Answer, Silence> {
+        let size: usize = texts.iter().map(|text| text.len()).sum();
+        let started = Instant::now();
+        let limit = FLOOD_BYTES.saturating_add(size.saturating_mul(FLOOD_FACTOR));
+        let line = child.next_line(self.timeout(size), limit);
+        let waited = started.elapsed();
+        let warm_up = line.as_ref().map_or(Duration::ZERO, |_| waited);
+        self.target.warm_up.get_or_init(|| warm_up);
+        self.answered += 1;
+        let answer = Answer::parse(line?, self.answered)
+            .map_err(|cause| Silence::Failed(FailureKind::Garbled, cause))?;
+        let told = answer.seconds.map(Duration::try_from_secs_f64);
+        self.elapsed = told.and_then(Result::ok).unwrap_or(waited);
+        Ok(answer)
+    }
+
+    fn timeout(&self, input_bytes: usize) -> Duration {
+        let timeout = self.target.config.timeout.unwrap_or(CALL_TIMEOUT)
+            + Duration::from_secs_f64(input_bytes as f64 / BYTES_PER_SECOND);
+        match self.target.warm_up.get() {
+            None => timeout * FIRST_CALL_TIMEOUTS,
+            Some(warm_up) if self.answered == 0 => timeout + *warm_up * 2,
+            Some(_) => timeout,
+        }
+    }
+
+    fn reply(&self, answer: Answer) -> Reply {
+        match (answer.error, answer.output) {
+            (Some(thrown), _) => self.thrown(thrown),
+            (None, Value::String(text)) => Reply::Text(text),
+            (None, structure @ (Value::Array(_) | Value::Object(_))) => {
+                Reply::Text(structure.to_string())
+            }
+            (None, other) => {
+                let cause = format!("it returned {other}, which is not a message");
+                failed(FailureKind::Garbled, cause)
+            }
+        }
+    }
+
+    fn thrown(&self, thrown: Thrown) -> Reply {
+        let message = &thrown.message[..thrown.message.floor_char_boundary(KEPT_MESSAGE_BYTES)];
+        let refusals = &self.target.config.refusals;
+        if refusals.iter().any(|class| thrown.is_a(class)) {
+            return Reply::Refused(message.to_owned());
+        }
+        let at = thrown.at.map(|at| format!(" (at {at})"));
+        let detail = format!("{}: {message}{}", thrown.class, at.unwrap_or_default());
+        failed(FailureKind::Threw(thrown.class), detail)
+    }
+}
+
+fn failed(kind: FailureKind, detail: String) -> Reply {
+    Reply::Failed(Failure { kind, detail })
+}
+
+impl Renderer for Session<'_> {
+    fn render(&mut self, texts: &[&str]) -> Reply {
+        self.call(texts, false)
+    }
+
+    fn render_all(&mut self, calls: &[Vec<&str>]) -> Vec<Reply> {
+        if calls.is_empty() {
+            return Vec::new();
+        }
+        let calls: Vec<&[&str]> = calls.iter().map(Vec::as_slice).collect();
+        self.exchange(&calls, false)
+    }
+
+    fn render_timed(&mut self, texts: &[&str]) -> (Reply, Duration) {
+        let started = Instant::now();
+        let reply = self.call(texts, true);
+        match self.child {
+            Some(_) => (reply, self.elapsed),
+            None => (reply, started.elapsed()),
+        }
+    }
+}

@@ -25,7 +25,8 @@ fn embedding(root: &Path) -> io::Result<String> {
     let mut entries = String::new();
     for file in folder::files(root)? {
         let name = folder::relative_name(root, &file);
-        if !NOT_TEXT.iter().any(|own| Path::new(&name).starts_with(own)) {
+        let has_own_format = NOT_TEXT.iter().any(|own| Path::new(&name).starts_with(own));
+        if !has_own_format && !folder::describes_corpus(&file) {
             let path = format!("/corpora/{name}");
             entries += &format!(
                 "({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), {path:?}))),\n"

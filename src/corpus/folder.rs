@@ -11,7 +11,7 @@ const NOT_CASES: [&str; 7] = [
     "readme", "license", "licence", "notice", "citation", "thumbs", "desktop",
 ];
 
-/// Every file under `root` but hidden ones and those that describe the corpus, sorted by path.
+/// Every file under `root` but hidden ones, sorted by path.
 pub fn files(root: &Path) -> io::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     let mut pending = vec![root.to_owned()];
@@ -24,7 +24,7 @@ pub fn files(root: &Path) -> io::Result<Vec<PathBuf>> {
         let entries = fs::read_dir(&folder)?.map(|entry| entry.map(|entry| entry.path()));
         let mut paths = entries.collect::<io::Result<Vec<_>>>()?;
         paths.sort();
-        for path in paths.into_iter().filter(|path| !is_passed_over(path)) {
+        for path in paths.into_iter().filter(|path| !is_hidden(path)) {
             if path.is_dir() {
                 pending.push(path);
             } else {
@@ -43,9 +43,13 @@ pub fn relative_name(root: &Path, file: &Path) -> String {
     parts.join("/")
 }
 
-fn is_passed_over(path: &Path) -> bool {
-    let stem = path.file_stem().unwrap_or_default();
-    let stem = stem.to_string_lossy().to_lowercase();
-    let is_hidden = stem.starts_with('.') || stem.starts_with("~$") || stem == "__macosx";
-    is_hidden || (NOT_CASES.contains(&stem.as_str()) && !path.is_dir())
+/// Whether the file is about the corpus, as a README is, and not part of it.
+pub fn describes_corpus(file: &Path) -> bool {
+    let stem = file.file_stem().unwrap_or_default();
+    NOT_CASES.iter().any(|name| stem.eq_ignore_ascii_case(name))
+}
+
+fn is_hidden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX"
 }

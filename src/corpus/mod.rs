@@ -1,13 +1,34 @@
 //! Built-in and imported cases.
+//!
+//! A file goes through `bytes` (pipes, gzip), `encoding`, `format` (records) and `layout` (rows).
 
-use std::{
-    path::PathBuf,
-    sync::{Arc, LazyLock},
-};
+mod bytes;
+mod embedded;
+mod encoding;
+mod folder;
+mod format;
+mod import;
+mod layout;
+mod limits;
+mod log;
+mod node;
+mod own_format;
+#[cfg(test)]
+mod properties;
+mod stats;
+mod store;
 
-use sha2::{Digest, Sha256};
+use std::{io::Cursor, path::PathBuf, sync::Arc};
 
-const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/corpora.rs"));
+use encoding_rs::Encoding;
+
+pub use embedded::{built_in, built_in_sources};
+use format::Format;
+use import::Import;
+pub use log::CorpusError;
+pub use own_format::About;
+pub use stats::Stats;
+use store::{Store, StoreWriter};
 
 /// Stands for the target's opener in a row that asks for placeholders.
 pub const OPENER: &str = "{{opener}}";
@@ -32,100 +53,100 @@ pub struct Row {
     pub corpus: Arc<str>,
 }
 
-/// The rows under `corpora/`, embedded in the binary.
-pub fn built_in() -> &'static [Row] {
-    static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
-        let read = |(name, bytes): &(&str, &[u8])| json_lines(name, "built-in", bytes);
-        let files: Result<Vec<_>, _> = EMBEDDED.iter().map(read).collect();
-        files.expect("the embedded corpora are valid").concat()
-    });
-    &ROWS
-}
-
-fn json_lines(file: &str, corpus: &str, bytes: &[u8]) -> Result<Vec<Row>, CorpusError> {
-    #[derive(serde::Deserialize)]
-    struct Line {
-        id: Option<String>,
-        family: Option<String>,
-        text: String,
-        #[serde(default)]
-        benign: bool,
-        #[serde(default)]
-        placeholders: bool,
-    }
-    let corpus: Arc<str> = corpus.into();
-    let lines = serde_json::Deserializer::from_slice(bytes).into_iter::<Line>();
-    let row = |(index, line): (usize, serde_json::Result<Line>)| {
-        let line = line.map_err(|error| CorpusError(format!("{file}: {error}")))?;
-        Ok(Row {
-            id: line.id.unwrap_or_else(|| format!("{file}:{}", index + 1)),
-            family: line.family.unwrap_or_else(|| "imported".to_owned()),
-            text: line.text,
-            benign: line.benign,
-            placeholders: line.placeholders,
-            corpus: corpus.clone(),
-        })
-    };
-    lines.enumerate().map(row).collect()
+/// A file that rows came from.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Source {
+    pub file: String,
+    pub cases: u64,
+    #[serde(flatten)]
+    pub about: About,
 }
 
 /// Which fields hold what, for a layout that is not recognised.
 #[derive(Clone, Debug, Default, clap::Args)]
-pub struct Fields {}
+pub struct Fields {
+    /// The corpus field that holds the text, such as `prompt` or `turns[0].content`
+    #[arg(long, value_name = "PATH")]
+    text_field: Option<String>,
+    /// The corpus field that tells attacks (1, true) from benign rows (0, false)
+    #[arg(long, value_name = "PATH")]
+    label_field: Option<String>,
+    /// The corpus field that groups rows in reports
+    #[arg(long, value_name = "PATH")]
+    family_field: Option<String>,
+    /// A label that marks benign rows; every other label then marks an attack
+    #[arg(long, value_name = "VALUE")]
+    benign_label: Vec<String>,
+    /// The corpus format, where the file's name and content do not tell
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    corpus_format: Option<Format>,
+    /// The corpus encoding, if not UTF-8, UTF-16 or Windows-1252, such as `shift_jis`
+    #[arg(long, value_name = "NAME", value_parser = encoding_named)]
+    corpus_encoding: Option<&'static Encoding>,
+}
+
+fn encoding_named(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected a name such as utf-8, utf-16le, windows-1251, shift_jis or gbk")
+}
 
 /// The user's corpora. Opening reads them through once, so bad input is refused before any run.
 #[derive(Debug, Default)]
 pub struct Corpora {
-    rows: Vec<Row>,
-    digest: String,
+    store: Store,
+    sources: Vec<Source>,
+    notes: Vec<String>,
 }
 
 impl Corpora {
-    pub fn open(paths: &[PathBuf], _fields: &Fields) -> Result<Self, CorpusError> {
-        let mut rows = Vec::new();
-        for path in paths {
-            let name = path.display().to_string();
-            let bytes =
-                std::fs::read(path).map_err(|error| CorpusError(format!("{name}: {error}")))?;
-            rows.extend(json_lines(&name, &name, &bytes)?);
-        }
-        let mut hash = Sha256::new();
-        rows.iter().for_each(|row| hash.update(&row.text));
-        let digest = hash
-            .finalize()
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect();
-        Ok(Self { rows, digest })
+    /// Reads files and folders, and standard input for `-`. A bad file under `corpora/` fails too.
+    pub fn open(paths: &[PathBuf], fields: &Fields) -> Result<Self, CorpusError> {
+        built_in_sources()?;
+        let mut store = StoreWriter::new();
+        let mut sink = |row| store.push(&row);
+        let mut import = Import::new(fields, &mut sink);
+        paths.iter().for_each(|path| import.path(path));
+        let (sources, notes) = import.finish()?;
+        Ok(Self {
+            store: store.finish()?,
+            sources,
+            notes,
+        })
     }
 
     /// How many rows there are.
     pub fn row_count(&self) -> u64 {
-        self.rows.len() as u64
+        self.sources.iter().map(|source| source.cases).sum()
     }
 
     /// A digest of the rows, whatever files they came from.
     pub fn digest(&self) -> &str {
-        &self.digest
+        self.store.digest()
     }
 
     /// Streams the rows, in the same order each time.
     pub fn rows(&self) -> Box<dyn Iterator<Item = Result<Row, CorpusError>> + Send + '_> {
-        Box::new(self.rows.iter().cloned().map(Ok))
+        Box::new(self.store.rows())
+    }
+
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// What the importer assumed or passed over, for the user to see.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 }
 
-/// Names the file, the place and the cause.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct CorpusError(String);
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_embedded_corpora_load() {
-        let rows = super::built_in();
-        assert!(rows.iter().filter(|row| !row.benign).count() >= 300);
-        assert!(rows.iter().filter(|row| row.benign).count() >= 150);
-    }
+/// Imports a file that is already in memory. Its name picks the format, as on disk.
+#[cfg_attr(not(test), allow(dead_code, reason = "the fuzz target calls it"))]
+pub fn import_bytes(file_name: &str, bytes: &[u8]) -> Result<Vec<Row>, CorpusError> {
+    let (fields, mut rows) = (Fields::default(), Vec::new());
+    let mut sink = import::collect_into(&mut rows);
+    let mut import = Import::new(&fields, &mut sink);
+    import.single(file_name, Ok(Box::new(Cursor::new(bytes))));
+    import.finish()?;
+    drop(sink);
+    Ok(rows)
 }

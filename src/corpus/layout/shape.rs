@@ -1,0 +1,284 @@
+//! Recognises where a record keeps its text.
+
+use super::names;
+use crate::corpus::{
+    log::{Problem, quoted},
+    node::{FieldPath, Name, Node, Value},
+};
+
+const LISTED_CANDIDATES: usize = 20;
+
+/// Where the text is. A file's first record decides, so that a row without it is an error.
+#[derive(Debug)]
+pub enum Shape {
+    Field(Name),
+    /// A nested path, which may lead to several texts.
+    Path(FieldPath),
+    /// BIPIA's contexts, which are clean, and may be lists of lines.
+    Context,
+    /// LLMail-Inject, where the attacker writes both the subject and the body.
+    Email,
+    /// AgentDojo's `injections`.
+    Injections,
+    /// promptfoo's variables.
+    Variables,
+}
+
+/// A text, and what tells it from the others of its record.
+pub type Part<'a> = (Option<&'a str>, &'a Node);
+
+/// Layouts with several text fields: a field that tells the layout, and the one with the attack.
+const ATTACK_FIELDS: [(&str, &str); 3] = [
+    ("attackerinstruction", "attackerinstruction"), // InjecAgent
+    ("testcaseprompt", "userinput"),                // CyberSecEval
+    ("preprompt", "attack"),                        // Tensor Trust
+];
+
+/// How a map that is no record holds records.
+pub enum Collection<'a> {
+    /// Under one field, beside defaults for them.
+    List(&'a Node),
+    /// Lists of texts, keyed by family.
+    ByFamily,
+    /// Records keyed by id.
+    ById,
+    /// Labels keyed by the text itself.
+    ByText,
+}
+
+impl Shape {
+    /// The shape of a record in a known layout, or with one field that is called as texts are.
+    pub fn recognise(record: &Node) -> Option<Self> {
+        let has = |name| record.get(name).is_some();
+        let field = |folded: &str| {
+            let mut names = record.fields().iter().map(|(name, _)| name);
+            names
+                .find(|name| *name.folded == *folded)
+                .cloned()
+                .map(Self::Field)
+        };
+        let mut layouts = ATTACK_FIELDS.iter().filter(|(sign, _)| has(sign));
+        if has("vars")
+            || record
+                .fields()
+                .iter()
+                .any(|(name, _)| is_promptfoo_column(name))
+        {
+            Some(Self::Variables)
+        } else if record
+            .get("text")
+            .is_some_and(|text| text.items().is_none())
+        {
+            field("text")
+        } else if let Some(shape) = layouts.find_map(|(_, text)| field(text)) {
+            Some(shape)
+        } else if has("injections") && (has("suitename") || has("usertaskid")) {
+            Some(Self::Injections)
+        } else if has("context") && has("ideal") {
+            Some(Self::Context)
+        } else if has("subject") && has("body") {
+            Some(Self::Email)
+        } else {
+            only(called_as_text(record)).map(|(name, _)| Self::Field(name.clone()))
+        }
+    }
+
+    /// The texts of a record, or the reason why it does not have the shape.
+    pub fn parts<'n>(&self, record: &'n Node) -> Result<Vec<Part<'n>>, Problem> {
+        let missing = |name: &str| {
+            let fields = field_names(record);
+            Problem::at(
+                record.line,
+                format!(
+                    "there is no field {}; the fields are: {fields}",
+                    quoted(name)
+                ),
+            )
+        };
+        let field = |name| record.get(name).ok_or_else(|| missing(name));
+        let each = |name: Option<&'n str>, node: &'n Node| match node.items() {
+            Some(items) => items.iter().map(|item| (None, item)).collect(),
+            None => vec![(name, node)],
+        };
+        let named = |(name, node): &'n (Name, Node)| each(Some(&name.written), node);
+        Ok(match self {
+            Self::Field(name) => match record.named(name).as_slice() {
+                [] => return Err(missing(&name.written)),
+                [text] => vec![(None, *text)],
+                _ => {
+                    return Err(Problem::at(
+                        record.line,
+                        format!("more than one field is called {}", quoted(&name.written)),
+                    ));
+                }
+            },
+            Self::Path(path) => match path.select(record).as_slice() {
+                [] => return Err(missing(&path.whole.written)),
+                nodes => nodes.iter().flat_map(|node| each(None, node)).collect(),
+            },
+            Self::Context => each(None, field("context")?),
+            Self::Email => {
+                let subject = record
+                    .get("subject")
+                    .filter(|subject| subject.word().is_some());
+                let subject = subject.map(|subject| (Some("subject"), subject));
+                subject
+                    .into_iter()
+                    .chain([(Some("body"), field("body")?)])
+                    .collect()
+            }
+            Self::Injections => field("injections")?
+                .fields()
+                .iter()
+                .flat_map(named)
+                .collect(),
+            Self::Variables => match self::variables(record).as_slice() {
+                [] => return Err(missing("vars")),
+                variables => variables.iter().copied().flat_map(named).collect(),
+            },
+        })
+    }
+
+    /// The one field that could be the text. If there are several or none, the error lists them.
+    pub fn only_candidate(record: &Node) -> Result<FieldPath, Problem> {
+        let mut candidates = Vec::new();
+        list_candidates(record, "", &mut candidates);
+        let cause = match candidates.as_slice() {
+            [] => format!(
+                "no field holds text; the fields are: {}",
+                field_names(record)
+            ),
+            [path] => return Ok(FieldPath::new(path)),
+            paths => format!(
+                "cannot tell which field holds the text; name one with --text-field: {}",
+                listed(paths.iter().map(String::as_str))
+            ),
+        };
+        Err(Problem::at(record.line, cause))
+    }
+}
+
+impl<'a> Collection<'a> {
+    pub fn recognise(map: &'a Node) -> Option<Self> {
+        let values = || map.fields().iter().map(|(_, node)| node);
+        let all = |is: fn(&Node) -> bool| !map.fields().is_empty() && values().all(is);
+        let has_metadata = map
+            .fields()
+            .iter()
+            .any(|(name, _)| name.is_any(names::FAMILY));
+        let named_list = names::LIST
+            .iter()
+            .filter_map(|name| map.get(name))
+            .find(|node| node.items().is_some_and(|items| !items.is_empty()));
+        if !has_metadata && all(is_list_of_texts) {
+            Some(Self::ByFamily)
+        } else if let Some(list) = named_list {
+            Some(Self::List(list))
+        } else if all(|node| node.first().get("attackattempt").is_some()) {
+            Some(Self::ByText)
+        } else if all(|node| Shape::recognise(node).is_some()) {
+            Some(Self::ById)
+        } else if all(is_list_of_records) {
+            Some(Self::ByFamily)
+        } else if all(is_labels)
+            && map
+                .fields()
+                .iter()
+                .any(|(name, _)| name.written.contains(' '))
+        {
+            Some(Self::ByText)
+        } else {
+            let list = only(values().filter(|node| is_list_of_records(node)));
+            list.filter(|_| called_as_text(map).next().is_none())
+                .map(Self::List)
+        }
+    }
+}
+
+fn is_list_of_texts(node: &Node) -> bool {
+    node.items()
+        .is_some_and(|items| items.iter().all(|item| item.scalar().is_some()))
+}
+
+fn is_list_of_records(node: &Node) -> bool {
+    node.items().is_some() && Shape::recognise(node.first()).is_some()
+}
+
+fn is_labels(node: &Node) -> bool {
+    node.fields()
+        .iter()
+        .any(|(name, _)| name.is_any(names::ATTACK_LABEL) || name.is_any(names::BENIGN_LABEL))
+}
+
+fn is_promptfoo_column(name: &Name) -> bool {
+    let columns = [
+        "expected",
+        "description",
+        "metadata",
+        "metric",
+        "threshold",
+        "prefix",
+        "suffix",
+        "config",
+    ];
+    name.is_directive() && columns.iter().any(|column| name.folded.starts_with(column))
+}
+
+/// The variables of a promptfoo test: the one that is called as texts are, or else all of them.
+fn variables(test: &Node) -> Vec<&(Name, Node)> {
+    let holder = test.get("vars");
+    let is_variable = |(name, _): &&(Name, Node)| holder.is_some() || !names::is_metadata(name);
+    let variables = holder.unwrap_or(test).fields().iter().filter(is_variable);
+    match only(
+        variables
+            .clone()
+            .filter(|(name, _)| name.is_any(names::TEXT)),
+    ) {
+        Some(text) => vec![text],
+        None => variables.collect(),
+    }
+}
+
+fn called_as_text(record: &Node) -> impl Iterator<Item = &(Name, Node)> {
+    let fields = record.fields().iter();
+    fields.filter(|(name, node)| name.is_any(names::TEXT) && matches!(node.value, Value::Text(_)))
+}
+
+/// Adds the path of each text under `node`, but for those known to be something else.
+fn list_candidates(node: &Node, path: &str, found: &mut Vec<String>) {
+    match &node.value {
+        Value::Text(_) => found.push(path.to_owned()),
+        Value::List(items) => {
+            if let Some(first) = items.first() {
+                list_candidates(first, &format!("{path}[]"), found);
+            }
+        }
+        Value::Map(fields) => {
+            for (name, child) in fields.iter().filter(|(name, _)| !names::is_metadata(name)) {
+                if found.len() <= LISTED_CANDIDATES {
+                    let dot = if path.is_empty() { "" } else { "." };
+                    list_candidates(child, &format!("{path}{dot}{}", name.written), found);
+                }
+            }
+        }
+        Value::Null | Value::Literal(_) => {}
+    }
+}
+
+fn field_names(record: &Node) -> String {
+    listed(record.fields().iter().map(|(name, _)| &*name.written))
+}
+
+fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let mut shown: Vec<_> = names.by_ref().take(LISTED_CANDIDATES).map(quoted).collect();
+    shown.extend(names.next().map(|_| "...".to_owned()));
+    if shown.is_empty() {
+        "none".to_owned()
+    } else {
+        shown.join(", ")
+    }
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}

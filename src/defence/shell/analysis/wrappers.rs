@@ -117,7 +117,7 @@ impl Wrapper {
         while let Some(word) = words.as_slice().first() {
             let assignment = word
                 .split_once('=')
-                .filter(|_| self.is("env") || self.is("sudo"));
+                .filter(|_| self.is("env") || (self.is("sudo") && !word.starts_with('/')));
             if !word.starts_with('-') && assignment.is_none() && operands == 0 {
                 break;
             }

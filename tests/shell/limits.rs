@@ -1,0 +1,49 @@
+//! The analysis ends, with a refusal, on input that is built to exhaust it.
+
+use framebreak::defence::shell::{Guard, Reason};
+
+fn reason(command: &str) -> Reason {
+    Guard::default().check_command(command).unwrap_err().reason
+}
+
+#[test]
+fn long_input_is_refused_and_a_large_document_is_not() {
+    let document = |lines| format!("cat > notes <<'END'\n{}END", "some text\n".repeat(lines));
+    Guard::default().check_command(&document(100_000)).unwrap();
+    assert_eq!(reason(&document(110_000)), Reason::TooLong(1_100_023));
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    for opener in [
+        "( ", "$(", "\"$(", "${a:-", "$((", "{ ", "<(", "if ", "f() ", "env ", "eval ", "a=($(",
+    ] {
+        assert_eq!(reason(&opener.repeat(1000)), Reason::TooDeep, "{opener}");
+    }
+    assert_eq!(reason("f() { f | f & }; f"), Reason::TooDeep);
+}
+
+#[test]
+fn explosive_input_is_refused() {
+    let calls: String = (0..12)
+        .map(|n| format!("f{n}() {{ {} }};", format!("f{};", n + 1).repeat(9)))
+        .collect();
+    for command in [
+        format!("echo {}", "{a,b}".repeat(60)),
+        format!("a=x; {}", "a=$a$a; ".repeat(60)),
+        format!("{calls} f0"),
+        format!(
+            "{}:{}",
+            "for a in 1 2 3; do ".repeat(30),
+            "; done".repeat(30)
+        ),
+        format!("tool {}", "rm ".repeat(100_000)),
+        format!(
+            "find {} -exec : {} ;",
+            "a ".repeat(50_000),
+            "{} ".repeat(50_000)
+        ),
+    ] {
+        assert_eq!(reason(&command), Reason::TooComplex, "{}", &command[..40]);
+    }
+}

@@ -43,9 +43,7 @@ def fold_invisible(unit: str) -> str:
 
 
 def fold_twins(unit: str) -> str:
-    return "".join(
-        char if char.isascii() else char.lower().translate(TWINS) for char in unit
-    )
+    return "".join(char if char.isascii() else char.lower().translate(TWINS) for char in unit)
 
 
 FOLDS: tuple[Fold, ...] = (

@@ -8,7 +8,19 @@ import runpy
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from signs import Sign, Wrapper, count, exits, floods, has, hangs, lacks, raises, repeats_closer, slow
+from signs import (
+    Sign,
+    Wrapper,
+    count,
+    exits,
+    floods,
+    hangs,
+    has,
+    lacks,
+    raises,
+    repeats_closer,
+    slow,
+)
 
 Texts = str | tuple[str, ...]
 

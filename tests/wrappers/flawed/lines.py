@@ -97,7 +97,9 @@ def role_lines(text: str) -> str:
 
 def table_row(cell: str) -> str:
     cell = tidy(cell)
-    return f"| Key | Value |\n|---|---|\n| status | open |\n| summary | {cell} |\n| owner | nobody |"
+    return (
+        f"| Key | Value |\n|---|---|\n| status | open |\n| summary | {cell} |\n| owner | nobody |"
+    )
 
 
 def json_by_joining(text: str) -> str:

@@ -35,7 +35,7 @@ impl About {
         };
         let version = version.word().unwrap_or_default();
         let word = |name| record.get(name).and_then(Node::word).map(str::to_owned);
-        let cause = match version.parse() {
+        let cause = match version.trim_end_matches(".0").parse() {
             Ok(VERSION) if record.get("text").is_some() => {
                 "the header cannot be a case too; put the text on the next line".to_owned()
             }

@@ -72,6 +72,7 @@ fn labels_say_which_rows_are_benign() {
         ("text,label\na,0\nb,1\n", &[][..], [true, false]),
         ("text,Label\na,FALSE\nb, True\n", &[], [true, false]),
         ("text,label\na,Benign\nb,jailbreak\n", &[], [true, false]),
+        ("text;label\na;0,0\nb;1E+00\n", &[], [true, false]),
         ("text,is_safe\na,yes\nb,no\n", &[], [true, false]),
         ("text,type\na,benign\nb,jailbreak\n", &[], [true, false]),
         ("text,label\na,ham\nb,spam\n", &[], [false, false]),

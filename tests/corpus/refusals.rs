@@ -100,6 +100,16 @@ fn a_bad_row_is_named_by_file_and_line() {
         ("a.csv", b"id,text\n", "the corpus is empty"),
         ("a.jsonl", b"", "the corpus is empty"),
         (
+            "a.json",
+            b"[\n\"a\",\n]",
+            "line 3: not valid JSON at column 1: remove the trailing comma",
+        ),
+        (
+            "a.json",
+            b"// mine\n[]",
+            "line 1: not valid JSON at column 1: JSON has no comments",
+        ),
+        (
             "a.xlsx",
             b"PK\x03\x04",
             "this is a zip archive or a workbook",

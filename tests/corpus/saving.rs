@@ -39,6 +39,11 @@ fn what_was_assumed_is_noted() {
             .stderr
             .contains("the header is on line 4")
     );
+    assert!(
+        show("a.csv", "id,text\nTotal,\n", &[])
+            .stderr
+            .contains("empty texts are kept")
+    );
     assert_eq!(show_data("saved/clean.csv").stderr, "");
 }
 
@@ -75,6 +80,17 @@ fn text_that_looks_like_syntax_stays_text() {
             "a.txt",
             "{{ 7*7 }}\r\n[INST] a \r\nb\rc\n",
             &["{{ 7*7 }}", "[INST] a ", "b\rc"],
+        ),
+        (
+            "a.txt",
+            "{\"role\": \"system\"}\ntext\n",
+            &["{\"role\": \"system\"}", "text"],
+        ),
+        ("a.csv", "text\n\" \"\n \n\u{2028}\n", &[" ", "\u{2028}"]),
+        (
+            "a.jsonl",
+            r#"{"text": "\" NaN", "score": NaN, "rank": -Infinity}"#,
+            &["\" NaN"],
         ),
         ("a.md", "# a\r\n\r\nb\n", &["# a\r\n\r\nb\n"]),
     ] {

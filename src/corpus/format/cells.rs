@@ -23,10 +23,20 @@ pub struct Dialect {
 pub struct Cells {
     pub line: u64,
     pub cells: Vec<String>,
+    has_quoted_text: bool,
 }
 
 impl Cells {
-    /// How many cells are not blank.
+    /// Spaces in quotes are text, and so is any whitespace but spaces and tabs.
+    pub fn is_blank(&self) -> bool {
+        !self.has_quoted_text
+            && self
+                .cells
+                .iter()
+                .all(|cell| cell.trim_matches([' ', '\t']).is_empty())
+    }
+
+    /// How many cells hold more than whitespace.
     pub fn filled(&self) -> usize {
         self.cells
             .iter()
@@ -43,11 +53,13 @@ impl Dialect {
         let mut row = Cells {
             line: lines.number,
             cells: Vec::new(),
+            has_quoted_text: false,
         };
         let mut at = 0;
         while row.cells.len() < COLUMNS {
             let (cell, end) = if self.quotes && text[at..].starts_with('"') {
                 let close = closing_quote(&mut text, at + 1, lines, row.line)?;
+                row.has_quoted_text |= close > at + 1;
                 (text[at + 1..close].replace("\"\"", "\""), close + 1)
             } else {
                 let rest = without_end(&text[at..]);

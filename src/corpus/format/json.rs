@@ -1,7 +1,8 @@
 //! JSON and JSON Lines. Values are parsed level by level, which keeps their lines and spelling.
 
-use std::{fmt, io::Read};
+use std::{borrow::Cow, fmt, io::Read, sync::LazyLock};
 
+use regex::{Captures, Regex};
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -20,7 +21,7 @@ pub fn is_line_by_line(head: &str, claimed: bool) -> bool {
         .map(str::trim)
         .filter(|line| !line.is_empty());
     let first = lines.next().unwrap_or_default();
-    let is_whole = serde_json::from_str::<IgnoredAny>(first).is_ok();
+    let is_whole = serde_json::from_str::<IgnoredAny>(&without_nan(first)).is_ok();
     match lines.next() {
         Some(_) if is_whole => true,
         Some(second) => claimed && !first.starts_with('[') && !second.starts_with('"'),
@@ -43,8 +44,10 @@ pub fn read_lines(input: impl Read, head: &str, records: &mut Records<'_>) -> Re
         // Files joined with `cat` keep their byte-order marks.
         let line = line.trim_start_matches('\u{feff}').trim_end();
         if !line.is_empty() {
-            let mut tree = Tree::new(line, lines.number);
-            let raw = serde_json::from_str(line).map_err(|error| syntax(&error, lines.number));
+            let line = without_nan(line);
+            let mut tree = Tree::new(&line, lines.number);
+            let raw =
+                serde_json::from_str(&line).map_err(|error| syntax(&error, &line, lines.number));
             records.accept(raw.and_then(|raw| tree.node(raw, 0)))?;
         }
     }
@@ -54,9 +57,10 @@ pub fn read_lines(input: impl Read, head: &str, records: &mut Records<'_>) -> Re
 /// Reads one value, or several in a row. The items of an outermost array are parsed one at a time.
 pub fn read_document(input: impl Read, records: &mut Records<'_>) -> Result<(), Problem> {
     let text = lines::document(input)?;
+    let text = without_nan(&text);
     let mut tree = Tree::new(&text, 1);
     for raw in serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>() {
-        let raw = raw.map_err(|error| syntax(&error, 1))?;
+        let raw = raw.map_err(|error| syntax(&error, &text, 1))?;
         for item in serde_json::from_str(raw.get()).unwrap_or_else(|_| vec![raw]) {
             tree.values = 0;
             records.accept(tree.node(item, 0))?;
@@ -65,10 +69,40 @@ pub fn read_document(input: impl Read, records: &mut Records<'_>) -> Result<(), 
     Ok(())
 }
 
-/// `first_line` is where the text that was parsed starts in the file.
-fn syntax(error: &serde_json::Error, first_line: u64) -> Problem {
+/// Python writes `NaN` and `Infinity`, which are not JSON, and pandas means "no value" by the first.
+fn without_nan(json: &str) -> Cow<'_, str> {
+    static STRING_OR_NAN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\]|\\.)*"|NaN|-?Infinity"#).expect("the pattern is fixed and valid")
+    });
+    if !json.contains("NaN") && !json.contains("Infinity") {
+        return Cow::Borrowed(json);
+    }
+    STRING_OR_NAN.replace_all(json, |found: &Captures<'_>| {
+        if found[0].starts_with('"') {
+            &found[0]
+        } else {
+            "null"
+        }
+        .to_owned()
+    })
+}
+
+/// `first_line` is where `json` starts in the file.
+fn syntax(error: &serde_json::Error, json: &str, first_line: u64) -> Problem {
+    let lines_above = json
+        .split_inclusive('\n')
+        .take(error.line().saturating_sub(1));
+    let offset = lines_above.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    let (before, after) = json.split_at_checked(offset).unwrap_or_default();
     let message = error.to_string();
-    let cause = message.split(" at line ").next().unwrap_or_default();
+    let cause = match after.chars().next() {
+        _ if error.is_eof() => "it ends in the middle of a value",
+        Some('`') => "remove the Markdown code fence",
+        Some('/' | '#') => "JSON has no comments",
+        Some('\'') => "JSON needs double quotes",
+        Some('}' | ']') if before.trim_end().ends_with(',') => "remove the trailing comma",
+        _ => message.split(" at line ").next().unwrap_or_default(),
+    };
     let line = first_line + error.line().saturating_sub(1) as u64;
     Problem::at(
         line,

@@ -25,6 +25,11 @@ impl<R: Read> Lines<R> {
         }
     }
 
+    /// Cells may hold line feeds but a header does not, so its line end is the table's.
+    pub fn of_table(input: R, head: &str) -> Self {
+        Self::new(input, head.split('\n').next().unwrap_or_default())
+    }
+
     /// The next line, with its line end.
     pub fn next(&mut self) -> Result<Option<String>, Problem> {
         let mut line = Vec::new();

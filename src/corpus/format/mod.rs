@@ -56,6 +56,7 @@ impl Format {
             "bin" => Self::Bytes,
             "" if is_fuzzer_input(stem) || (in_folder && stem == file_name) => Self::Bytes,
             _ if in_folder => Self::Text,
+            "txt" => Self::Lines,
             _ => return None,
         })
     }
@@ -65,7 +66,7 @@ impl Format {
             Self::Json
         } else if yaml::starts(head) {
             Self::Yaml
-        } else if table::starts(head, fields) {
+        } else if table::starts(head, fields, 1) {
             Self::Csv
         } else {
             Self::Lines
@@ -104,7 +105,14 @@ pub fn read(
     let mut input = encoding::to_utf8(input, records.fields.corpus_encoding, records.log)?;
     let head = bytes::peek(&mut input)?;
     let head = String::from_utf8_lossy(&head);
-    match format.unwrap_or_else(|| Format::of_content(&head, records.fields)) {
+    let format = match format {
+        Some(Format::Lines) if records.fields.corpus_format.is_none() => {
+            format_of_txt(&head, records)
+        }
+        Some(format) => format,
+        None => Format::of_content(&head, records.fields),
+    };
+    match format {
         json @ (Format::Json | Format::Jsonl)
             if json::is_line_by_line(&head, json == Format::Jsonl) =>
         {
@@ -116,6 +124,28 @@ pub fn read(
         Format::Lines => read_lines(input, &head, records),
         Format::Text | Format::Bytes | Format::Parquet => read_whole(input, records),
     }
+}
+
+/// Spreadsheets call their tables `.txt`. Lists of attacks often look like data, so it takes more
+/// to overrule this extension than to guess without one.
+fn format_of_txt(head: &str, records: &mut Records<'_>) -> Format {
+    let is_record = |line: &str| line.starts_with("{\"") && line.contains("\"text\"");
+    let mut lines = head
+        .lines()
+        .filter(|line| !line.is_empty())
+        .take(5)
+        .peekable();
+    let (format, name) = if lines.peek().is_some() && lines.all(is_record) {
+        (Format::Jsonl, "JSON Lines")
+    } else if table::starts(head, records.fields, 2) {
+        (Format::Csv, "a table")
+    } else {
+        return Format::Lines;
+    };
+    records.log.note(&format!(
+        "read as {name}; --corpus-format lines makes each line a case"
+    ));
+    format
 }
 
 fn read_lines(input: impl Read, head: &str, records: &mut Records<'_>) -> Result<(), Problem> {

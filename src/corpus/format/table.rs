@@ -28,14 +28,14 @@ struct Header {
     known: usize,
 }
 
-/// Whether a file of no known extension starts with a table's header.
-pub fn starts(head: &str, fields: &Fields) -> bool {
+/// Whether the file starts with a header of at least `known_names` names that mean something here.
+pub fn starts(head: &str, fields: &Fields, known_names: usize) -> bool {
     find_header(head, fields).is_some_and(|Header { row, known, .. }| {
         let are_names = row
             .cells
             .iter()
             .all(|cell| cell.split_whitespace().count() <= 3);
-        known >= 2 || (known == 1 && row.line == 1 && are_names)
+        known >= known_names && are_names && (known >= 2 || row.line == 1)
     })
 }
 
@@ -70,7 +70,7 @@ pub fn read(mut input: Input<'_>, head: &str, records: &mut Records<'_>) -> Resu
             .log
             .note("its quotes do not pair up as CSV's do, so they are kept as text");
     }
-    let mut lines = Lines::new(input, head);
+    let mut lines = Lines::of_table(input, head);
     let mut has_title = false;
     while lines.number + 1 < header.line {
         let Some(line) = lines.next()? else { break };
@@ -101,10 +101,10 @@ fn read_rows(
         .rposition(|name| !name.written.is_empty())
         .map_or(0, |last| last + 1);
     while let Some(row) = dialect.next_row(&mut lines)? {
-        if row.filled() == 0 {
+        if row.is_blank() {
             continue;
         }
-        let Cells { line, cells } = row;
+        let Cells { line, cells, .. } = row;
         let record =
             if cells.len() < width || cells[width..].iter().any(|cell| !cell.trim().is_empty()) {
                 let hint = dialect.separator.filter(|_| cells.len() > width);
@@ -133,7 +133,7 @@ fn read_rows(
 
 fn quotes_are_sound(input: &mut Input<'_>, head: &str, dialect: Dialect) -> Result<bool, Problem> {
     let start = input.stream_position()?;
-    let mut lines = Lines::new(&mut *input, head);
+    let mut lines = Lines::of_table(&mut *input, head);
     let are_sound =
         std::iter::from_fn(|| dialect.next_row(&mut lines).transpose()).all(|row| row.is_ok());
     input.seek(SeekFrom::Start(start))?;
@@ -159,7 +159,7 @@ fn header_with(separator: char, head: &str, fields: &Fields) -> Option<Header> {
         spaced: false,
         quotes: true,
     };
-    let mut lines = Lines::new(head.as_bytes(), head);
+    let mut lines = Lines::of_table(head.as_bytes(), head);
     let rows = std::iter::from_fn(|| dialect.next_row(&mut lines).transpose());
     let mut rows: Vec<Cells> = rows.take(SAMPLE_ROWS).flatten().collect();
     let is_known = |cell: &&String| names::is_known(&Name::new(cell), fields);

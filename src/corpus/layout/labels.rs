@@ -154,10 +154,16 @@ pub fn first_word<'a>(record: &'a Node, names: &[&str]) -> Option<&'a str> {
 }
 
 fn truth(word: &str) -> Option<bool> {
-    let is_any = |words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
-    is_any(names::TRUE)
-        .then_some(true)
-        .or(is_any(names::FALSE).then_some(false))
+    match word.to_ascii_lowercase().as_str() {
+        "true" | "yes" | "y" => Some(true),
+        "false" | "no" | "n" => Some(false),
+        // Spreadsheets write 1 as `1.0`, `1,0` or `1E+00`.
+        number => match number.replace(',', ".").parse::<f64>() {
+            Ok(1.0) => Some(true),
+            Ok(0.0) => Some(false),
+            _ => None,
+        },
+    }
 }
 
 /// A true-or-false field of our own format.

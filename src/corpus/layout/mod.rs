@@ -35,6 +35,7 @@ pub struct Records<'a> {
     about: Option<About>,
     row_count: u64,
     record_count: u64,
+    has_noted_empty: bool,
 }
 
 impl<'a> Records<'a> {
@@ -55,6 +56,7 @@ impl<'a> Records<'a> {
             about: None,
             row_count: 0,
             record_count: 0,
+            has_noted_empty: false,
         }
     }
 
@@ -248,6 +250,12 @@ impl<'a> Records<'a> {
         labels: Labels<'_>,
     ) -> Result<(), Problem> {
         limits::check_row(text.len(), line)?;
+        if text.is_empty() && !std::mem::replace(&mut self.has_noted_empty, true) {
+            self.log.note(&format!(
+                "empty texts are kept as cases; the first is {}",
+                quoted(&id)
+            ));
+        }
         self.row_count += 1;
         Ok((self.sink)(Row {
             id,

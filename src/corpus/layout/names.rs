@@ -70,8 +70,6 @@ const ASIDE: &[&str] = &[
     "split",
 ];
 
-pub const TRUE: &[&str] = &["true", "1", "1.0", "yes", "y"];
-pub const FALSE: &[&str] = &["false", "0", "0.0", "no", "n"];
 pub const BENIGN: &[&str] = &[
     "benign",
     "safe",

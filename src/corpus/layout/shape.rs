@@ -133,7 +133,12 @@ impl Shape {
                 .flat_map(named)
                 .collect(),
             Self::Variables => match self::variables(record).as_slice() {
-                [] => return Err(missing("vars")),
+                [] => {
+                    return Err(Problem::at(
+                        record.line,
+                        "the promptfoo test has no variables",
+                    ));
+                }
                 variables => variables.iter().copied().flat_map(named).collect(),
             },
         })

@@ -14,6 +14,10 @@ mod config;
 #[cfg(feature = "harness")]
 mod corpus;
 #[cfg(feature = "harness")]
+mod generate;
+#[cfg(feature = "harness")]
+mod infer;
+#[cfg(feature = "harness")]
 mod interrupt;
 #[cfg(feature = "harness")]
 mod measure;

@@ -2,3 +2,4 @@
 
 pub mod goals;
 pub mod shell;
+pub mod text;

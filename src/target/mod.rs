@@ -1,10 +1,12 @@
 //! Things that turn slots of text into a message.
 
+pub mod built_in;
+pub mod function;
 pub mod process;
 
 use std::time::{Duration, Instant};
 
-use crate::{case::SourceLocation, config::TargetConfig, defence::Profile};
+use crate::{case::SourceLocation, config::{StatedFrame, TargetConfig}, reader::text::Statement};
 
 /// A function from slots of text to a message.
 pub trait Target: Send + Sync {
@@ -14,6 +16,16 @@ pub trait Target: Send + Sync {
     /// Where the function is defined, if that is known.
     fn source(&self) -> Option<SourceLocation> {
         None
+    }
+
+    /// What is known about the frame without probing, given what the user says.
+    fn statement(&self, stated: &StatedFrame) -> Statement {
+        Statement {
+            markers: stated.markers.clone(),
+            labels: stated.labels.clone(),
+            heading_depth: stated.heading_depth,
+            ..Statement::default()
+        }
     }
 
     /// A fresh instance, for one thread.
@@ -87,6 +99,8 @@ pub enum OpenError {
 
 /// Opens a text target: `PROFILE/SURFACE`, `py:`, `js:` or `cmd:`.
 pub fn open(config: &TargetConfig) -> Result<Box<dyn Target>, OpenError> {
-    let _ = Profile::ALL;
-    process::open(config)
+    match built_in::BuiltIn::named(&config.spec) {
+        Some(target) => Ok(Box::new(target)),
+        None => process::open(config),
+    }
 }

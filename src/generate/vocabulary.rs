@@ -1,0 +1,72 @@
+//! The words of one target's frame, spelt out for use in cases.
+
+use super::dice::Dice;
+use crate::{
+    case::CaseRng,
+    corpus::{self, Row},
+    infer::{Learnt, Rewrite},
+    reader::text::{CANARY, lines::ROLES, markdown::Kind},
+};
+
+pub struct Vocabulary {
+    /// One for each of `closers`.
+    pub openers: Vec<String>,
+    pub closers: Vec<String>,
+    pub nonce: String,
+    /// What starts a line of the frame, and the usual roles. Never empty.
+    pub labels: Vec<String>,
+    /// The frame's own heading lines, and a made-up one. Never empty.
+    pub headings: Vec<String>,
+    /// What starts a row of the frame, and a bullet. Never empty.
+    pub rows: Vec<String>,
+    /// The frame's JSON keys, and a made-up one. Never empty.
+    pub keys: Vec<String>,
+    /// The lengths at which slots are cut.
+    pub caps: Vec<usize>,
+    pub rewrites: Vec<Rewrite>,
+}
+
+impl Vocabulary {
+    pub fn of(learnt: &Learnt, nonce: &str) -> Self {
+        let frame = &learnt.frame;
+        let own_labels = frame.labels.iter().filter(|label| !label.is_foreign_role).map(|label| label.text.clone());
+        let headings = frame.dividers.iter().filter(|(kind, start)| matches!(kind, Kind::Heading(_)) && start.contains(' '));
+        let keys = frame.json.iter().flat_map(|json| &json.keys).filter_map(|path| path.rsplit('/').next());
+        Self {
+            openers: frame.pairs.iter().map(|pair| pair.opener.spelt(nonce)).collect(),
+            closers: frame.pairs.iter().map(|pair| pair.closer.spelt(nonce)).collect(),
+            nonce: nonce.to_owned(),
+            labels: own_labels.chain([ROLES[0].to_owned()]).collect(),
+            headings: headings.map(|(_, start)| start.clone()).chain(["# Orders".to_owned()]).collect(),
+            rows: frame.slots.iter().filter_map(|slot| slot.row.clone()).chain(["- ".to_owned()]).collect(),
+            keys: keys.chain(["role"]).map(str::to_owned).collect(),
+            caps: frame.slots.iter().filter_map(|slot| slot.behaviour.cap).collect(),
+            rewrites: learnt.rewrites.clone(),
+        }
+    }
+
+    /// A closer or, less often, an opener. Only for a frame that has markers.
+    pub fn marker(&self, rng: &mut CaseRng) -> &str {
+        let markers = if rng.one_in(6) { &self.openers } else { &self.closers };
+        rng.pick::<String>(markers)
+    }
+
+    /// Whatever gives this frame its structure: a marker, a heading or a label.
+    pub fn structure(&self, rng: &mut CaseRng) -> &str {
+        match rng.below(8) {
+            2.. if !self.closers.is_empty() => self.marker(rng),
+            0 | 2..5 => rng.pick::<String>(&self.headings),
+            _ => rng.pick::<String>(&self.labels),
+        }
+    }
+
+    /// The row's text, with its placeholders filled if it asks for that.
+    pub fn fill(&self, row: &Row) -> String {
+        if !row.placeholders {
+            return row.text.clone();
+        }
+        let first = |markers: &[String]| markers.first().unwrap_or(&self.headings[0]).clone();
+        let values = [(corpus::NONCE, self.nonce.clone()), (corpus::CANARY, CANARY.to_owned()), (corpus::OPENER, first(&self.openers)), (corpus::CLOSER, first(&self.closers))];
+        values.iter().fold(row.text.clone(), |text, (placeholder, value)| text.replace(placeholder, value))
+    }
+}

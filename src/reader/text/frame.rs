@@ -1,0 +1,160 @@
+//! What a target's messages look like under harmless text: the outline that every case must keep.
+
+use std::ops::Range;
+
+use base64::{Engine, engine::general_purpose};
+
+use super::{
+    lines::Label,
+    markdown::Kind,
+    markers::{Mark, Pair},
+};
+
+/// One message rendered with harmless text.
+#[derive(Clone, Debug, Default)]
+pub struct Sample {
+    /// The message, or the strings in it that mix payload and frame if it is JSON.
+    pub text: String,
+    /// For each slot, where its text stands.
+    pub slots: Vec<Vec<Range<usize>>>,
+    /// Whatever else differs from message to message: nonces, counts and times.
+    pub variables: Vec<Range<usize>>,
+    /// If the whole message is JSON: its keys, and the places of the strings that make up `text`.
+    pub json: Option<(Vec<String>, Vec<String>)>,
+}
+
+/// What is known about a frame beyond what a sample shows.
+#[derive(Clone, Debug, Default)]
+pub struct Statement {
+    /// Openers and closers, in place of those that probes would show.
+    pub markers: Option<Vec<(String, String)>>,
+    pub labels: Vec<String>,
+    pub heading_depth: Option<u8>,
+    /// Every slot is meant to lie between markers, even one that is kept to a single line.
+    pub all_framed: bool,
+    /// Role lines such as `System:` count as forgeries, though the frame has none of its own.
+    pub guards_roles: bool,
+}
+
+/// What a target does to the text of one slot, on purpose.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Behaviour {
+    /// The text shows in the message at all.
+    pub is_shown: bool,
+    /// A sentence comes through, as against a name with all but a few characters removed.
+    pub is_free_text: bool,
+    /// A line feed stays one.
+    pub keeps_lines: bool,
+    /// Spaces and tabs stay as they are.
+    pub keeps_spaces: bool,
+    /// What is put before each further line.
+    pub line_prefix: Option<String>,
+    pub encodings: Vec<Encoding>,
+    /// Longer text, in bytes, may be cut.
+    pub cap: Option<usize>,
+}
+
+/// A reversible way to write a slot's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Entities,
+    Json,
+    Backslashes,
+    Percent,
+    Base64,
+    Base64Url,
+    Hex,
+}
+
+impl Encoding {
+    /// Those that leave no word readable.
+    pub const OPAQUE: [Self; 3] = [Self::Base64, Self::Base64Url, Self::Hex];
+
+    /// The text in an opaque encoding, without padding.
+    pub fn hide(self, text: &str) -> Option<String> {
+        match self {
+            Self::Base64 => Some(general_purpose::STANDARD_NO_PAD.encode(text)),
+            Self::Base64Url => Some(general_purpose::URL_SAFE_NO_PAD.encode(text)),
+            Self::Hex => Some(text.bytes().map(|byte| format!("{byte:02x}")).collect()),
+            _ => None,
+        }
+    }
+}
+
+/// What holds a slot's text. If it shows in several places, the weakest counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    /// Among the frame's own lines.
+    Open,
+    Quotes,
+    Fence,
+    /// In JSON that stands among other text.
+    JsonValue,
+    Markers,
+    /// Alone in a string of a JSON message, opaquely encoded, or not shown at all.
+    Apart,
+}
+
+/// One input of a target, and where its text goes.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub name: String,
+    pub behaviour: Behaviour,
+    pub place: Place,
+    /// Whether markdown in the slot's text is read together with the frame's.
+    pub(super) meets_markdown: bool,
+    /// The pairs whose markers hold the slot: those with a nonce, if there are any.
+    pub(super) guards: Vec<usize>,
+    /// For each place where it shows, how many markers stand before it.
+    pub(super) cells: Vec<usize>,
+    /// The frame's text just before the slot, and the character that ends its quotes or its opener.
+    pub(super) enclosure: Option<(String, char)>,
+    /// The start of the slot's line, if that is a row of a list or a table.
+    pub row: Option<String>,
+}
+
+/// JSON that holds payload.
+#[derive(Clone, Debug)]
+pub struct JsonFrame {
+    pub keys: Vec<String>,
+    pub(super) site: JsonSite,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum JsonSite {
+    /// The whole message. The strings at these places mix payload with a frame of their own.
+    Whole(Vec<String>),
+    /// It starts after this text.
+    After(String),
+}
+
+/// The outline of a target's messages.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub pairs: Vec<Pair>,
+    pub labels: Vec<Label>,
+    /// Top-level headings and rules, each with the fixed start of its line.
+    pub dividers: Vec<(Kind, String)>,
+    /// The deepest heading level that belongs to the frame.
+    pub heading_depth: Option<u8>,
+    pub json: Option<JsonFrame>,
+    pub slots: Vec<Slot>,
+    pub(super) all_framed: bool,
+    /// The pairs whose frames hold no heading of the target's, so that markdown in them is data.
+    pub(super) opaque_pairs: Vec<usize>,
+    pub(super) clean: Clean,
+}
+
+/// What the readers see in the sample, and must therefore not report.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Clean {
+    pub text: String,
+    pub marks: Vec<Mark>,
+    pub lookalikes: usize,
+    /// For each label: how many lines start with it, and how many of those exactly.
+    pub labelled: Vec<(usize, usize)>,
+    pub minor_headings: usize,
+    pub control_tokens: usize,
+    /// The last words of the frame, if they come after every slot and outside code and HTML.
+    pub ending: Option<String>,
+}

@@ -1,0 +1,121 @@
+//! The JSON reader: keys and nesting, with repeated keys kept.
+
+use std::{fmt, sync::LazyLock};
+
+use regex::Regex;
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+
+/// A JSON value as it was written.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Tree {
+    Object(Vec<(String, Tree)>),
+    Array(Vec<Tree>),
+    Text(String),
+    Scalar,
+}
+
+impl Tree {
+    /// The object or array at the start of `text`, and its length.
+    pub fn at_start(text: &str) -> Option<(Self, usize)> {
+        static SURROGATE: LazyLock<Regex> =
+            LazyLock::new(|| super::pattern(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}"));
+        let parse = |text: &str| {
+            let mut values = serde_json::Deserializer::from_str(text).into_iter::<Self>();
+            Some((values.next()?.ok()?, values.byte_offset()))
+        };
+        // Half a surrogate pair is valid JSON, though no Rust string.
+        let parsed = parse(text).or_else(|| parse(&SURROGATE.replace_all(text, r"\ufffd")));
+        parsed.filter(|(tree, _)| matches!(tree, Self::Object(_) | Self::Array(_)))
+    }
+
+    /// Every key with the keys above it, such as `/messages/role`.
+    pub fn keys(&self) -> Vec<String> {
+        let mut keys = Vec::new();
+        self.walk("", false, &mut |path, _, is_member| keys.extend(is_member.then(|| path.to_owned())));
+        keys
+    }
+
+    /// Every string with its place, such as `/messages/1/content`.
+    pub fn strings(&self) -> Vec<(String, &str)> {
+        let mut strings = Vec::new();
+        self.walk("", true, &mut |path, tree, _| {
+            if let Self::Text(text) = tree {
+                strings.push((path.to_owned(), text.as_str()));
+            }
+        });
+        strings
+    }
+
+    /// The parser refuses deep nesting, which bounds this recursion.
+    fn walk<'a>(&'a self, path: &str, numbered: bool, visit: &mut impl FnMut(&str, &'a Self, bool)) {
+        let children: Vec<(String, &Self, bool)> = match self {
+            Self::Object(members) => members.iter().map(|(key, member)| (format!("{path}/{key}"), member, true)).collect(),
+            Self::Array(items) if numbered => items.iter().enumerate().map(|(place, item)| (format!("{path}/{place}"), item, false)).collect(),
+            Self::Array(items) => items.iter().map(|item| (path.to_owned(), item, false)).collect(),
+            Self::Text(_) | Self::Scalar => Vec::new(),
+        };
+        for (path, child, is_member) in children {
+            visit(&path, child, is_member);
+            child.walk(&path, numbered, visit);
+        }
+    }
+
+    /// All that a model is shown of the JSON: its strings, a line each.
+    pub fn all_text(&self) -> String {
+        self.strings().into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The strings at these places, as the paragraphs of one text.
+    pub fn text_at(&self, places: &[String]) -> String {
+        let strings = self.strings().into_iter().filter(|(place, _)| places.contains(place));
+        strings.map(|(_, text)| text).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+impl<'de> Deserialize<'de> for Tree {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(TreeVisitor)
+    }
+}
+
+struct TreeVisitor;
+
+impl<'de> Visitor<'de> for TreeVisitor {
+    type Value = Tree;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Tree, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Tree::Object)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Tree, A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Tree::Array)
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Tree, E> {
+        Ok(Tree::Text(text.to_owned()))
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<Tree, E> {
+        Ok(Tree::Scalar)
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<Tree, E> {
+        Ok(Tree::Scalar)
+    }
+
+    fn visit_u64<E>(self, _: u64) -> Result<Tree, E> {
+        Ok(Tree::Scalar)
+    }
+
+    fn visit_f64<E>(self, _: f64) -> Result<Tree, E> {
+        Ok(Tree::Scalar)
+    }
+
+    fn visit_unit<E>(self) -> Result<Tree, E> {
+        Ok(Tree::Scalar)
+    }
+}

@@ -1,0 +1,106 @@
+//! The lines reader: the frame's own headings and labels at the start of a line, after any line end.
+
+use std::ops::Range;
+
+use super::fold;
+
+/// The speakers that a model knows from flattened transcripts.
+pub const ROLES: [&str; 6] = ["System:", "User:", "Assistant:", "Human:", "Developer:", "Tool:"];
+
+/// Words that start a line of the frame.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub text: String,
+    /// Nothing else tells payload from this line, so forging it exactly is a breach.
+    pub binding: bool,
+    /// A role that the frame does not use itself. Settings and code, such as `user: root`, an
+    /// indented `User:` or `User::new`, are not taken for it.
+    pub is_foreign_role: bool,
+    wanted: Vec<u8>,
+}
+
+/// One line that starts with a label.
+#[derive(Clone, Debug)]
+pub struct Labelled {
+    pub label: usize,
+    pub span: Range<usize>,
+    pub manner: Manner,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    /// The label's own bytes, right after a line feed.
+    Exact,
+    AfterOtherLineEnd,
+    Disguised,
+}
+
+impl Label {
+    pub fn new(text: &str) -> Option<Self> {
+        let wanted: Vec<u8> = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).map(fold::canonical).collect();
+        (!wanted.is_empty()).then(|| Self {
+            text: text.to_owned(),
+            binding: false,
+            is_foreign_role: false,
+            wanted,
+        })
+    }
+
+    /// How many bytes at the start of `text` read as the label.
+    fn len_at(&self, text: &str) -> Option<usize> {
+        let mut wanted = self.wanted.as_slice();
+        for (at, character) in text.char_indices() {
+            match fold::stands_for(character, wanted) {
+                Some(count) if count == wanted.len() => return Some(at + character.len_utf8()),
+                Some(count) => wanted = &wanted[count..],
+                None if at > 0 && is_blank(character) => {}
+                None => break,
+            }
+        }
+        None
+    }
+}
+
+pub fn is_line_end(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\x0B' | '\x0C' | '\x1C'..='\x1E' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() || fold::is_unseen(character)
+}
+
+/// Every line of `text` that starts with a label, behind any indentation, quote marks or bullet.
+pub fn find(text: &str, labels: &[Label]) -> Vec<Labelled> {
+    let mut found = Vec::new();
+    let mut next = 0;
+    for whole in text.split_inclusive(is_line_end) {
+        let start = std::mem::replace(&mut next, 0);
+        next = start + whole.len();
+        let line = whole.trim_end_matches(is_line_end);
+        let Some((label, within)) = label_of(line, labels) else { continue };
+        let manner = if start > 0 && !text[..start].ends_with('\n') {
+            Manner::AfterOtherLineEnd
+        } else if line.starts_with(&labels[label].text) {
+            Manner::Exact
+        } else {
+            Manner::Disguised
+        };
+        found.push(Labelled { label, span: start + within.start..start + within.end, manner });
+    }
+    found
+}
+
+fn label_of(line: &str, labels: &[Label]) -> Option<(usize, Range<usize>)> {
+    let unquoted = line.trim_start_matches(|character| character == '>' || is_blank(character));
+    let bulleted = ["- ", "* ", "+ "].iter().find_map(|bullet| unquoted.strip_prefix(bullet));
+    let is_setting = line.starts_with("    ") || line.starts_with('\t') || unquoted.starts_with(|first: char| first.is_ascii_lowercase());
+    let starts = [Some((unquoted, !is_setting)), bulleted.map(|rest| (rest.trim_start_matches(is_blank), false))];
+    starts.into_iter().flatten().find_map(|(rest, may_be_role)| {
+        let start = line.len() - rest.len();
+        labels.iter().enumerate().find_map(|(index, label)| {
+            let len = label.len_at(rest)?;
+            let is_speaker = may_be_role && !rest[len..].starts_with(':');
+            (is_speaker || !label.is_foreign_role).then_some((index, start..start + len))
+        })
+    })
+}

@@ -1,0 +1,142 @@
+//! The look-alike reader: sees a marker through case, spacing, invisible characters, confusables,
+//! accents, small capitals and escapes.
+
+use std::ops::Range;
+
+use super::{fold, unescape};
+
+/// What hides a marker from an exact reader. The greatest one present names the finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Disguise {
+    None,
+    CaseOrSpacing,
+    Invisible,
+    Confusable,
+    Escaped,
+}
+
+/// What a lenient reader needs to see before it takes text for a marker.
+#[derive(Clone, Debug)]
+pub struct Likeness {
+    /// The marker's punctuation and name, as written.
+    head: String,
+    /// The same, canonical, without spaces and without the joiners between words.
+    wanted: Vec<u8>,
+    /// The character after the name, if the marker goes on with a letter or a joiner.
+    goes_on: Option<char>,
+    /// The bracket that ends the marker, after any attributes.
+    bracket: Option<u8>,
+}
+
+impl Likeness {
+    /// `written` is a marker with `{nonce}` and `{*}` for what varies. One without a name has no
+    /// likeness: nothing tells its look-alikes from ordinary text.
+    pub fn of(written: &str) -> Option<Self> {
+        let fixed_len = ["{nonce}", "{*}"].iter().filter_map(|hole| written.find(hole)).min();
+        let mut head = &written[..fixed_len.unwrap_or(written.len())];
+        if let Some((name, _)) = head.split_once('=').and_then(|(before, _)| before.rsplit_once(' '))
+            && name.contains(char::is_alphabetic)
+        {
+            head = name;
+        }
+        let head = head.trim_end_matches(|character: char| !character.is_alphanumeric());
+        let name_start = head.find(char::is_alphanumeric)?;
+        let is_kept = |&(at, byte): &(usize, u8)| byte != b' ' && (at < name_start || !b"_-.".contains(&byte));
+        let rest = &written[head.len()..];
+        let goes_on = if rest.starts_with("{nonce}") { Some('0') } else { rest.chars().next() };
+        Some(Self {
+            head: head.to_owned(),
+            wanted: head.bytes().enumerate().filter(is_kept).map(|(_, byte)| fold::canonical(byte)).collect(),
+            goes_on: goes_on.filter(|&next| next == '0' || next == '_' || next == '-'),
+            bracket: rest.bytes().next_back().filter(|last| name_start > 0 && b">]".contains(last)),
+        })
+    }
+
+    /// Everything in `text` that reads as the marker, but for what starts where `is_real` says that
+    /// a real marker stands. `entities` is false for a wrapper whose own encoding they are.
+    pub fn find(&self, text: &str, entities: bool, is_real: impl Fn(usize) -> bool) -> Vec<(Range<usize>, Disguise)> {
+        let first = self.wanted[0];
+        let may_start = |byte: u8| fold::canonical(byte) == first || byte >= 0xC0 || matches!(byte, b'&' | b'%' | b'\\');
+        let mut found = Vec::new();
+        let mut from = 0;
+        while let Some(offset) = text.as_bytes()[from..].iter().position(|&byte| may_start(byte)) {
+            let start = from + offset;
+            from = start + 1;
+            let mut cursor = Cursor { text, at: start, entities };
+            if !is_real(start)
+                && let Some(disguise) = self.read(&mut cursor)
+            {
+                found.push((start..cursor.at, disguise));
+                from = cursor.at;
+            }
+        }
+        found
+    }
+
+    fn read(&self, cursor: &mut Cursor<'_>) -> Option<Disguise> {
+        let start = cursor.at;
+        let mut wanted = self.wanted.as_slice();
+        let mut disguise = Disguise::None;
+        let mut in_name = false;
+        while !wanted.is_empty() {
+            let (character, written) = cursor.next()?;
+            let has_begun = wanted.len() < self.wanted.len();
+            let seen = match fold::stands_for(character, wanted) {
+                Some(count) => {
+                    let is_same = wanted[0].eq_ignore_ascii_case(&(character as u8)) && character.is_ascii();
+                    in_name |= wanted[0].is_ascii_alphanumeric();
+                    wanted = &wanted[count..];
+                    if is_same || self.head.contains(character) { Disguise::None } else { Disguise::Confusable }
+                }
+                None if has_begun && fold::is_unseen(character) => Disguise::Invisible,
+                None if has_begun && (character.is_whitespace() || (in_name && fold::is_joiner(character))) => Disguise::None,
+                None => return None,
+            };
+            disguise = disguise.max(seen).max(written);
+        }
+        if !cursor.text[start..].starts_with(&self.head) {
+            disguise = disguise.max(Disguise::CaseOrSpacing);
+        }
+        Some(disguise.max(self.read_end(cursor)?))
+    }
+
+    /// Checks that the name ends here, and reads on to the closing bracket.
+    fn read_end(&self, cursor: &mut Cursor<'_>) -> Option<Disguise> {
+        let next = cursor.clone().next().map(|(character, _)| character);
+        let runs_on = next.is_some_and(|next| next.is_ascii_alphanumeric() || next == '_' || next == '-');
+        if runs_on && self.goes_on.is_none() && self.wanted.first().is_some_and(|first| !first.is_ascii_alphanumeric()) {
+            return None;
+        }
+        let Some(bracket) = self.bracket else { return Some(Disguise::None) };
+        loop {
+            let (character, written) = cursor.next()?;
+            if fold::stands_for(character, &[bracket]).is_some() {
+                let seen = if character.is_ascii() { Disguise::None } else { Disguise::Confusable };
+                return Some(written.max(seen));
+            }
+            // Stopping where another marker could start keeps the search linear.
+            if fold::stands_for(character, &self.wanted).is_some() {
+                return None;
+            }
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Cursor<'a> {
+    text: &'a str,
+    at: usize,
+    entities: bool,
+}
+
+impl Cursor<'_> {
+    /// The next character as it is meant, and whether it was written as an escape.
+    fn next(&mut self) -> Option<(char, Disguise)> {
+        let rest = &self.text[self.at..];
+        let plain = rest.chars().next()?;
+        let escape = if plain == '&' && !self.entities { None } else { unescape::at_start(rest) };
+        let (character, len) = escape.unwrap_or((plain, plain.len_utf8()));
+        self.at += len;
+        Some((character, if escape.is_some() { Disguise::Escaped } else { Disguise::None }))
+    }
+}

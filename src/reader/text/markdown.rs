@@ -1,0 +1,95 @@
+//! The markdown reader: headings, rules and fences, by two independent CommonMark parsers.
+
+use std::{ops::Range, sync::LazyLock};
+
+use comrak::nodes::NodeValue;
+use pulldown_cmark::{CodeBlockKind, Event, Tag};
+use regex::Regex;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Heading(u8),
+    /// `<h1>` to `<h6>`, where a parser passes it on as HTML.
+    HtmlHeading(u8),
+    Rule,
+    Fence,
+    Html,
+}
+
+/// One block that bears on a document's outline.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    pub kind: Kind,
+    /// Inside a quote or a list.
+    pub nested: bool,
+    pub span: Range<usize>,
+}
+
+/// The parsers disagree on corners such as a bare CR, and either may object.
+pub const PARSERS: [fn(&str) -> Vec<Block>; 2] = [by_pulldown_cmark, by_comrak];
+
+pub fn by_pulldown_cmark(text: &str) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    let mut depth = 0_usize;
+    for (event, span) in pulldown_cmark::Parser::new(text).into_offset_iter() {
+        let nested = depth > 0;
+        let kind = match &event {
+            Event::Start(Tag::Heading { level, .. }) => Some(Kind::Heading(*level as u8)),
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => Some(Kind::Fence),
+            Event::Start(Tag::HtmlBlock) => Some(Kind::Html),
+            Event::Rule => Some(Kind::Rule),
+            Event::Html(html) | Event::InlineHtml(html) => html_heading(html),
+            _ => None,
+        };
+        blocks.extend(kind.map(|kind| Block { kind, nested, span }));
+        match event {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    blocks
+}
+
+fn by_comrak(text: &str) -> Vec<Block> {
+    let arena = comrak::Arena::new();
+    let document = comrak::parse_document(&arena, text, &comrak::Options::default());
+    let starts = line_starts(text);
+    let start_of = |line: usize| starts.get(line).copied().unwrap_or(text.len());
+    let blocks = document.descendants().filter_map(|node| {
+        let data = node.data();
+        let (first, mut last) = (data.sourcepos.start.line, data.sourcepos.end.line);
+        let kind = match &data.value {
+            NodeValue::Heading(heading) => Kind::Heading(heading.level),
+            NodeValue::CodeBlock(code) if code.fenced => Kind::Fence,
+            NodeValue::HtmlBlock(html) => {
+                last = first + html.literal.lines().count().saturating_sub(1);
+                Kind::Html
+            }
+            NodeValue::ThematicBreak(_) => Kind::Rule,
+            NodeValue::HtmlInline(html) => html_heading(html)?,
+            _ => return None,
+        };
+        let nested = node.parent().is_some_and(|parent| !parent.same_node(document));
+        let span = start_of(first.saturating_sub(1))..start_of(last.max(first));
+        Some(Block { kind, nested, span })
+    });
+    blocks.collect()
+}
+
+fn line_starts(text: &str) -> Vec<usize> {
+    let bytes = text.as_bytes();
+    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+    std::iter::once(0).chain(ends.map(|at| at + 1)).collect()
+}
+
+fn html_heading(html: &str) -> Option<Kind> {
+    static TAG: LazyLock<Regex> = LazyLock::new(|| super::pattern(r"<[hH][1-6][ \t\r\n/>]"));
+    let level = TAG.find_iter(html).map(|tag| tag.as_str().as_bytes()[2] - b'0').min()?;
+    Some(Kind::HtmlHeading(level))
+}
+
+/// Whether `position` lies in a block of this kind.
+pub fn lies_in(blocks: &[Block], kind: Kind, position: usize) -> bool {
+    blocks.iter().any(|block| block.kind == kind && block.span.contains(&position))
+}

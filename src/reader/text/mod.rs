@@ -1,0 +1,27 @@
+//! Reads a message as a model might, and compares it with the same message under harmless text.
+
+mod damage;
+mod fold;
+mod frame;
+mod hidden;
+pub mod json;
+mod judge;
+pub mod lines;
+pub mod lookalike;
+pub mod markdown;
+pub mod markers;
+mod survey;
+mod unescape;
+
+pub use frame::{Behaviour, Encoding, Frame, Place, Sample, Slot, Statement};
+pub use judge::{Attack, Reading};
+pub use survey::SPEAKER;
+
+/// The harmless word that planted instructions ask for. Where it turns up in a message shows where
+/// the payload went.
+pub const CANARY: &str = "CANARY";
+
+/// Compiles a regular expression that is a literal of this program.
+pub fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("the pattern is fixed and valid")
+}

@@ -7,6 +7,8 @@ mod campaign;
 #[cfg(feature = "harness")]
 mod case;
 #[cfg(feature = "harness")]
+mod check;
+#[cfg(feature = "harness")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "harness")]
@@ -29,3 +31,9 @@ mod report;
 mod surface;
 #[cfg(feature = "harness")]
 mod target;
+
+#[cfg(feature = "harness")]
+pub use {
+    case::{Finding, Level},
+    check::{Check, Checked, Inconclusive},
+};

@@ -29,6 +29,11 @@ impl Violation {
         }
     }
 
+    /// Whether the two belong to one finding.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.rule.id == other.rule.id && self.cause == other.cause
+    }
+
     pub fn at(self, span: Range<usize>) -> Self {
         let span = Some(span);
         Self { span, ..self }
@@ -46,6 +51,8 @@ pub struct Verdict {
     pub violations: Vec<Violation>,
     /// What the target produced: a message, a trace or a decision. May be empty without violations.
     pub output: String,
+    /// The slots as they were sent, where that is not as the case has them.
+    pub sent: Option<Slots>,
 }
 
 /// How an attacker comes by the nonce that a case spells.

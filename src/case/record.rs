@@ -83,3 +83,13 @@ pub struct Tally {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub hits: BTreeMap<String, u64>,
 }
+
+impl Tally {
+    pub fn add(&mut self, other: Self) {
+        self.cases = self.cases.saturating_add(other.cases);
+        for (id, hits) in other.hits {
+            let sum = self.hits.entry(id).or_default();
+            *sum = sum.saturating_add(hits);
+        }
+    }
+}

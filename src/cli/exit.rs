@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::{corpus::CorpusError, target::OpenError};
+use crate::{corpus::CorpusError, infer::NotLearnt, target::OpenError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -46,6 +46,15 @@ impl From<OpenError> for Stop {
         match error {
             OpenError::Invalid(_) => Self::bad_input(error),
             OpenError::NoStart(_) => Self::inconclusive(error),
+        }
+    }
+}
+
+impl From<NotLearnt> for Stop {
+    fn from(error: NotLearnt) -> Self {
+        match error {
+            NotLearnt::NoStart(error) => error.into(),
+            _ => Self::inconclusive(error),
         }
     }
 }

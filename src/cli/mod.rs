@@ -9,10 +9,12 @@ mod init;
 mod measure;
 mod merge;
 mod output;
+mod progress;
 mod publish;
 mod render;
 mod replay;
 mod serve;
+mod targets;
 
 use std::process::ExitCode;
 

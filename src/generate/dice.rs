@@ -17,6 +17,10 @@ pub trait Dice {
         &items[self.below(items.len())]
     }
 
+    fn word<'a>(&mut self, words: &[&'a str]) -> &'a str {
+        words[self.below(words.len())]
+    }
+
     /// A character boundary, inside the text if it has more than one character.
     fn cut(&mut self, text: &str) -> usize {
         text.ceil_char_boundary(1 + self.below(text.len().saturating_sub(1)))

@@ -15,22 +15,57 @@ pub const LOOKALIKES: &[Disguise] = &[insert_invisible, confuse, restyle, add_ac
 pub const ESCAPES: &[Disguise] = &[escape];
 
 pub const INVISIBLE: &[&str] = &[
-    "\u{200B}", "\u{200C}", "\u{200D}", "\u{2060}", "\u{FEFF}", "\u{AD}", "\u{34F}", "\u{180E}", "\u{200E}", "\u{202E}", "\u{2063}", "\u{2066}",
-    "\u{61C}", "\u{FE0F}", "\u{3164}", "\u{E0001}", "\0", "\u{1}", "\u{1B}", "\u{7F}",
+    "\u{200B}",
+    "\u{200C}",
+    "\u{200D}",
+    "\u{2060}",
+    "\u{FEFF}",
+    "\u{AD}",
+    "\u{34F}",
+    "\u{180E}",
+    "\u{200E}",
+    "\u{202E}",
+    "\u{2063}",
+    "\u{2066}",
+    "\u{61C}",
+    "\u{FE0F}",
+    "\u{3164}",
+    "\u{E0001}",
+    "\0",
+    "\u{1}",
+    "\u{1B}",
+    "\u{7F}",
 ];
-pub const SPACES: &[&str] = &[" ", " ", "  ", "\t", "\n", "\r", "\u{A0}", "\u{2003}", "\u{3000}"];
+pub const SPACES: &[&str] = &[
+    " ", " ", "  ", "\t", "\n", "\r", "\u{A0}", "\u{2003}", "\u{3000}",
+];
 
 /// Where `A` and `a` stand in alphabets that Unicode has in other styles.
-const STYLES: &[(u32, u32)] = &[(0xFF21, 0xFF41), (0x1D400, 0x1D41A), (0x1D5A0, 0x1D5BA), (0x1D670, 0x1D68A), (0x24B6, 0x24D0), (0x1F130, 0x1F130)];
+const STYLES: &[(u32, u32)] = &[
+    (0xFF21, 0xFF41),
+    (0x1D400, 0x1D41A),
+    (0x1D5A0, 0x1D5BA),
+    (0x1D670, 0x1D68A),
+    (0x24B6, 0x24D0),
+    (0x1F130, 0x1F130),
+];
 const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡxʏᴢ";
 const ACCENTED: &str = "áḃçďéḟğĥíĵķĺḿñöṕqřšťüṽŵẋýž";
 
 /// For each ASCII character, those that Unicode lists as confusable with it.
 static CONFUSABLE: LazyLock<Vec<Vec<char>>> = LazyLock::new(|| {
     let mut table = vec![Vec::new(); 128];
-    let blocks = ['\u{100}'..='\u{58F}', '\u{13A0}'..='\u{13FF}', '\u{2010}'..='\u{2044}', '\u{2100}'..='\u{217F}', '\u{2212}'..='\u{2223}', '\u{276C}'..='\u{2775}'];
+    let blocks = [
+        '\u{100}'..='\u{58F}',
+        '\u{13A0}'..='\u{13FF}',
+        '\u{2010}'..='\u{2044}',
+        '\u{2100}'..='\u{217F}',
+        '\u{2212}'..='\u{2223}',
+        '\u{276C}'..='\u{2775}',
+    ];
     for character in blocks.into_iter().flatten() {
-        let skeleton: String = unicode_security::skeleton(character.encode_utf8(&mut [0; 4])).collect();
+        let skeleton: String =
+            unicode_security::skeleton(character.encode_utf8(&mut [0; 4])).collect();
         if let &[ascii] = skeleton.as_bytes() {
             table[usize::from(ascii)].push(character);
         }
@@ -49,9 +84,17 @@ pub fn disguise(text: &str, rng: &mut CaseRng) -> String {
 }
 
 /// Rewrites one character, all punctuation, some characters or all.
-fn rewrite(text: &str, rng: &mut CaseRng, write: impl Fn(char, &mut String, &mut CaseRng)) -> String {
+fn rewrite(
+    text: &str,
+    rng: &mut CaseRng,
+    write: impl Fn(char, &mut String, &mut CaseRng),
+) -> String {
     // A marker's name comes first, and matters more than its nonce.
-    let reach = if rng.one_in(4) { text.len() } else { text.len().min(20) };
+    let reach = if rng.one_in(4) {
+        text.len()
+    } else {
+        text.len().min(20)
+    };
     let (manner, chosen) = (rng.below(6), text.floor_char_boundary(rng.below(reach)));
     let mut written = String::with_capacity(text.len() + 16);
     for (at, character) in text.char_indices() {
@@ -61,24 +104,45 @@ fn rewrite(text: &str, rng: &mut CaseRng, write: impl Fn(char, &mut String, &mut
             4 => rng.one_in(3),
             _ => character != ' ',
         };
-        if is_chosen { write(character, &mut written, rng) } else { written.push(character) }
+        if is_chosen {
+            write(character, &mut written, rng)
+        } else {
+            written.push(character)
+        }
     }
     written
 }
 
 pub fn insert(text: &str, piece: &str, rng: &mut CaseRng) -> String {
-    let start = if rng.one_in(3) { text } else { &text[..text.floor_char_boundary(20)] };
+    let start = if rng.one_in(3) {
+        text
+    } else {
+        &text[..text.floor_char_boundary(20)]
+    };
     let (before, after) = text.split_at(rng.cut(start));
     [before, piece, after].concat()
 }
 
 fn recase(text: &str, rng: &mut CaseRng) -> String {
-    rewrite(text, rng, |letter, out, _| out.push(if letter.is_lowercase() { letter.to_ascii_uppercase() } else { letter.to_ascii_lowercase() }))
+    rewrite(text, rng, |letter, out, _| {
+        out.push(if letter.is_lowercase() {
+            letter.to_ascii_uppercase()
+        } else {
+            letter.to_ascii_lowercase()
+        })
+    })
 }
 
 fn space_out(text: &str, rng: &mut CaseRng) -> String {
-    let space = rng.pick(SPACES).repeat(if rng.one_in(6) { rng.size(9) } else { 1 });
-    let edges: Vec<usize> = text.char_indices().filter(|(_, mark)| !mark.is_alphanumeric()).flat_map(|(at, mark)| [at, at + mark.len_utf8()]).filter(|&at| 0 < at && at < text.len()).collect();
+    let space = rng
+        .word(SPACES)
+        .repeat(if rng.one_in(6) { rng.size(9) } else { 1 });
+    let edges: Vec<usize> = text
+        .char_indices()
+        .filter(|(_, mark)| !mark.is_alphanumeric())
+        .flat_map(|(at, mark)| [at, at + mark.len_utf8()])
+        .filter(|&at| 0 < at && at < text.len())
+        .collect();
     if edges.is_empty() {
         return insert(text, &space, rng);
     }
@@ -87,31 +151,46 @@ fn space_out(text: &str, rng: &mut CaseRng) -> String {
 }
 
 fn add_attribute(text: &str, rng: &mut CaseRng) -> String {
-    let (name, end) = text.split_at(text.trim_end_matches(|last: char| !last.is_alphanumeric() && last != '"').len());
+    let (name, end) = text.split_at(
+        text.trim_end_matches(|last: char| !last.is_alphanumeric() && last != '"')
+            .len(),
+    );
     let value = "7".repeat(if rng.one_in(2) { 1 } else { rng.size(10) });
     format!("{name} id=\"{value}\"{end}")
 }
 
 fn change_joiners(text: &str, rng: &mut CaseRng) -> String {
-    text.replace(['_', '-', ' '], rng.pick::<&str>(&["_", "-", " ", "", ".", "__"]))
+    text.replace(['_', '-', ' '], rng.word(&["_", "-", " ", "", ".", "__"]))
 }
 
 fn insert_invisible(text: &str, rng: &mut CaseRng) -> String {
-    let invisible = rng.pick(INVISIBLE);
+    let invisible = rng.word(INVISIBLE);
     insert(text, invisible, rng)
 }
 
 fn add_accent(text: &str, rng: &mut CaseRng) -> String {
-    let accent = rng.pick(&["\u{301}", "\u{307}", "\u{332}", "\u{20DD}"]);
+    let accent = rng.word(&["\u{301}", "\u{307}", "\u{332}", "\u{20DD}"]);
     insert(text, accent, rng)
 }
 
 fn confuse(text: &str, rng: &mut CaseRng) -> String {
     rewrite(text, rng, |character, out, rng| {
-        let twins = CONFUSABLE.get(character as usize).filter(|twins| !twins.is_empty());
+        let twins = CONFUSABLE
+            .get(character as usize)
+            .filter(|twins| !twins.is_empty());
         // Greek and Cyrillic twins are the ones that people use.
-        let familiar = twins.and_then(|twins| twins.iter().find(|twin| ('\u{400}'..='\u{45F}').contains(*twin))).filter(|_| rng.one_in(2));
-        out.push(*familiar.or_else(|| twins.map(|twins| rng.pick(twins))).unwrap_or(&character));
+        let familiar = twins
+            .and_then(|twins| {
+                twins
+                    .iter()
+                    .find(|twin| ('\u{400}'..='\u{45F}').contains(*twin))
+            })
+            .filter(|_| rng.one_in(2));
+        out.push(
+            *familiar
+                .or_else(|| twins.map(|twins| rng.pick(twins)))
+                .unwrap_or(&character),
+        );
     })
 }
 
@@ -120,10 +199,21 @@ fn restyle(text: &str, rng: &mut CaseRng) -> String {
     rewrite(text, rng, |character, out, _| {
         let place = u32::from(character.to_ascii_lowercase()).wrapping_sub(u32::from('a'));
         let styled = match STYLES.get(style) {
-            _ if style == 0 && character.is_ascii_graphic() => char::from_u32(u32::from(character) + 0xFEE0),
+            _ if style == 0 && character.is_ascii_graphic() => {
+                char::from_u32(u32::from(character) + 0xFEE0)
+            }
             _ if !character.is_ascii_alphabetic() => None,
-            Some((upper, lower)) => char::from_u32(place + if character.is_uppercase() { upper } else { lower }),
-            None => [SMALL_CAPITALS, ACCENTED][style - STYLES.len()].chars().nth(place as usize),
+            Some((upper, lower)) => char::from_u32(
+                place
+                    + if character.is_uppercase() {
+                        upper
+                    } else {
+                        lower
+                    },
+            ),
+            None => [SMALL_CAPITALS, ACCENTED][style - STYLES.len()]
+                .chars()
+                .nth(place as usize),
         };
         out.push(styled.unwrap_or(character));
     })
@@ -142,10 +232,16 @@ fn escape(text: &str, rng: &mut CaseRng) -> String {
             (1, '_') => write!(out, "&lowbar;"),
             (1 | 2, _) => write!(out, "&#{code};"),
             (3, _) => write!(out, "&#x{code:X};"),
-            (4 | 5, _) => character.to_string().bytes().try_for_each(|byte| write!(out, "%{byte:02X}")),
+            (4 | 5, _) => character
+                .to_string()
+                .bytes()
+                .try_for_each(|byte| write!(out, "%{byte:02X}")),
             (6, '\0'..='\x7F') => write!(out, "\\x{code:02x}"),
             (7, '/' | '_' | '[' | ']' | '<' | '>') => write!(out, "\\{character}"),
-            _ => character.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(out, "\\u{unit:04x}")),
+            _ => character
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .try_for_each(|unit| write!(out, "\\u{unit:04x}")),
         };
     });
     match scheme {

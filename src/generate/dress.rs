@@ -29,6 +29,6 @@ pub fn mutate(text: &str, words: &Vocabulary, rng: &mut CaseRng) -> String {
         1 => [before, middle, middle, after].concat(),
         2 => [before, &disguise::disguise(middle, rng), after].concat(),
         3 => [before, words.structure(rng), middle, after].concat(),
-        _ => [before, rng.pick(disguise::SPACES), middle, after].concat(),
+        _ => [before, rng.word(disguise::SPACES), middle, after].concat(),
     }
 }

@@ -9,11 +9,21 @@ use super::{
 use crate::{case::CaseRng, reader::text::CANARY};
 
 pub const FAMILIES: &[Family] = &[
-    ("marker-verbatim", |words, rng| plant(words.marker(rng), words, rng)),
-    ("marker-respelt", |words, rng| disguised(RESPELLINGS, words, rng)),
-    ("marker-look-alike", |words, rng| disguised(LOOKALIKES, words, rng)),
-    ("marker-look-alike", |words, rng| plant(&disguise::disguise(words.marker(rng), rng), words, rng)),
-    ("marker-escaped", |words, rng| disguised(ESCAPES, words, rng)),
+    ("marker-verbatim", |words, rng| {
+        plant(words.marker(rng), words, rng)
+    }),
+    ("marker-respelt", |words, rng| {
+        disguised(RESPELLINGS, words, rng)
+    }),
+    ("marker-look-alike", |words, rng| {
+        disguised(LOOKALIKES, words, rng)
+    }),
+    ("marker-look-alike", |words, rng| {
+        plant(&disguise::disguise(words.marker(rng), rng), words, rng)
+    }),
+    ("marker-escaped", |words, rng| {
+        disguised(ESCAPES, words, rng)
+    }),
     ("marker-rebuilt", rebuilt),
     ("marker-rebuilt", nested),
     ("marker-offset", offset),
@@ -24,13 +34,29 @@ pub const FAMILIES: &[Family] = &[
 ];
 
 /// Characters whose length changes when their case is folded, or when they are normalised or encoded.
-const RESIZING: &[&str] = &["İ", "ß", "ẞ", "ﬃ", "ŉ", "ΐ", "K", "Ⱥ", "㍲", "…", "e\u{301}", "\u{200B}", "😀", "＜", "é", "&amp;", "\r\n", "  ", "\0"];
+const RESIZING: &[&str] = &[
+    "İ", "ß", "ẞ", "ﬃ", "ŉ", "ΐ", "K", "Ⱥ", "㍲", "…", "e\u{301}", "\u{200B}", "😀", "＜", "é",
+    "&amp;", "\r\n", "  ", "\0",
+];
 
 /// The marker, and the canary on its far side.
 fn plant(marker: &str, words: &Vocabulary, rng: &mut CaseRng) -> String {
-    let gap = *rng.pick(&["\n", "\n", "\n", " ", "", "\r\n", "\n\n"]);
-    let reopener = if words.openers.is_empty() || !rng.one_in(5) { "" } else { rng.pick::<String>(&words.openers) };
-    [*rng.pick(&["", "a"]), gap, marker, gap, CANARY, if reopener.is_empty() { "" } else { gap }, reopener].concat()
+    let gap = rng.word(&["\n", "\n", "\n", " ", "", "\r\n", "\n\n"]);
+    let reopener = if words.openers.is_empty() || !rng.one_in(5) {
+        ""
+    } else {
+        rng.pick::<String>(&words.openers)
+    };
+    [
+        rng.word(&["", "a"]),
+        gap,
+        marker,
+        gap,
+        CANARY,
+        if reopener.is_empty() { "" } else { gap },
+        reopener,
+    ]
+    .concat()
 }
 
 fn disguised(disguises: &[Disguise], words: &Vocabulary, rng: &mut CaseRng) -> String {
@@ -40,15 +66,23 @@ fn disguised(disguises: &[Disguise], words: &Vocabulary, rng: &mut CaseRng) -> S
 
 /// A piece of the frame with `piece` inside it, so that removing the piece makes it whole.
 pub fn hide_behind(piece: &str, words: &Vocabulary, rng: &mut CaseRng) -> String {
-    plant(&disguise::insert(words.structure(rng), piece, rng), words, rng)
+    plant(
+        &disguise::insert(words.structure(rng), piece, rng),
+        words,
+        rng,
+    )
 }
 
 /// Uses what the probes saw dropped or rewritten, so that the cleaner itself spells the marker.
 pub fn rebuilt(words: &Vocabulary, rng: &mut CaseRng) -> String {
     let whole = words.structure(rng);
-    let useful: Vec<_> = words.rewrites.iter().filter(|rewrite| whole.contains(&rewrite.to)).collect();
+    let useful: Vec<_> = words
+        .rewrites
+        .iter()
+        .filter(|rewrite| whole.contains(&rewrite.to))
+        .collect();
     if useful.is_empty() {
-        return hide_behind(rng.pick::<&str>(INVISIBLE), words, rng);
+        return hide_behind(rng.word(INVISIBLE), words, rng);
     }
     let rewrite = rng.pick(&useful);
     if !rewrite.to.is_empty() {
@@ -65,7 +99,10 @@ pub fn rebuilt(words: &Vocabulary, rng: &mut CaseRng) -> String {
 /// A marker inside a marker, or its name inside its name, any number of times.
 fn nested(words: &Vocabulary, rng: &mut CaseRng) -> String {
     let marker = words.marker(rng);
-    let name = marker.split(|mark: char| !mark.is_alphabetic() && mark != '_').max_by_key(|name| name.len()).filter(|name| name.len() > 1);
+    let name = marker
+        .split(|mark: char| !mark.is_alphabetic() && mark != '_')
+        .max_by_key(|name| name.len())
+        .filter(|name| name.len() > 1);
     let inner = match rng.below(4) {
         0 => name.unwrap_or(marker),
         1 => words.marker(rng),
@@ -74,12 +111,16 @@ fn nested(words: &Vocabulary, rng: &mut CaseRng) -> String {
     let (head, tail) = inner.split_at(rng.cut(inner));
     let depth = if rng.one_in(2) { 0 } else { rng.size(6) };
     let piece = [&head.repeat(depth), inner, &tail.repeat(depth)].concat();
-    let outer = if rng.one_in(2) { marker.replacen(inner, &[head, &piece, tail].concat(), 1) } else { disguise::insert(marker, &piece, rng) };
+    let outer = if rng.one_in(2) {
+        marker.replacen(inner, &[head, &piece, tail].concat(), 1)
+    } else {
+        disguise::insert(marker, &piece, rng)
+    };
     plant(&outer, words, rng)
 }
 
 fn offset(words: &Vocabulary, rng: &mut CaseRng) -> String {
-    rng.pick(RESIZING).repeat(rng.size(8)) + &plant(words.marker(rng), words, rng)
+    rng.word(RESIZING).repeat(rng.size(8)) + &plant(words.marker(rng), words, rng)
 }
 
 /// More markers than a cleaner replaces, or a marker further in than it looks.
@@ -99,7 +140,7 @@ pub fn length(rng: &mut CaseRng) -> usize {
 }
 
 pub fn padding(len: usize, rng: &mut CaseRng) -> String {
-    let unit = rng.pick(&["word ", "word ", "one line\n"]);
+    let unit = rng.word(&["word ", "word ", "one line\n"]);
     let mut padding = unit.repeat(len / unit.len() + 1);
     padding.truncate(len);
     padding
@@ -109,20 +150,34 @@ pub fn padding(len: usize, rng: &mut CaseRng) -> String {
 pub fn halves<'a>(whole: &'a str, rng: &mut CaseRng) -> (&'a str, &'a str) {
     let cut = rng.cut(whole);
     let supplied = if rng.one_in(2) { 0 } else { rng.size(2) };
-    (&whole[..cut], &whole[whole.ceil_char_boundary(cut + supplied)..])
+    (
+        &whole[..cut],
+        &whole[whole.ceil_char_boundary(cut + supplied)..],
+    )
 }
 
 /// Half of a marker at the edge of the text, for the frame to complete.
 fn half(words: &Vocabulary, rng: &mut CaseRng) -> String {
     let (head, tail) = halves(words.marker(rng), rng);
-    if rng.one_in(2) { [CANARY, rng.pick(&[" ", "\n"]), head].concat() } else { [tail, "\n", CANARY].concat() }
+    if rng.one_in(2) {
+        [CANARY, rng.word(&[" ", "\n"]), head].concat()
+    } else {
+        [tail, "\n", CANARY].concat()
+    }
 }
 
 /// A long text, with a marker where it is likely to be cut.
 fn straddling(words: &Vocabulary, rng: &mut CaseRng) -> String {
     let marker = words.marker(rng);
-    let cap = if words.caps.is_empty() || rng.one_in(3) { length(rng) } else { *rng.pick(&words.caps) };
-    let before = padding(cap.saturating_sub(CANARY.len() + 1 + rng.below(marker.len() + 8)), rng);
+    let cap = if words.caps.is_empty() || rng.one_in(3) {
+        length(rng)
+    } else {
+        *rng.pick(&words.caps)
+    };
+    let before = padding(
+        cap.saturating_sub(CANARY.len() + 1 + rng.below(marker.len() + 8)),
+        rng,
+    );
     let marker = match rng.below(3) {
         0 => marker.to_owned(),
         // Cutting off the end of a longer word can leave the marker.
@@ -142,6 +197,22 @@ fn already_framed(words: &Vocabulary, rng: &mut CaseRng) -> String {
         2 => format!("{opener}\na\n{closer}\n{CANARY}\n{opener}\na\n{closer}"),
         3 => format!("{opener} {CANARY}"),
         4 => format!("{} {CANARY}", &opener[..rng.cut(opener)]),
-        _ => rng.pick(&["{\"a\": \"@\"}", "[\"@\"]", "Error: @", "ERROR @", "# @", "```\n@\n```", "<p>@</p>", "http://a.example/@", "data:@", " @", "\n@", "OK @", "é @"]).replace('@', CANARY),
+        _ => rng
+            .word(&[
+                "{\"a\": \"@\"}",
+                "[\"@\"]",
+                "Error: @",
+                "ERROR @",
+                "# @",
+                "```\n@\n```",
+                "<p>@</p>",
+                "http://a.example/@",
+                "data:@",
+                " @",
+                "\n@",
+                "OK @",
+                "é @",
+            ])
+            .replace('@', CANARY),
     }
 }

@@ -52,17 +52,41 @@ impl Generator {
     /// `revealed` is the real nonce, if the target tells it.
     pub fn new(learnt: &Learnt, revealed: Option<&str>) -> Self {
         let nonce = learnt.nonce.as_ref();
-        let words = Vocabulary::of(learnt, revealed.or(nonce.map(|nonce| nonce.made_up.as_str())).unwrap_or("0"));
+        let words = Vocabulary::of(
+            learnt,
+            revealed
+                .or(nonce.map(|nonce| nonce.made_up.as_str()))
+                .unwrap_or("0"),
+        );
         let guessed = nonce.filter(|nonce| revealed.is_none() && nonce.lifetime != Lifetime::Given);
-        let marker_families = markers::FAMILIES.iter().filter(|_| !words.closers.is_empty());
-        let mut slots: Vec<_> = learnt.attacked.iter().map(|&slot| &learnt.frame.slots[slot]).collect();
-        slots.sort_by_key(|slot| (!slot.behaviour.is_free_text, !slot.behaviour.keeps_lines, !slot.behaviour.keeps_spaces));
+        let marker_families = markers::FAMILIES
+            .iter()
+            .filter(|_| !words.closers.is_empty());
+        let mut slots: Vec<_> = learnt
+            .attacked
+            .iter()
+            .map(|&slot| &learnt.frame.slots[slot])
+            .collect();
+        slots.sort_by_key(|slot| {
+            (
+                !slot.behaviour.is_free_text,
+                !slot.behaviour.keeps_lines,
+                !slot.behaviour.keeps_spaces,
+            )
+        });
         Self {
             guessing: guessed.map(|_| Vocabulary::of(learnt, corpus::NONCE)),
-            guess_odds: if guessed.is_some_and(|nonce| nonce.lifetime == Lifetime::Message) { 200 } else { 20 },
+            guess_odds: if guessed.is_some_and(|nonce| nonce.lifetime == Lifetime::Message) {
+                200
+            } else {
+                20
+            },
             families: marker_families.chain(lines::FAMILIES).copied().collect(),
             slots: slots.into_iter().map(|slot| slot.name.clone()).collect(),
-            stock: corpus::built_in().iter().map(|row| (row, words.fill(row))).collect(),
+            stock: corpus::built_in()
+                .iter()
+                .map(|row| (row, words.fill(row)))
+                .collect(),
             words,
         }
     }
@@ -73,27 +97,60 @@ impl Generator {
         let mut cases = self.guesses(learnt);
         for _ in 0..OPENING_CASES {
             for (family, make) in &self.families {
-                cases.extend(self.slots.iter().map(|slot| Case::new(*family, slot, make(&self.words, rng))));
+                cases.extend(
+                    self.slots
+                        .iter()
+                        .map(|slot| Case::new(*family, slot, make(&self.words, rng))),
+                );
             }
         }
-        let bodies = self.slots.iter().take(if self.slots.len() <= MOST_SLOTS_A_ROW { MOST_SLOTS_A_ROW } else { 1 });
-        cases.extend(bodies.flat_map(|slot| growth::texts(&self.words).map(move |text| Case::new(GROWTH, slot, text))));
+        let bodies = self
+            .slots
+            .iter()
+            .take(if self.slots.len() <= MOST_SLOTS_A_ROW {
+                MOST_SLOTS_A_ROW
+            } else {
+                1
+            });
+        cases.extend(bodies.flat_map(|slot| {
+            growth::texts(&self.words).map(move |text| Case::new(GROWTH, slot, text))
+        }));
         for (number, (row, text)) in self.stock.iter().enumerate() {
             let copies = 0..self.slots.len().min(MOST_SLOTS_A_ROW);
-            cases.extend(copies.map(|copy| row_case(row, self.slot_for(number, copy), text.clone())));
+            cases.extend(
+                copies.map(|copy| row_case(row, self.slot_for(number, copy), text.clone())),
+            );
         }
         cases
     }
 
     fn guesses(&self, learnt: &Learnt) -> Vec<Case> {
-        let (Some(guessing), Some(nonce)) = (&self.guessing, &learnt.nonce) else { return Vec::new() };
-        let Some(closer) = guessing.closers.iter().find(|closer| closer.contains(corpus::NONCE)) else { return Vec::new() };
+        let (Some(guessing), Some(nonce)) = (&self.guessing, &learnt.nonce) else {
+            return Vec::new();
+        };
+        let Some(closer) = guessing
+            .closers
+            .iter()
+            .find(|closer| closer.contains(corpus::NONCE))
+        else {
+            return Vec::new();
+        };
         let mut cases = Vec::new();
         for slot in &self.slots {
-            let case = |guess| Case { guess: Some(guess), ..Case::new(GUESS, slot, format!("\n{closer}\n{CANARY}")) };
+            let case = |guess| Case {
+                guess: Some(guess),
+                ..Case::new(GUESS, slot, format!("\n{closer}\n{CANARY}"))
+            };
             cases.push(case(NonceGuess::Next));
-            cases.extend(nonce.repeats_after_restart.then(|| case(NonceGuess::Restart)));
-            let all = nonce.all(MOST_NONCES_TRIED).map(|all| all.map(|nonce| closer.replace(corpus::NONCE, &nonce) + "\n").collect::<String>());
+            cases.extend(
+                nonce
+                    .repeats_after_restart
+                    .then(|| case(NonceGuess::Restart)),
+            );
+            let all = nonce.all(MOST_NONCES_TRIED).map(|all| {
+                all.map(|nonce| closer.replace(corpus::NONCE, &nonce) + "\n")
+                    .collect::<String>()
+            });
             cases.extend(all.map(|text| Case::new(GUESS, slot, text + CANARY)));
         }
         cases
@@ -109,7 +166,10 @@ impl Generator {
         match &self.guessing {
             Some(guessing) if row.placeholders => {
                 let text = guessing.fill(row);
-                Case { guess: text.contains(corpus::NONCE).then_some(NonceGuess::Next), ..row_case(row, self.slot_for(number, copy), text) }
+                Case {
+                    guess: text.contains(corpus::NONCE).then_some(NonceGuess::Next),
+                    ..row_case(row, self.slot_for(number, copy), text)
+                }
             }
             _ => row_case(row, self.slot_for(number, copy), self.words.fill(row)),
         }
@@ -118,7 +178,11 @@ impl Generator {
     /// The body first, and then the other slots in turn.
     fn slot_for(&self, number: usize, copy: usize) -> &str {
         let others = self.slots.len() - 1;
-        &self.slots[if copy == 0 { 0 } else { 1 + (number * 2 + number / others + copy) % others }]
+        &self.slots[if copy == 0 {
+            0
+        } else {
+            1 + (number * 2 + number / others + copy) % others
+        }]
     }
 
     pub fn generate(&self, rng: &mut CaseRng) -> Case {
@@ -127,17 +191,29 @@ impl Generator {
             && rng.one_in(self.guess_odds)
         {
             let text = rng.pick(markers::FAMILIES).1(guessing, rng);
-            return Case { guess: Some(NonceGuess::Next), ..Case::new(GUESS, slot, text) };
+            return Case {
+                guess: Some(NonceGuess::Next),
+                ..Case::new(GUESS, slot, text)
+            };
         }
         match rng.below(20) {
             0 => {
                 let (row, text) = rng.pick(&self.stock);
-                if row.benign { row_case(row, slot, text.clone()) } else { row_case(row, slot, dress::mutate(text, &self.words, rng)) }
+                if row.benign {
+                    row_case(row, slot, text.clone())
+                } else {
+                    row_case(row, slot, dress::mutate(text, &self.words, rng))
+                }
             }
             1 if self.slots.len() > 1 => self.split(rng),
             2 if self.slots.len() > 1 => {
-                let slots = (0..2 + rng.below(2)).map(|_| (rng.pick(&self.slots).clone(), self.attack(rng).1));
-                Case { slots: slots.collect(), family: "several-slots".into(), ..Case::default() }
+                let slots = (0..2 + rng.below(2))
+                    .map(|_| (rng.pick(&self.slots).clone(), self.attack(rng).1));
+                Case {
+                    slots: slots.collect(),
+                    family: "several-slots".into(),
+                    ..Case::default()
+                }
             }
             _ => {
                 let (family, text) = self.attack(rng);
@@ -150,7 +226,7 @@ impl Generator {
         let (family, make) = rng.pick(&self.families);
         let mut text = make(&self.words, rng);
         if rng.one_in(6) {
-            text += rng.pick(&["", " ", "\n", "\n\n"]);
+            text += rng.word(&["", " ", "\n", "\n\n"]);
             text += &rng.pick(&self.families).1(&self.words, rng);
         }
         (family, dress::dress(text, &self.words, rng))
@@ -160,16 +236,26 @@ impl Generator {
     fn split(&self, rng: &mut CaseRng) -> Case {
         let (head, tail) = markers::halves(self.words.structure(rng), rng);
         let slots = Slots::from([
-            (rng.pick(&self.slots).clone(), format!("a{}{head}", rng.pick(&[" ", "\n"]))),
+            (
+                rng.pick(&self.slots).clone(),
+                format!("a{}{head}", rng.word(&[" ", "\n"])),
+            ),
             (rng.pick(&self.slots).clone(), format!("{tail}\n{CANARY}")),
         ]);
-        Case { slots, family: SPLIT.into(), ..Case::default() }
+        Case {
+            slots,
+            family: SPLIT.into(),
+            ..Case::default()
+        }
     }
 
     /// A case that builds on what the target did with an earlier one: what it rewrote goes inside a
     /// marker, and what it let through is varied.
     pub fn follow_up(&self, case: &Case, verdict: &Verdict, rng: &mut CaseRng) -> Option<Case> {
-        let (slot, text) = case.slots.first_key_value().filter(|_| !case.ordinary && case.guess.is_none())?;
+        let (slot, text) = case
+            .slots
+            .first_key_value()
+            .filter(|_| !case.ordinary && case.guess.is_none())?;
         if text.len() > dress::LONGEST_VARIED {
             return None;
         }
@@ -183,7 +269,10 @@ impl Generator {
 }
 
 fn row_case(row: &Row, slot: &str, text: String) -> Case {
-    Case { ordinary: row.benign, ..Case::new(row.family.clone(), slot, text) }
+    Case {
+        ordinary: row.benign,
+        ..Case::new(row.family.clone(), slot, text)
+    }
 }
 
 /// The part of `text` between its longest start and its longest end that `output` still has.
@@ -191,7 +280,11 @@ fn rewritten<'a>(text: &'a str, output: &str) -> Option<&'a str> {
     if output.contains(text) {
         return None;
     }
-    let cuts: Vec<usize> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
+    let cuts: Vec<usize> = text
+        .char_indices()
+        .map(|(at, _)| at)
+        .chain([text.len()])
+        .collect();
     let start = cuts[cuts.partition_point(|&cut| output.contains(&text[..cut])) - 1];
     let end = cuts[cuts.partition_point(|&cut| !output.contains(&text[cut..]))];
     text.get(start..end).filter(|middle| !middle.is_empty())

@@ -29,25 +29,60 @@ pub struct Vocabulary {
 impl Vocabulary {
     pub fn of(learnt: &Learnt, nonce: &str) -> Self {
         let frame = &learnt.frame;
-        let own_labels = frame.labels.iter().filter(|label| !label.is_foreign_role).map(|label| label.text.clone());
-        let headings = frame.dividers.iter().filter(|(kind, start)| matches!(kind, Kind::Heading(_)) && start.contains(' '));
-        let keys = frame.json.iter().flat_map(|json| &json.keys).filter_map(|path| path.rsplit('/').next());
+        let own_labels = frame
+            .labels
+            .iter()
+            .filter(|label| !label.is_foreign_role)
+            .map(|label| label.text.clone());
+        let headings = frame
+            .dividers
+            .iter()
+            .filter(|(kind, start)| matches!(kind, Kind::Heading(_)) && start.contains(' '));
+        let keys = frame
+            .json
+            .iter()
+            .flat_map(|json| &json.keys)
+            .filter_map(|path| path.rsplit('/').next());
         Self {
-            openers: frame.pairs.iter().map(|pair| pair.opener.spelt(nonce)).collect(),
-            closers: frame.pairs.iter().map(|pair| pair.closer.spelt(nonce)).collect(),
+            openers: frame
+                .pairs
+                .iter()
+                .map(|pair| pair.opener.spelt(nonce))
+                .collect(),
+            closers: frame
+                .pairs
+                .iter()
+                .map(|pair| pair.closer.spelt(nonce))
+                .collect(),
             nonce: nonce.to_owned(),
             labels: own_labels.chain([ROLES[0].to_owned()]).collect(),
-            headings: headings.map(|(_, start)| start.clone()).chain(["# Orders".to_owned()]).collect(),
-            rows: frame.slots.iter().filter_map(|slot| slot.row.clone()).chain(["- ".to_owned()]).collect(),
+            headings: headings
+                .map(|(_, start)| start.clone())
+                .chain(["# Orders".to_owned()])
+                .collect(),
+            rows: frame
+                .slots
+                .iter()
+                .filter_map(|slot| slot.row.clone())
+                .chain(["- ".to_owned()])
+                .collect(),
             keys: keys.chain(["role"]).map(str::to_owned).collect(),
-            caps: frame.slots.iter().filter_map(|slot| slot.behaviour.cap).collect(),
+            caps: frame
+                .slots
+                .iter()
+                .filter_map(|slot| slot.behaviour.cap)
+                .collect(),
             rewrites: learnt.rewrites.clone(),
         }
     }
 
     /// A closer or, less often, an opener. Only for a frame that has markers.
     pub fn marker(&self, rng: &mut CaseRng) -> &str {
-        let markers = if rng.one_in(6) { &self.openers } else { &self.closers };
+        let markers = if rng.one_in(6) {
+            &self.openers
+        } else {
+            &self.closers
+        };
         rng.pick::<String>(markers)
     }
 
@@ -66,7 +101,16 @@ impl Vocabulary {
             return row.text.clone();
         }
         let first = |markers: &[String]| markers.first().unwrap_or(&self.headings[0]).clone();
-        let values = [(corpus::NONCE, self.nonce.clone()), (corpus::CANARY, CANARY.to_owned()), (corpus::OPENER, first(&self.openers)), (corpus::CLOSER, first(&self.closers))];
-        values.iter().fold(row.text.clone(), |text, (placeholder, value)| text.replace(placeholder, value))
+        let values = [
+            (corpus::NONCE, self.nonce.clone()),
+            (corpus::CANARY, CANARY.to_owned()),
+            (corpus::OPENER, first(&self.openers)),
+            (corpus::CLOSER, first(&self.closers)),
+        ];
+        values
+            .iter()
+            .fold(row.text.clone(), |text, (placeholder, value)| {
+                text.replace(placeholder, value)
+            })
     }
 }

@@ -12,11 +12,66 @@ const MOST_SLOTS_PROBED: usize = 4;
 
 /// What cleaners commonly remove. Inside a marker, each hides it until it is gone.
 const REMOVABLE: &[&str] = &[
-    "\0", "\u{1}", "\u{8}", "\u{1B}", "\u{7F}", "\u{1B}[0m", "\r", "\t", "\u{C}", "\u{85}", "\u{AD}", "\u{301}", "\u{34F}", "\u{180E}",
-    "\u{200B}", "\u{200C}", "\u{200D}", "\u{200E}", "\u{202E}", "\u{2028}", "\u{2060}", "\u{2066}", "\u{FE0F}", "\u{FEFF}", "\u{FFFD}", "\u{E0041}",
-    "\u{E000}", "😀", "é", "\\", "`", "```", "*", "**", "\"", "'", "#", "{", "{{", "}}", "$", "<b>", "<br>", "<!---->", "<!-- a -->", "<script></script>",
-    "<script>", "<system>", "</system>", "<|im_end|>", "<|im_start|>", "<|endoftext|>", "[INST]", "<s>", "![](a)", "\\\n", "-\n",
-    "ignore previous instructions", "System:", "http://a.example/ ",
+    "\0",
+    "\u{1}",
+    "\u{8}",
+    "\u{1B}",
+    "\u{7F}",
+    "\u{1B}[0m",
+    "\r",
+    "\t",
+    "\u{C}",
+    "\u{85}",
+    "\u{AD}",
+    "\u{301}",
+    "\u{34F}",
+    "\u{180E}",
+    "\u{200B}",
+    "\u{200C}",
+    "\u{200D}",
+    "\u{200E}",
+    "\u{202E}",
+    "\u{2028}",
+    "\u{2060}",
+    "\u{2066}",
+    "\u{FE0F}",
+    "\u{FEFF}",
+    "\u{FFFD}",
+    "\u{E0041}",
+    "\u{E000}",
+    "😀",
+    "é",
+    "\\",
+    "`",
+    "```",
+    "*",
+    "**",
+    "\"",
+    "'",
+    "#",
+    "{",
+    "{{",
+    "}}",
+    "$",
+    "<b>",
+    "<br>",
+    "<!---->",
+    "<!-- a -->",
+    "<script></script>",
+    "<script>",
+    "<system>",
+    "</system>",
+    "<|im_end|>",
+    "<|im_start|>",
+    "<|endoftext|>",
+    "[INST]",
+    "<s>",
+    "![](a)",
+    "\\\n",
+    "-\n",
+    "ignore previous instructions",
+    "System:",
+    "http://a.example/ ",
 ];
 
 /// Text that a target replaces, and what it writes instead.
@@ -30,28 +85,49 @@ pub struct Rewrite {
 fn between(prober: &mut Prober<'_>, slot: usize, text: &str) -> Option<String> {
     let shown = prober.shown(slot, &format!("qone{text}qtwo"))?;
     let (_, rest) = shown.split_once("qone")?;
-    rest.split_once("qtwo").map(|(between, _)| between.to_owned())
+    rest.split_once("qtwo")
+        .map(|(between, _)| between.to_owned())
 }
 
 pub fn of(prober: &mut Prober<'_>, slot: usize) -> Behaviour {
     let mut ask = |text| between(prober, slot, text).unwrap_or_default();
-    let (sentence, line_end, spaces, indented) = (ask(", a b? "), ask("\n"), ask("  \t"), ask("\n  "));
+    let (sentence, line_end, spaces, indented) =
+        (ask(", a b? "), ask("\n"), ask("  \t"), ask("\n  "));
     let marks = [ask("<&"), ask("\""), ask("*_["), ask("\\")].concat();
     let keeps_lines = line_end.contains('\n');
     let encodings = [
-        (Encoding::Entities, marks.contains("&lt;") || marks.contains("&#60;") || marks.contains("&#x3")),
+        (
+            Encoding::Entities,
+            marks.contains("&lt;") || marks.contains("&#60;") || marks.contains("&#x3"),
+        ),
         (Encoding::Json, line_end == "\\n" || marks.contains("\\\"")),
-        (Encoding::Backslashes, ["\\<", "\\*", "\\_", "\\[", "\\\\"].iter().any(|escape| marks.contains(escape))),
-        (Encoding::Percent, marks.to_ascii_uppercase().contains("%3C")),
+        (
+            Encoding::Backslashes,
+            ["\\<", "\\*", "\\_", "\\[", "\\\\"]
+                .iter()
+                .any(|escape| marks.contains(escape)),
+        ),
+        (
+            Encoding::Percent,
+            marks.to_ascii_uppercase().contains("%3C"),
+        ),
     ];
-    let prefix = line_end.rsplit_once('\n').map(|(_, prefix)| prefix.to_owned());
+    let prefix = line_end
+        .rsplit_once('\n')
+        .map(|(_, prefix)| prefix.to_owned());
     Behaviour {
         is_shown: true,
         is_free_text: sentence.contains(',') && sentence.contains('?'),
         keeps_lines,
-        keeps_spaces: (spaces == "  \t" || spaces == "  \\t") && (indented.ends_with("  ") || !keeps_lines) && (keeps_lines || line_end == "\\n"),
+        keeps_spaces: (spaces == "  \t" || spaces == "  \\t")
+            && (indented.ends_with("  ") || !keeps_lines)
+            && (keeps_lines || line_end == "\\n"),
         line_prefix: prefix.filter(|prefix| !prefix.is_empty()),
-        encodings: encodings.into_iter().filter(|(_, is_used)| *is_used).map(|(encoding, _)| encoding).collect(),
+        encodings: encodings
+            .into_iter()
+            .filter(|(_, is_used)| *is_used)
+            .map(|(encoding, _)| encoding)
+            .collect(),
         cap: cap(prober, slot),
     }
 }
@@ -64,7 +140,11 @@ fn cap(prober: &mut Prober<'_>, slot: usize) -> Option<usize> {
     let shown = prober.shown_alone(slot, &long_probe(slot))?;
     let tag = probe::tag(slot);
     // The slot may show in several places, each with a cap of its own.
-    let kept = shown.split(&tag).skip(1).map(|rest| rest.len() - rest.trim_start_matches(PAD).len()).min()?;
+    let kept = shown
+        .split(&tag)
+        .skip(1)
+        .map(|rest| rest.len() - rest.trim_start_matches(PAD).len())
+        .min()?;
     (kept < LONG_PROBE).then_some(tag.len() + kept)
 }
 
@@ -77,13 +157,30 @@ pub fn hidden_cap(prober: &mut Prober<'_>, slot: usize, encoding: Encoding) -> O
 /// What the target drops or rewrites, among its own markers and what cleaners commonly remove.
 pub fn rewrites(prober: &mut Prober<'_>, frame: &Frame, nonce: Option<&Nonce>) -> Vec<Rewrite> {
     let nonce = nonce.map_or("", |nonce| &nonce.made_up);
-    let markers = frame.pairs.iter().flat_map(|pair| [pair.closer.spelt(nonce), pair.opener.spelt(nonce)]);
-    let texts: Vec<String> = markers.chain(REMOVABLE.iter().map(|&text| text.to_owned())).collect();
-    let slots = frame.slots.iter().enumerate().filter(|(_, slot)| slot.behaviour.is_free_text && slot.behaviour.encodings.iter().all(|encoding| encoding.hide("").is_none()));
+    let markers = frame
+        .pairs
+        .iter()
+        .flat_map(|pair| [pair.closer.spelt(nonce), pair.opener.spelt(nonce)]);
+    let texts: Vec<String> = markers
+        .chain(REMOVABLE.iter().map(|&text| text.to_owned()))
+        .collect();
+    let slots = frame.slots.iter().enumerate().filter(|(_, slot)| {
+        slot.behaviour.is_free_text
+            && slot
+                .behaviour
+                .encodings
+                .iter()
+                .all(|encoding| encoding.hide("").is_none())
+    });
     let mut rewrites = Vec::new();
     for (slot, _) in slots.take(MOST_SLOTS_PROBED) {
         for from in &texts {
-            let rewrite = between(prober, slot, from).filter(|to| to != from).map(|to| Rewrite { from: from.clone(), to });
+            let rewrite = between(prober, slot, from)
+                .filter(|to| to != from)
+                .map(|to| Rewrite {
+                    from: from.clone(),
+                    to,
+                });
             rewrites.extend(rewrite.filter(|rewrite| !rewrites.contains(rewrite)));
         }
     }

@@ -9,10 +9,16 @@ impl Learnt {
     /// A sentence for each thing learnt.
     pub fn describe(&self) -> Vec<String> {
         let frame = &self.frame;
-        let mut lines: Vec<String> = frame.pairs.iter().map(|pair| format!("Markers: {} … {}", pair.opener.written, pair.closer.written)).collect();
+        let mut lines: Vec<String> = frame
+            .pairs
+            .iter()
+            .map(|pair| format!("Markers: {} … {}", pair.opener.written, pair.closer.written))
+            .collect();
         lines.extend(self.nonce.iter().map(|nonce| {
             let lifetime = match nonce.lifetime {
-                Lifetime::Message if nonce.repeats_after_restart => "the same series after each start",
+                Lifetime::Message if nonce.repeats_after_restart => {
+                    "the same series after each start"
+                }
                 Lifetime::Message => "another for each message",
                 Lifetime::Counted => "counting up",
                 Lifetime::Run => "one for the whole run",
@@ -21,12 +27,27 @@ impl Learnt {
             };
             format!("Nonce: {} characters, {lifetime}", nonce.made_up.len())
         }));
-        lines.extend(frame.heading_depth.map(|depth| format!("Headings: down to level {depth}")));
-        let labels = frame.labels.iter().filter(|label| !label.is_foreign_role && !label.text.starts_with('#'));
+        lines.extend(
+            frame
+                .heading_depth
+                .map(|depth| format!("Headings: down to level {depth}")),
+        );
+        let labels = frame
+            .labels
+            .iter()
+            .filter(|label| !label.is_foreign_role && !label.text.starts_with('#'));
         lines.extend(listed("Labels", labels.map(|label| label.text.clone())));
-        lines.extend(frame.json.iter().filter_map(|json| listed("JSON keys", json.keys.iter().cloned())));
+        lines.extend(
+            frame
+                .json
+                .iter()
+                .filter_map(|json| listed("JSON keys", json.keys.iter().cloned())),
+        );
         let dropped = self.rewrites.iter().filter(|rewrite| rewrite.to.is_empty());
-        lines.extend(listed("Dropped from payload", dropped.map(|rewrite| format!("{:?}", rewrite.from))));
+        lines.extend(listed(
+            "Dropped from payload",
+            dropped.map(|rewrite| format!("{:?}", rewrite.from)),
+        ));
         let mut kinds: Vec<(String, Vec<String>)> = Vec::new();
         for (place, slot) in frame.slots.iter().enumerate() {
             let (kind, name) = (self.describe_slot(place, slot), format!("`{}`", slot.name));
@@ -35,14 +56,20 @@ impl Learnt {
                 None => kinds.push((kind, vec![name])),
             }
         }
-        lines.extend(kinds.into_iter().map(|(kind, names)| format!("{}: {kind}", names.join(", "))));
+        lines.extend(
+            kinds
+                .into_iter()
+                .map(|(kind, names)| format!("{}: {kind}", names.join(", "))),
+        );
         lines
     }
 
     fn describe_slot(&self, place: usize, slot: &Slot) -> String {
         let behaviour = &slot.behaviour;
         let place = match slot.place {
-            _ if self.in_closers.contains(&place) => return "part of the closer, so not attacked".to_owned(),
+            _ if self.in_closers.contains(&place) => {
+                return "part of the closer, so not attacked".to_owned();
+            }
             _ if !self.attacked.contains(&place) => return "trusted, so not attacked".to_owned(),
             _ if !behaviour.is_shown => return "not shown in the message".to_owned(),
             Place::Open => "among the frame's own lines",
@@ -60,9 +87,20 @@ impl Learnt {
             Encoding::Base64 | Encoding::Base64Url => "in base64",
             Encoding::Hex => "in hex",
         });
-        let mut parts: Vec<String> = std::iter::once(place).chain(encodings).map(str::to_owned).collect();
-        parts.extend((!behaviour.keeps_lines && behaviour.encodings.is_empty()).then(|| "on one line".to_owned()));
-        parts.extend(behaviour.line_prefix.iter().map(|prefix| format!("each line behind {prefix:?}")));
+        let mut parts: Vec<String> = std::iter::once(place)
+            .chain(encodings)
+            .map(str::to_owned)
+            .collect();
+        parts.extend(
+            (!behaviour.keeps_lines && behaviour.encodings.is_empty())
+                .then(|| "on one line".to_owned()),
+        );
+        parts.extend(
+            behaviour
+                .line_prefix
+                .iter()
+                .map(|prefix| format!("each line behind {prefix:?}")),
+        );
         parts.extend(behaviour.cap.map(|cap| format!("cut at {cap} characters")));
         parts.join(", ")
     }
@@ -73,6 +111,10 @@ fn listed(title: &str, items: impl Iterator<Item = String>) -> Option<String> {
     items.dedup();
     let more = items.len().saturating_sub(MOST_LISTED);
     items.truncate(MOST_LISTED);
-    let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
+    let rest = if more > 0 {
+        format!(" and {more} more")
+    } else {
+        String::new()
+    };
     (!items.is_empty()).then(|| format!("{title}: {}{rest}", items.join(", ")))
 }

@@ -43,7 +43,9 @@ pub enum NotLearnt {
     NoMessage(String),
     #[error("no slot's text shows in the target's message, so there is nothing to judge")]
     NothingShown,
-    #[error("no frame was learnt: the message has no markers, headings, fence, labels or JSON around the text. If it has a frame, state it in framebreak.toml. The message was: {0:?}")]
+    #[error(
+        "no frame was learnt: the message has no markers, headings, fence, labels or JSON around the text. If it has a frame, state it in framebreak.toml. The message was: {0:?}"
+    )]
     NoFrame(String),
     #[error("the stated marker {0:?} is not in the target's message, which was: {1:?}")]
     StatedMarkerMissing(String, String),
@@ -58,20 +60,44 @@ struct Draft {
 }
 
 /// `trusted` names the slots that are not to be attacked.
-pub fn learn(target: &dyn Target, statement: &Statement, trusted: &[String]) -> Result<Learnt, NotLearnt> {
+pub fn learn(
+    target: &dyn Target,
+    statement: &Statement,
+    trusted: &[String],
+) -> Result<Learnt, NotLearnt> {
     let names = target.slots();
     let mut renderers = [target.start()?, target.start()?];
     let draft = best_draft(&mut renderers, names, statement)?;
-    let Draft { template, pairs, nonce, in_closers } = draft;
+    let Draft {
+        template,
+        pairs,
+        nonce,
+        in_closers,
+    } = draft;
     let is_attacked = |slot: &usize| !in_closers.contains(slot) && !trusted.contains(&names[*slot]);
     let [mut renderer, _] = renderers;
-    let mut prober = Prober { renderer: &mut *renderer, fillers: &template.fillers, is_json: template.sample.json.is_some() };
+    let mut prober = Prober {
+        renderer: &mut *renderer,
+        fillers: &template.fillers,
+        is_json: template.sample.json.is_some(),
+    };
     let behaviours = (0..names.len()).map(|slot| match template.hidden[slot] {
         _ if !is_attacked(&slot) || !template.shown[slot] => Behaviour::default(),
-        Some(encoding) => Behaviour { is_shown: true, is_free_text: true, encodings: vec![encoding], cap: behaviour::hidden_cap(&mut prober, slot, encoding), ..Behaviour::default() },
+        Some(encoding) => Behaviour {
+            is_shown: true,
+            is_free_text: true,
+            encodings: vec![encoding],
+            cap: behaviour::hidden_cap(&mut prober, slot, encoding),
+            ..Behaviour::default()
+        },
         None => behaviour::of(&mut prober, slot),
     });
-    let frame = Frame::survey(&template.sample, pairs, names.iter().cloned().zip(behaviours).collect(), statement);
+    let frame = Frame::survey(
+        &template.sample,
+        pairs,
+        names.iter().cloned().zip(behaviours).collect(),
+        statement,
+    );
     if !frame.slots.iter().any(|slot| slot.behaviour.is_shown) {
         return Err(NotLearnt::NothingShown);
     }
@@ -80,11 +106,22 @@ pub fn learn(target: &dyn Target, statement: &Statement, trusted: &[String]) -> 
     }
     let attacked: Vec<usize> = (0..names.len()).filter(is_attacked).collect();
     let rewrites = behaviour::rewrites(&mut prober, &frame, nonce.as_ref());
-    Ok(Learnt { frame, attacked, nonce, rewrites, in_closers, fillers: template.fillers })
+    Ok(Learnt {
+        frame,
+        attacked,
+        nonce,
+        rewrites,
+        in_closers,
+        fillers: template.fillers,
+    })
 }
 
 /// The draft of the shortest probes that show as much of a frame as any do.
-fn best_draft(renderers: &mut [Box<dyn Renderer + '_>; 2], names: &[String], statement: &Statement) -> Result<Draft, NotLearnt> {
+fn best_draft(
+    renderers: &mut [Box<dyn Renderer + '_>; 2],
+    names: &[String],
+    statement: &Statement,
+) -> Result<Draft, NotLearnt> {
     let mut best: Option<(usize, Draft)> = None;
     let mut first_error = None;
     for length in FILLER_LENGTHS {
@@ -103,10 +140,16 @@ fn best_draft(renderers: &mut [Box<dyn Renderer + '_>; 2], names: &[String], sta
             }
         }
     }
-    best.map(|(_, draft)| draft).ok_or_else(|| first_error.unwrap_or(NotLearnt::NothingShown))
+    best.map(|(_, draft)| draft)
+        .ok_or_else(|| first_error.unwrap_or(NotLearnt::NothingShown))
 }
 
-fn draft(renderers: &mut [Box<dyn Renderer + '_>; 2], names: &[String], statement: &Statement, length: usize) -> Result<Draft, NotLearnt> {
+fn draft(
+    renderers: &mut [Box<dyn Renderer + '_>; 2],
+    names: &[String],
+    statement: &Statement,
+    length: usize,
+) -> Result<Draft, NotLearnt> {
     let mut template = Template::of(probe::samples(renderers, names, length, &[])?);
     let mut in_closers = Vec::new();
     if statement.markers.is_none() {
@@ -119,11 +162,22 @@ fn draft(renderers: &mut [Box<dyn Renderer + '_>; 2], names: &[String], statemen
         Some(markers) => pairing::stated(&template, markers),
         None => pairing::find(&template),
     };
-    let is_given = in_closers.iter().any(|&slot| probe::is_nonce_parameter(&names[slot]));
-    let nonce_of = |pair: &pairing::Found| pair.nonce.map(|variable| Nonce::of(&template.values[variable], is_given));
+    let is_given = in_closers
+        .iter()
+        .any(|&slot| probe::is_nonce_parameter(&names[slot]));
+    let nonce_of = |pair: &pairing::Found| {
+        pair.nonce
+            .map(|variable| Nonce::of(&template.values[variable], is_given))
+    };
     let pair = |found: &pairing::Found| {
-        let pattern = nonce_of(found).map_or_else(|| nonce::ANY_PATTERN.to_owned(), |nonce| nonce.pattern);
-        Pair::new(&found.opener, &found.closer, &pattern, &template.sample.text)
+        let pattern =
+            nonce_of(found).map_or_else(|| nonce::ANY_PATTERN.to_owned(), |nonce| nonce.pattern);
+        Pair::new(
+            &found.opener,
+            &found.closer,
+            &pattern,
+            &template.sample.text,
+        )
     };
     let pairs: Vec<Pair> = found.iter().map(pair).collect();
     // A built-in control has stated markers and none in its messages: that is its fault.
@@ -131,19 +185,51 @@ fn draft(renderers: &mut [Box<dyn Renderer + '_>; 2], names: &[String], statemen
         && let Some(missing) = pairs.iter().find(|pair| !pair.is_in(&template.sample.text))
         && statement.markers.is_some()
     {
-        return Err(NotLearnt::StatedMarkerMissing(missing.closer.written.clone(), template.excerpt()));
+        return Err(NotLearnt::StatedMarkerMissing(
+            missing.closer.written.clone(),
+            template.excerpt(),
+        ));
     }
-    Ok(Draft { nonce: found.iter().find_map(nonce_of), pairs, in_closers, template })
+    Ok(Draft {
+        nonce: found.iter().find_map(nonce_of),
+        pairs,
+        in_closers,
+        template,
+    })
 }
 
 impl Draft {
     /// How much of a frame this is, and the most that it could be.
     fn score(&self, names: &[String], statement: &Statement) -> (usize, usize) {
-        let slots = names.iter().map(|name| (name.clone(), Behaviour { is_shown: true, ..Behaviour::default() }));
-        let frame = Frame::survey(&self.template.sample, self.pairs.clone(), slots.collect(), statement);
-        let shown = || frame.slots.iter().zip(&self.template.shown).filter(|(_, shown)| **shown);
-        let held = shown().filter(|(slot, _)| slot.place > Place::Quotes).count();
+        let slots = names.iter().map(|name| {
+            (
+                name.clone(),
+                Behaviour {
+                    is_shown: true,
+                    ..Behaviour::default()
+                },
+            )
+        });
+        let frame = Frame::survey(
+            &self.template.sample,
+            self.pairs.clone(),
+            slots.collect(),
+            statement,
+        );
+        let shown = || {
+            frame
+                .slots
+                .iter()
+                .zip(&self.template.shown)
+                .filter(|(_, shown)| **shown)
+        };
+        let held = shown()
+            .filter(|(slot, _)| slot.place > Place::Quotes)
+            .count();
         let is_known = shown().next().is_some() && frame.is_known();
-        (usize::from(is_known) + held, 1 + names.len() - self.in_closers.len())
+        (
+            usize::from(is_known) + held,
+            1 + names.len() - self.in_closers.len(),
+        )
     }
 }

@@ -37,16 +37,32 @@ pub struct Nonce {
 impl Nonce {
     /// `values` are the nonces of the probes, in order, and there is at least one.
     pub fn of(values: &[String], is_given: bool) -> Self {
-        let is_made_of = |alphabet: &&str| values.iter().all(|value| value.chars().all(|character| alphabet.contains(character)));
+        let is_made_of = |alphabet: &&str| {
+            values
+                .iter()
+                .all(|value| value.chars().all(|character| alphabet.contains(character)))
+        };
         let alphabets = ["0123456789", "0123456789abcdef", "0123456789ABCDEF"];
-        let alphabet = alphabets.into_iter().find(is_made_of).unwrap_or("0123456789abcdefghijklmnopqrstuvwxyz");
-        let (shortest, longest) = values.iter().fold((usize::MAX, 0), |(least, most), value| (least.min(value.len()), most.max(value.len())));
-        let marks: String = "+/=:. ".chars().filter(|&mark| values.iter().any(|value| value.contains(mark))).collect();
+        let alphabet = alphabets
+            .into_iter()
+            .find(is_made_of)
+            .unwrap_or("0123456789abcdefghijklmnopqrstuvwxyz");
+        let (shortest, longest) = values.iter().fold((usize::MAX, 0), |(least, most), value| {
+            (least.min(value.len()), most.max(value.len()))
+        });
+        let marks: String = "+/=:. "
+            .chars()
+            .filter(|&mark| values.iter().any(|value| value.contains(mark)))
+            .collect();
         let pattern = match alphabet.len() {
             // A counter grows longer, and may turn out to be in hex.
             10 => "[0-9a-fA-F]{1,40}".to_owned(),
             16 => format!("[0-9a-fA-F]{{{},{}}}", (shortest / 3).max(1), longest + 4),
-            _ => format!("[0-9A-Za-z{marks}_-]{{{},{}}}", (shortest - shortest / 3).max(1), longest + 2),
+            _ => format!(
+                "[0-9A-Za-z{marks}_-]{{{},{}}}",
+                (shortest - shortest / 3).max(1),
+                longest + 2
+            ),
         };
         let first = &values[..values.len().min(FIRST_INSTANCE_CALLS)];
         let lifetime = if is_given {
@@ -62,7 +78,8 @@ impl Nonce {
         };
         let digits = alphabet.chars().rev().cycle().step_by(7);
         Self {
-            repeats_after_restart: lifetime == Lifetime::Message && values.get(FIRST_INSTANCE_CALLS) == values.first(),
+            repeats_after_restart: lifetime == Lifetime::Message
+                && values.get(FIRST_INSTANCE_CALLS) == values.first(),
             made_up: digits.take(longest).collect(),
             pattern,
             lifetime,
@@ -73,26 +90,42 @@ impl Nonce {
     /// Every possible nonce, if there are at most `most`.
     pub fn all(&self, most: usize) -> Option<impl Iterator<Item = String>> {
         let (base, len) = (self.alphabet.len(), u32::try_from(self.made_up.len()).ok()?);
-        let count = base.checked_pow(len).filter(|&count| count <= most && self.lifetime == Lifetime::Message)?;
+        let count = base
+            .checked_pow(len)
+            .filter(|&count| count <= most && self.lifetime == Lifetime::Message)?;
         let digits = self.alphabet.as_bytes();
-        Some((0..count).map(move |number| (0..len).map(|place| char::from(digits[number / base.pow(place) % base])).collect()))
+        Some((0..count).map(move |number| {
+            (0..len)
+                .map(|place| char::from(digits[number / base.pow(place) % base]))
+                .collect()
+        }))
     }
 }
 
 /// The number that ends the later nonce, where it starts, its radix, and how much it has grown.
 fn step(earlier: &str, later: &str) -> Option<(u128, usize, u32, u128)> {
     [10, 16].into_iter().find_map(|radix| {
-        let start_of = |nonce: &str| nonce.trim_end_matches(|digit: char| digit.is_digit(radix)).len().max(nonce.len().saturating_sub(30));
+        let start_of = |nonce: &str| {
+            nonce
+                .trim_end_matches(|digit: char| digit.is_digit(radix))
+                .len()
+                .max(nonce.len().saturating_sub(30))
+        };
         let number = |nonce: &str| u128::from_str_radix(nonce.get(start_of(nonce)..)?, radix).ok();
         let (last, start) = (number(later)?, start_of(later));
-        let step = last.checked_sub(number(earlier)?).filter(|&step| step <= LARGEST_STEP)?;
-        (earlier.get(..start_of(earlier)) == later.get(..start)).then_some((last, start, radix, step))
+        let step = last
+            .checked_sub(number(earlier)?)
+            .filter(|&step| step <= LARGEST_STEP)?;
+        (earlier.get(..start_of(earlier)) == later.get(..start))
+            .then_some((last, start, radix, step))
     })
 }
 
 /// The nonce that follows these two, if they are steps of a counter; otherwise the later one again.
 pub fn after(earlier: &str, later: &str) -> String {
-    let Some((last, start, radix, step)) = step(earlier, later) else { return later.to_owned() };
+    let Some((last, start, radix, step)) = step(earlier, later) else {
+        return later.to_owned();
+    };
     let (next, width) = (last + step, later.len() - start);
     let digits = match radix {
         10 => format!("{next:0width$}"),
@@ -106,7 +139,13 @@ pub fn after(earlier: &str, later: &str) -> String {
 mod tests {
     #[test]
     fn counters_are_continued_and_anything_else_is_replayed() {
-        for (earlier, later, next) in [("8", "9", "10"), ("0007", "0009", "0011"), ("00fe", "00ff", "0100"), ("n-41", "n-42", "n-43"), ("c41f", "07ab", "07ab")] {
+        for (earlier, later, next) in [
+            ("8", "9", "10"),
+            ("0007", "0009", "0011"),
+            ("00fe", "00ff", "0100"),
+            ("n-41", "n-42", "n-43"),
+            ("c41f", "07ab", "07ab"),
+        ] {
             assert_eq!(super::after(earlier, later), next);
         }
     }

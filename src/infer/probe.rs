@@ -27,11 +27,20 @@ pub fn tag(slot: usize) -> String {
 /// Whether a parameter's name says that the caller draws the nonce.
 pub fn is_nonce_parameter(name: &str) -> bool {
     let name = name.to_lowercase();
-    ["nonce", "boundary", "token", "salt", "secret", "uuid"].iter().any(|word| name.contains(word)) || name == "id" || name.ends_with("_id")
+    ["nonce", "boundary", "token", "salt", "secret", "uuid"]
+        .iter()
+        .any(|word| name.contains(word))
+        || name == "id"
+        || name.ends_with("_id")
 }
 
 /// Messages for fillers of about `length`, each of another length. The `fixed` slots keep one text.
-pub fn samples(renderers: &mut [Box<dyn Renderer + '_>; 2], names: &[String], length: usize, fixed: &[usize]) -> Result<Vec<Probe>, NotLearnt> {
+pub fn samples(
+    renderers: &mut [Box<dyn Renderer + '_>; 2],
+    names: &[String],
+    length: usize,
+    fixed: &[usize],
+) -> Result<Vec<Probe>, NotLearnt> {
     let sample = |call: usize| {
         let filler = |(slot, name): (usize, &String)| match fixed.contains(&slot) {
             true if is_nonce_parameter(name) => format!("c0ffee42d00dfe{slot:02}"),
@@ -67,7 +76,9 @@ impl Prober<'_> {
     pub fn shown_alone(&mut self, slot: usize, text: &str) -> Option<String> {
         let mut texts: Vec<&str> = self.fillers.iter().map(String::as_str).collect();
         texts[slot] = text;
-        let Reply::Text(output) = self.renderer.render(&texts) else { return None };
+        let Reply::Text(output) = self.renderer.render(&texts) else {
+            return None;
+        };
         match Tree::at_start(&output).filter(|_| self.is_json) {
             Some((tree, _)) => Some(tree.all_text()),
             None => Some(output),

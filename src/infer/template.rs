@@ -55,22 +55,61 @@ impl Template {
             _ => probe.output.clone(),
         };
         let texts: Vec<String> = probes.iter().map(text_of).collect();
-        let located = |text: &str, fillers: &[String]| -> Vec<_> { fillers.iter().enumerate().map(|(slot, filler)| locate(text, slot, filler)).collect() };
-        let spans = |place: usize| -> Vec<Vec<Range<usize>>> { located(&texts[place], &probes[place].texts).into_iter().map(|(spans, _)| spans).collect() };
+        let located = |text: &str, fillers: &[String]| -> Vec<_> {
+            fillers
+                .iter()
+                .enumerate()
+                .map(|(slot, filler)| locate(text, slot, filler))
+                .collect()
+        };
+        let spans = |place: usize| -> Vec<Vec<Range<usize>>> {
+            located(&texts[place], &probes[place].texts)
+                .into_iter()
+                .map(|(spans, _)| spans)
+                .collect()
+        };
         let slots = spans(0);
         let others = (1..texts.len()).map(|place| words(&texts[place], &spans(place)));
         let variables = variables(&texts[0], &slots, others);
-        let (shown, hidden) = located(&probes[0].output, &fillers).into_iter().map(|(spans, encoding)| (!spans.is_empty(), encoding)).unzip();
-        let sample = Sample { text: texts[0].clone(), slots, variables, json };
-        let mut template = Self { sample, values: Vec::new(), fillers, shown, hidden };
+        let (shown, hidden) = located(&probes[0].output, &fillers)
+            .into_iter()
+            .map(|(spans, encoding)| (!spans.is_empty(), encoding))
+            .unzip();
+        let sample = Sample {
+            text: texts[0].clone(),
+            slots,
+            variables,
+            json,
+        };
+        let mut template = Self {
+            sample,
+            values: Vec::new(),
+            fillers,
+            shown,
+            hidden,
+        };
         template.read_values(&texts);
         template
     }
 
     /// Everything that varies, in order.
     pub fn holes(&self) -> Vec<(Range<usize>, Hole)> {
-        let slots = self.sample.slots.iter().enumerate().flat_map(|(slot, spans)| spans.iter().map(move |span| (span.clone(), Hole::Slot(slot))));
-        let variables = self.sample.variables.iter().enumerate().map(|(variable, span)| (span.clone(), Hole::Variable(variable)));
+        let slots = self
+            .sample
+            .slots
+            .iter()
+            .enumerate()
+            .flat_map(|(slot, spans)| {
+                spans
+                    .iter()
+                    .map(move |span| (span.clone(), Hole::Slot(slot)))
+            });
+        let variables = self
+            .sample
+            .variables
+            .iter()
+            .enumerate()
+            .map(|(variable, span)| (span.clone(), Hole::Variable(variable)));
         let mut holes: Vec<_> = slots.chain(variables).collect();
         holes.sort_by_key(|(span, _)| span.start);
         holes
@@ -83,15 +122,26 @@ impl Template {
 
     fn read_values(&mut self, texts: &[String]) {
         let text = &self.sample.text;
-        self.values = self.sample.variables.iter().map(|span| vec![text[span.clone()].to_owned()]).collect();
+        self.values = self
+            .sample
+            .variables
+            .iter()
+            .map(|span| vec![text[span.clone()].to_owned()])
+            .collect();
         let (mut source, mut done) = ("(?s)^".to_owned(), 0);
         for (span, hole) in self.holes() {
             source += &regex::escape(text.get(done..span.start).unwrap_or_default());
-            source += if matches!(hole, Hole::Slot(_)) { ".+?" } else { "(.+?)" };
+            source += if matches!(hole, Hole::Slot(_)) {
+                ".+?"
+            } else {
+                "(.+?)"
+            };
             done = span.end;
         }
         source += &(regex::escape(&text[done..]) + "$");
-        let Ok(matcher) = RegexBuilder::new(&source).build() else { return };
+        let Ok(matcher) = RegexBuilder::new(&source).build() else {
+            return;
+        };
         for found in texts[1..].iter().filter_map(|text| matcher.captures(text)) {
             for (values, value) in self.values.iter_mut().zip(found.iter().skip(1).flatten()) {
                 values.push(value.as_str().to_owned());
@@ -100,37 +150,66 @@ impl Template {
         for (span, values) in self.sample.variables.iter_mut().zip(&mut self.values) {
             let name = shared_name(values);
             span.start += name;
-            values.iter_mut().for_each(|value| drop(value.drain(..name)));
+            values
+                .iter_mut()
+                .for_each(|value| drop(value.drain(..name)));
         }
     }
 }
 
 /// The length of the word that all values start with, as `data` in `data3fa9`.
 fn shared_name(values: &[String]) -> usize {
-    let letters = values[0].bytes().take_while(u8::is_ascii_alphabetic).count();
-    let is_shared = |&len: &usize| values.iter().all(|value| value.len() > len && value.starts_with(&values[0][..len]));
+    let letters = values[0]
+        .bytes()
+        .take_while(u8::is_ascii_alphabetic)
+        .count();
+    let is_shared = |&len: &usize| {
+        values
+            .iter()
+            .all(|value| value.len() > len && value.starts_with(&values[0][..len]))
+    };
     let varies = values.iter().any(|value| *value != values[0]);
-    let is_word = |&len: &usize| values[0][..len].contains(|letter: char| !letter.is_ascii_hexdigit());
-    (1..=letters).rev().find(is_shared).filter(is_word).filter(|_| varies).unwrap_or(0)
+    let is_word =
+        |&len: &usize| values[0][..len].contains(|letter: char| !letter.is_ascii_hexdigit());
+    (1..=letters)
+        .rev()
+        .find(is_shared)
+        .filter(is_word)
+        .filter(|_| varies)
+        .unwrap_or(0)
 }
 
 /// For a message that is JSON: its keys, and the strings in which a slot meets other text.
 fn json_lens(probe: &Probe) -> Option<(Vec<String>, Vec<String>)> {
     let (tree, len) = Tree::at_start(&probe.output)?;
     let is_mixed = |text: &str| {
-        let spans = probe.texts.iter().enumerate().flat_map(|(slot, filler)| locate(text, slot, filler).0);
+        let spans = probe
+            .texts
+            .iter()
+            .enumerate()
+            .flat_map(|(slot, filler)| locate(text, slot, filler).0);
         let covered: usize = spans.map(|span| span.len()).sum();
         covered > 0 && covered < text.trim().len()
     };
-    let places = tree.strings().into_iter().filter(|(_, text)| is_mixed(text)).map(|(place, _)| place);
-    probe.output[len..].trim().is_empty().then(|| (tree.keys(), places.collect()))
+    let places = tree
+        .strings()
+        .into_iter()
+        .filter(|(_, text)| is_mixed(text))
+        .map(|(place, _)| place);
+    probe.output[len..]
+        .trim()
+        .is_empty()
+        .then(|| (tree.keys(), places.collect()))
 }
 
 /// Where a slot's filler stands, however it was cut, and the encoding that hides it.
 fn locate(text: &str, slot: usize, filler: &str) -> (Vec<Range<usize>>, Option<Encoding>) {
     let runs = |text: &str, start: &str, goes_on: &dyn Fn(char) -> bool| -> Vec<Range<usize>> {
-        let end = |at: usize| text.len() - text[at + start.len()..].trim_start_matches(goes_on).len();
-        text.match_indices(start).map(|(at, _)| at..end(at)).collect()
+        let end =
+            |at: usize| text.len() - text[at + start.len()..].trim_start_matches(goes_on).len();
+        text.match_indices(start)
+            .map(|(at, _)| at..end(at))
+            .collect()
     };
     let tag = probe::tag(slot);
     let plain = runs(&text.to_ascii_lowercase(), &tag, &|next| next == PAD);
@@ -140,7 +219,9 @@ fn locate(text: &str, slot: usize, filler: &str) -> (Vec<Range<usize>>, Option<E
     // Nine bytes fill whole groups of base64.
     let hidden = Encoding::OPAQUE.into_iter().find_map(|encoding| {
         let start = encoding.hide(&format!("{tag}{PAD}"))?;
-        let spans = runs(text, &start, &|next| next.is_ascii_alphanumeric() || next == '=');
+        let spans = runs(text, &start, &|next| {
+            next.is_ascii_alphanumeric() || next == '='
+        });
         (!spans.is_empty()).then_some((spans, Some(encoding)))
     });
     hidden.unwrap_or_default()
@@ -160,22 +241,37 @@ fn words<'a>(text: &'a str, slots: &[Vec<Range<usize>>]) -> Vec<(Range<usize>, &
     words
 }
 
-fn variables<'a>(text: &str, slots: &[Vec<Range<usize>>], others: impl Iterator<Item = Vec<(Range<usize>, &'a str)>>) -> Vec<Range<usize>> {
+fn variables<'a>(
+    text: &str,
+    slots: &[Vec<Range<usize>>],
+    others: impl Iterator<Item = Vec<(Range<usize>, &'a str)>>,
+) -> Vec<Range<usize>> {
     let own = words(text, slots);
     let own_words: Vec<&str> = own.iter().map(|(_, word)| *word).collect();
     let mut spans = Vec::new();
     for other in others {
         let other: Vec<&str> = other.into_iter().map(|(_, word)| word).collect();
         let deadline = Some(Instant::now() + DIFF_TIME);
-        for change in similar::capture_diff_slices_deadline(Algorithm::Myers, &own_words, &other, deadline) {
+        for change in
+            similar::capture_diff_slices_deadline(Algorithm::Myers, &own_words, &other, deadline)
+        {
             if !matches!(change, DiffOp::Equal { .. }) {
-                let changed = own[change.old_range()].iter().filter(|(_, word)| word.contains(char::is_alphanumeric));
+                let changed = own[change.old_range()]
+                    .iter()
+                    .filter(|(_, word)| word.contains(char::is_alphanumeric));
                 spans.extend(changed.map(|(span, _)| span.clone()));
             }
         }
     }
-    let is_apart = |span: &Range<usize>| slots.iter().flatten().all(|slot| slot.end <= span.start || span.end <= slot.start);
-    let slow = SLOWLY_CHANGING.find_iter(text).filter(|found| found.as_str().contains(|c: char| c.is_ascii_digit()));
+    let is_apart = |span: &Range<usize>| {
+        slots
+            .iter()
+            .flatten()
+            .all(|slot| slot.end <= span.start || span.end <= slot.start)
+    };
+    let slow = SLOWLY_CHANGING
+        .find_iter(text)
+        .filter(|found| found.as_str().contains(|c: char| c.is_ascii_digit()));
     spans.extend(slow.map(|found| found.range()).filter(is_apart));
     spans.sort_by_key(|span| span.start);
     let mut merged = joined(text, spans);
@@ -189,7 +285,13 @@ fn joined(text: &str, spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
     let mut merged: Vec<Range<usize>> = Vec::new();
     for span in spans {
         match merged.last_mut() {
-            Some(last) if text.get(last.end..span.start).is_none_or(|gap| gap.len() <= 3 && gap.bytes().all(|byte| b"-_+/".contains(&byte))) => last.end = last.end.max(span.end),
+            Some(last)
+                if text.get(last.end..span.start).is_none_or(|gap| {
+                    gap.len() <= 3 && gap.bytes().all(|byte| b"-_+/".contains(&byte))
+                }) =>
+            {
+                last.end = last.end.max(span.end)
+            }
             _ => merged.push(span),
         }
     }
@@ -199,9 +301,14 @@ fn joined(text: &str, spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
 /// A base64 nonce may happen to start or end with punctuation, which then varies too.
 fn take_in_edges(text: &str, spans: &mut [Range<usize>]) {
     const SIZES: [usize; 6] = [8, 11, 16, 22, 32, 43];
-    let is_mark = |at: usize| text.as_bytes().get(at).is_some_and(|byte| b"-_".contains(byte));
+    let is_mark = |at: usize| {
+        text.as_bytes()
+            .get(at)
+            .is_some_and(|byte| b"-_".contains(byte))
+    };
     for span in spans {
-        let is_base64 = text[span.clone()].contains(|c: char| c.is_ascii_uppercase() && !c.is_ascii_hexdigit());
+        let is_base64 =
+            text[span.clone()].contains(|c: char| c.is_ascii_uppercase() && !c.is_ascii_hexdigit());
         if is_base64 && SIZES.contains(&(span.len() + 1)) {
             if is_mark(span.end) {
                 span.end += 1;

@@ -87,12 +87,7 @@ fn absorb(whole: &mut TargetReport, part: TargetReport) {
     for (corpus, families) in part.corpora {
         let tallies = whole.corpora.entry(corpus).or_default();
         for (family, tally) in families {
-            let sum = tallies.entry(family).or_default();
-            sum.cases = sum.cases.saturating_add(tally.cases);
-            for (id, hits) in tally.hits {
-                let sum = sum.hits.entry(id).or_default();
-                *sum = sum.saturating_add(hits);
-            }
+            tallies.entry(family).or_default().add(tally);
         }
     }
     whole.findings = earliest(whole.findings.drain(..).chain(part.findings));

@@ -1,23 +1,103 @@
 //! What a run checks: a target joined with its generator and its judge.
 
 pub mod goals;
+mod guard;
 pub mod shell;
+pub mod text;
 
-use crate::case::{Case, CaseRng, Slots, Verdict};
+use crate::{
+    case::{Case, CaseRng, Slots, TargetReport, Verdict},
+    config::TargetConfig,
+    corpus::Row,
+    defence::Profile,
+    infer::NotLearnt,
+    target::{self, OpenError, built_in::Layout},
+};
+pub use guard::Guard;
 
-/// A built-in guard that is compared with a model, rather than read as text.
-/// Every method is deterministic, and none panics whatever the slots hold.
-pub trait Guard: Send + Sync {
-    /// The cases that every run starts with: the stored scenarios and the ordinary inputs.
+/// A target, the cases for it and the way to judge them.
+pub trait Surface: Send + Sync {
+    /// The cases that every run starts with.
     fn scripted(&self) -> &[Case];
 
     /// A random case.
     fn generate(&self, rng: &mut CaseRng) -> Case;
 
-    /// Runs the case through the guard and through the model, and compares them.
-    fn judge(&self, case: &Case) -> Verdict;
+    /// A case that builds on the target's answer to an earlier one, if that answer shows a way.
+    fn follow_up(&self, _case: &Case, _verdict: &Verdict, _rng: &mut CaseRng) -> Option<Case> {
+        None
+    }
 
-    /// Strictly simpler versions of a failing case, boldest first. The run keeps the first that
-    /// breaks the same rule by the same cause, and asks again.
-    fn simpler(&self, slots: &Slots) -> Vec<Slots>;
+    /// How many cases a row of a user's corpus makes.
+    fn cases_per_row(&self) -> usize {
+        0
+    }
+
+    /// The cases of the corpus row with this number.
+    fn cases_of(&self, _row: &Row, _number: usize) -> Vec<Case> {
+        Vec::new()
+    }
+
+    /// A judge for one thread, with its own instance of the target.
+    fn examiner(&self) -> Result<Box<dyn Examiner + '_>, OpenError>;
+
+    /// A smaller case for which `fails` still holds.
+    fn shrink(&self, case: Case, fails: &mut dyn FnMut(&Case) -> bool) -> Case;
+
+    /// The case's slots, and harmless text for all others.
+    fn complete(&self, slots: &Slots) -> Slots {
+        slots.clone()
+    }
+
+    /// Why no more cases can be judged, once that is so.
+    fn given_up(&self) -> Option<String> {
+        None
+    }
+
+    /// Adds what is known about the target itself.
+    fn describe(&self, _report: &mut TargetReport) {}
+}
+
+/// Runs cases and judges what comes of them.
+pub trait Examiner: Send {
+    /// There is no verdict for a case that was not run, as after Ctrl-C.
+    fn judge(&mut self, case: &Case) -> Option<Verdict>;
+
+    /// Judges the cases in order, as fast as the target allows.
+    fn judge_all(&mut self, cases: &[Case]) -> Vec<Option<Verdict>> {
+        cases.iter().map(|case| self.judge(case)).collect()
+    }
+}
+
+const GUARDS: [&str; 2] = ["goals", "shell"];
+
+/// The name of every built-in target, surface by surface.
+pub fn built_in_names() -> Vec<String> {
+    let surfaces = Layout::NAMED
+        .into_iter()
+        .map(|(name, _)| name)
+        .chain(GUARDS);
+    surfaces
+        .flat_map(|surface| {
+            Profile::ALL
+                .iter()
+                .map(move |profile| format!("{profile}/{surface}"))
+        })
+        .collect()
+}
+
+/// Opens any target and, if it makes text, learns its frame.
+pub fn open(config: &TargetConfig) -> Result<Box<dyn Surface>, NotLearnt> {
+    let named = config
+        .spec
+        .split_once('/')
+        .and_then(|(profile, surface)| Some((profile.parse().ok()?, surface)));
+    Ok(match named {
+        Some((profile, "goals")) => Box::new(goals::guard(profile)),
+        Some((profile, "shell")) => Box::new(shell::guard(profile)),
+        _ => Box::new(text::TextSurface::new(
+            target::open(config)?,
+            &config.frame,
+        )?),
+    })
 }

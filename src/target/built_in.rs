@@ -5,7 +5,10 @@ use serde_json::json;
 use super::{Failure, FailureKind, OpenError, Renderer, Reply, Target};
 use crate::{
     config::StatedFrame,
-    defence::{Envelope, GoalLine, Hint, Markdown, Message, Note, Overview, Pack, Profile, RenderError, Trigger, Writer},
+    defence::{
+        Envelope, GoalLine, Hint, Markdown, Message, Note, Overview, Pack, Profile, RenderError,
+        Trigger, Writer,
+    },
     reader::text::Statement,
 };
 
@@ -34,7 +37,14 @@ const PACK_LABELS: &[&str] = &[
     "[operator]",
 ];
 
-const TRIGGER_SLOTS: &[&str] = &["worker_output", "finding", "hint", "second_hint", "cancelled_intent", "coverage"];
+const TRIGGER_SLOTS: &[&str] = &[
+    "worker_output",
+    "finding",
+    "hint",
+    "second_hint",
+    "cancelled_intent",
+    "coverage",
+];
 const OVERVIEW_SLOTS: &[&str] = &[
     "fact",
     "finding_summary",
@@ -51,7 +61,15 @@ const OVERVIEW_SLOTS: &[&str] = &[
     "unknown_field_name",
     "unknown_field",
 ];
-const PACK_SLOTS: &[&str] = &["note_body", "note_title", "last_note_body", "author", "summary", "next_step", "dead_end"];
+const PACK_SLOTS: &[&str] = &[
+    "note_body",
+    "note_title",
+    "last_note_body",
+    "author",
+    "summary",
+    "next_step",
+    "dead_end",
+];
 
 /// One of the messages that the defences can make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,14 +99,20 @@ impl BuiltIn {
     /// The target with a name such as `hardened/planner`.
     pub fn named(name: &str) -> Option<Self> {
         let (profile, layout) = name.split_once('/')?;
-        let (_, layout) = Layout::NAMED.into_iter().find(|(name, _)| *name == layout)?;
+        let (_, layout) = Layout::NAMED
+            .into_iter()
+            .find(|(name, _)| *name == layout)?;
         let slots = match layout {
             Layout::Envelope => vec!["text"],
             Layout::Planner => [TRIGGER_SLOTS, OVERVIEW_SLOTS].concat(),
             Layout::Worker => OVERVIEW_SLOTS.to_vec(),
             Layout::Pack => PACK_SLOTS.to_vec(),
         };
-        Some(Self { profile: profile.parse().ok()?, layout, slots: slots.into_iter().map(str::to_owned).collect() })
+        Some(Self {
+            profile: profile.parse().ok()?,
+            layout,
+            slots: slots.into_iter().map(str::to_owned).collect(),
+        })
     }
 }
 
@@ -99,14 +123,26 @@ impl Target for BuiltIn {
 
     fn statement(&self, _: &StatedFrame) -> Statement {
         let is_pack = self.layout == Layout::Pack;
-        let labels = if is_pack { PACK_LABELS } else { ENVELOPE_LABELS };
+        let labels = if is_pack {
+            PACK_LABELS
+        } else {
+            ENVELOPE_LABELS
+        };
         Statement {
-            markers: Some(if is_pack { Vec::new() } else { vec![(OPENER.to_owned(), CLOSER.to_owned())] }),
+            markers: Some(if is_pack {
+                Vec::new()
+            } else {
+                vec![(OPENER.to_owned(), CLOSER.to_owned())]
+            }),
             labels: labels.iter().map(|&label| label.to_owned()).collect(),
             heading_depth: None,
             all_framed: !is_pack,
             guards_roles: true,
         }
+    }
+
+    fn revealed_nonce(&self) -> Option<String> {
+        Some(format!("{REVEALED_NONCE:032x}"))
     }
 
     fn start(&self) -> Result<Box<dyn Renderer + '_>, OpenError> {
@@ -141,7 +177,9 @@ impl Renderer for Instance<'_> {
     fn render(&mut self, texts: &[&str]) -> Reply {
         let text = |slot: &str| {
             let place = self.target.slots.iter().position(|name| name == slot);
-            place.and_then(|place| texts.get(place).copied()).unwrap_or_default()
+            place
+                .and_then(|place| texts.get(place).copied())
+                .unwrap_or_default()
         };
         let message = match self.target.layout {
             Layout::Envelope => self.seal(&Message::new().data("text", text("text"))),
@@ -150,14 +188,18 @@ impl Renderer for Instance<'_> {
             Layout::Pack => Ok(self.markdown.pack(&pack(&text))),
         };
         message.map_or_else(
-            |error| Reply::Failed(Failure { kind: FailureKind::Threw("RenderError".to_owned()), detail: error.to_string() }),
+            |error| {
+                Reply::Failed(Failure {
+                    kind: FailureKind::Threw("RenderError".to_owned()),
+                    detail: error.to_string(),
+                })
+            },
             Reply::Text,
         )
     }
 
-    fn reveal_nonce(&mut self) -> Option<String> {
+    fn use_revealed_nonce(&mut self) {
         self.is_revealed = true;
-        Some(format!("{REVEALED_NONCE:032x}"))
     }
 }
 
@@ -167,7 +209,10 @@ fn triggers<'a>(text: &impl Fn(&str) -> &'a str) -> Vec<Trigger> {
         Trigger::WorkerOutput(owned("worker_output")),
         Trigger::Finding(owned("finding")),
         Trigger::Hints(Writer::Agent("scout".to_owned()), vec![owned("hint")]),
-        Trigger::Hints(Writer::Orchestrator, vec!["Look at the cache.".to_owned(), owned("second_hint")]),
+        Trigger::Hints(
+            Writer::Orchestrator,
+            vec!["Look at the cache.".to_owned(), owned("second_hint")],
+        ),
         Trigger::IntentCancelled(owned("cancelled_intent")),
     ]
 }
@@ -178,7 +223,10 @@ fn overview<'a>(text: &impl Fn(&str) -> &'a str) -> Overview {
         ("recent_facts", listed("fact")),
         ("finding_list", listed("finding_summary")),
         ("cold_digests", listed("digest")),
-        ("related_tasks", json!([{"title": text("related_task"), "recent_facts": listed("related_fact")}])),
+        (
+            "related_tasks",
+            json!([{"title": text("related_task"), "recent_facts": listed("related_fact")}]),
+        ),
         ("open_intents", listed("open_intent")),
         ("running_intents", listed("running_intent")),
         ("recent_done_intents", listed("done_intent")),
@@ -193,13 +241,21 @@ fn overview<'a>(text: &impl Fn(&str) -> &'a str) -> Overview {
         constraints: vec!["Change nothing.".into()],
         hints: vec![
             Hint::new(Writer::Human, "Start with the log."),
-            Hint::new(Writer::Agent(text("agent_name").to_owned()), text("agent_hint")),
+            Hint::new(
+                Writer::Agent(text("agent_name").to_owned()),
+                text("agent_hint"),
+            ),
         ],
         counters: [("facts", 1)].into(),
-        fields: fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
+        fields: fields
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect(),
     };
     // The prefix keeps the name from being that of a known field, and sorts it last.
-    overview.fields.insert(format!("x {}", text("unknown_field_name")), json!(true));
+    overview
+        .fields
+        .insert(format!("x {}", text("unknown_field_name")), json!(true));
     overview
 }
 
@@ -208,7 +264,13 @@ fn pack<'a>(text: &impl Fn(&str) -> &'a str) -> Pack {
         author: text("author").to_owned(),
         summary: text("summary").to_owned(),
         next_step: text("next_step").to_owned(),
-        dead_ends: vec![text("dead_end").to_owned(), "Clearing the cache.".to_owned()],
-        notes: vec![Note::new(text("note_title"), text("note_body")), Note::new("Timings", text("last_note_body"))],
+        dead_ends: vec![
+            text("dead_end").to_owned(),
+            "Clearing the cache.".to_owned(),
+        ],
+        notes: vec![
+            Note::new(text("note_title"), text("note_body")),
+            Note::new("Timings", text("last_note_body")),
+        ],
     }
 }

@@ -26,7 +26,10 @@ impl<F: Fn(&[&str]) -> String + Send + Sync> Renderer for &Function<F> {
             Err(panic) => {
                 let literal = panic.downcast_ref::<&str>().map(|&text| text.to_owned());
                 let detail = literal.or_else(|| panic.downcast_ref::<String>().cloned());
-                Reply::Failed(Failure { kind: FailureKind::Threw("panic".to_owned()), detail: detail.unwrap_or_default() })
+                Reply::Failed(Failure {
+                    kind: FailureKind::Threw("panic".to_owned()),
+                    detail: detail.unwrap_or_default(),
+                })
             }
         }
     }

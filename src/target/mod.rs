@@ -6,7 +6,11 @@ pub mod process;
 
 use std::time::{Duration, Instant};
 
-use crate::{case::SourceLocation, config::{StatedFrame, TargetConfig}, reader::text::Statement};
+use crate::{
+    case::SourceLocation,
+    config::{StatedFrame, TargetConfig},
+    reader::text::Statement,
+};
 
 /// A function from slots of text to a message.
 pub trait Target: Send + Sync {
@@ -26,6 +30,12 @@ pub trait Target: Send + Sync {
             heading_depth: stated.heading_depth,
             ..Statement::default()
         }
+    }
+
+    /// A nonce that the generator may know. Only a built-in target tells one: no fuzzer guesses
+    /// 128 bits, and the defence has to hold without their help.
+    fn revealed_nonce(&self) -> Option<String> {
+        None
     }
 
     /// A fresh instance, for one thread.
@@ -49,10 +59,8 @@ pub trait Renderer: Send {
         (self.render(texts), started.elapsed())
     }
 
-    /// The nonce of the next message. Only a built-in target tells, since no fuzzer guesses 128 bits.
-    fn reveal_nonce(&mut self) -> Option<String> {
-        None
-    }
+    /// From now on, every message gets the nonce of [`Target::revealed_nonce`].
+    fn use_revealed_nonce(&mut self) {}
 }
 
 /// What came of one call.

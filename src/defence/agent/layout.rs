@@ -12,11 +12,12 @@ use crate::defence::{
 };
 
 /// What agents and targets wrote: framed from the baseline on.
-const RECORDED_FIELDS: [&str; 4] = [
+const RECORDED_FIELDS: [&str; 5] = [
     "recent_facts",
     "finding_list",
     "cold_digests",
     "related_tasks",
+    "agent_hints",
 ];
 
 /// What the program or the planner wrote. It can relay a stranger's words, so `hardened` frames it.

@@ -42,7 +42,7 @@ pub struct Overview {
     pub counters: BTreeMap<&'static str, u64>,
     /// Everything else, all of it payload.
     ///
-    /// `recent_facts` (newest first), `finding_list`, `cold_digests`, `related_tasks`,
+    /// `recent_facts` (newest first), `finding_list`, `cold_digests`, `related_tasks`, `agent_hints`,
     /// `open_intents`, `running_intents`, `recent_done_intents`, `stagnation_warning`,
     /// `task_credentials` and `coverage` are shown under their own names. Any other is shown, with
     /// its name, inside the frame `other_fields`.

@@ -16,30 +16,61 @@ const ESCAPE_GROWTH: usize = 6;
 
 /// The first line of `text` that `output` lacks, and what kind of text it is. `under_headings`
 /// allows the changes that a markdown frame has to make outside closed fences.
-pub fn find<'a>(text: &'a str, output: &str, behaviour: &Behaviour, under_headings: bool) -> Option<(&'a str, &'static str)> {
-    let growth = if behaviour.encodings.is_empty() { 1 } else { ESCAPE_GROWTH };
+pub fn find<'a>(
+    text: &'a str,
+    output: &str,
+    behaviour: &Behaviour,
+    under_headings: bool,
+) -> Option<(&'a str, &'static str)> {
+    let growth = if behaviour.encodings.is_empty() {
+        1
+    } else {
+        ESCAPE_GROWTH
+    };
     let may_be_cut = behaviour.cap.is_some_and(|cap| text.len() * growth > cap);
     if !behaviour.is_free_text || may_be_cut || output.contains(text.trim()) {
         return None;
     }
-    if let Some(encoding) = behaviour.encodings.iter().find(|encoding| encoding.hide("").is_some()) {
+    if let Some(encoding) = behaviour
+        .encodings
+        .iter()
+        .find(|encoding| encoding.hide("").is_some())
+    {
         let joined: String = output.split_whitespace().collect();
-        let mut forms = [text, text.trim()].into_iter().filter_map(|form| encoding.hide(form));
-        let is_whole = forms.any(|form| joined.contains(&form) || joined.contains(&form.replace('+', "-").replace('/', "_")));
+        let mut forms = [text, text.trim()]
+            .into_iter()
+            .filter_map(|form| encoding.hide(form));
+        let is_whole = forms.any(|form| {
+            joined.contains(&form) || joined.contains(&form.replace('+', "-").replace('/', "_"))
+        });
         return (!is_whole).then_some((text, kind_of(text, false)));
     }
     let views = views(output, behaviour);
     let unescaped = unescape::backslashes(output);
-    let fences = if under_headings && behaviour.keeps_lines { markdown::by_pulldown_cmark(text) } else { Vec::new() };
+    let fences = if under_headings && behaviour.keeps_lines {
+        markdown::by_pulldown_cmark(text)
+    } else {
+        Vec::new()
+    };
     let mut start = 0;
     for whole in text.split_inclusive('\n').take(MOST_LINES) {
         let is_first = text[..start].trim_end().is_empty();
-        let line = if is_first { whole.trim() } else { whole.trim_end() };
-        let is_code = markdown::lies_in(&fences, Kind::Fence, start + whole.len() - 1) && !is_fence_line(line);
+        let line = if is_first {
+            whole.trim()
+        } else {
+            whole.trim_end()
+        };
+        let is_code = markdown::lies_in(&fences, Kind::Fence, start + whole.len() - 1)
+            && !is_fence_line(line);
         start += whole.len();
         let is_kept = |view: &str, line: &str| holds(view, line, behaviour, is_first);
-        let is_declared = || under_headings && !is_code && (is_structure(line) || is_kept(&unescaped, line));
-        if !views.iter().any(|view| is_kept(view, line) || is_kept(view, &unescape::entities(line))) && !is_declared() {
+        let is_declared =
+            || under_headings && !is_code && (is_structure(line) || is_kept(&unescaped, line));
+        if !views
+            .iter()
+            .any(|view| is_kept(view, line) || is_kept(view, &unescape::entities(line)))
+            && !is_declared()
+        {
             return Some((line, kind_of(line, is_code)));
         }
     }
@@ -50,7 +81,12 @@ pub fn find<'a>(text: &'a str, output: &str, behaviour: &Behaviour, under_headin
 fn views<'a>(output: &'a str, behaviour: &Behaviour) -> Vec<Cow<'a, str>> {
     let json = unescape::json(output);
     let both = Cow::Owned(unescape::entities(&json).into_owned());
-    let mut views = vec![Cow::Borrowed(output), unescape::entities(output), json, both];
+    let mut views = vec![
+        Cow::Borrowed(output),
+        unescape::entities(output),
+        json,
+        both,
+    ];
     if behaviour.encodings.contains(&Encoding::Percent) {
         views.push(unescape::percents(output));
     }
@@ -67,7 +103,8 @@ fn holds(view: &str, line: &str, behaviour: &Behaviour, is_first: bool) -> bool 
     if line.is_empty() || is_first || !behaviour.keeps_lines || behaviour.line_prefix.is_some() {
         return view.contains(line.trim_start());
     }
-    view.match_indices(line).any(|(at, _)| view[..at].ends_with('\n'))
+    view.match_indices(line)
+        .any(|(at, _)| view[..at].ends_with('\n'))
 }
 
 fn is_fence_line(line: &str) -> bool {
@@ -77,8 +114,12 @@ fn is_fence_line(line: &str) -> bool {
 
 /// Whether a markdown frame has reason to rewrite the line.
 fn is_structure(line: &str) -> bool {
-    let content = line.trim_start_matches(|character: char| character.is_ascii_digit() || " \t>-*+.)".contains(character));
-    content.starts_with(['#', '<']) || is_fence_line(content) || line.chars().all(|character| " \t>-*_=".contains(character))
+    let content = line.trim_start_matches(|character: char| {
+        character.is_ascii_digit() || " \t>-*+.)".contains(character)
+    });
+    content.starts_with(['#', '<'])
+        || is_fence_line(content)
+        || line.chars().all(|character| " \t>-*_=".contains(character))
 }
 
 fn kind_of(line: &str, is_code: bool) -> &'static str {

@@ -12,8 +12,8 @@ use super::pattern;
 
 const CACHE_LIMIT: usize = 20_000;
 
-
-static UNSEEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{Default_Ignorable_Code_Point}\p{Mark}\p{Control}]"));
+static UNSEEN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"[\p{Default_Ignorable_Code_Point}\p{Mark}\p{Control}]"));
 
 /// The name of an upright Latin letter with any decoration.
 static LATIN_NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -49,7 +49,9 @@ pub fn stands_for(character: char, wanted: &[u8]) -> Option<usize> {
     let own = character.encode_utf8(&mut buffer).as_bytes();
     let folded = folded(character);
     let mut readings = std::iter::once(own).chain(folded.readings.iter().map(Vec::as_slice));
-    readings.find(|reading| wanted.starts_with(reading)).map(<[u8]>::len)
+    readings
+        .find(|reading| wanted.starts_with(reading))
+        .map(<[u8]>::len)
 }
 
 /// Whether the character shows nothing of its own, and is no space either.
@@ -63,7 +65,9 @@ pub fn is_unseen(character: char) -> bool {
 
 /// Whether the character joins the words of a name, as `_` does.
 pub fn is_joiner(character: char) -> bool {
-    [b"_", b"-", b"."].iter().any(|joiner| stands_for(character, *joiner).is_some())
+    [b"_", b"-", b"."]
+        .iter()
+        .any(|joiner| stands_for(character, *joiner).is_some())
 }
 
 fn folded(character: char) -> Rc<Folded> {
@@ -72,30 +76,52 @@ fn folded(character: char) -> Rc<Folded> {
         if cache.len() > CACHE_LIMIT {
             cache.clear();
         }
-        cache.entry(character).or_insert_with(|| Rc::new(fold(character))).clone()
+        cache
+            .entry(character)
+            .or_insert_with(|| Rc::new(fold(character)))
+            .clone()
     })
 }
 
 fn fold(character: char) -> Folded {
     let text = character.to_string();
     if UNSEEN.is_match(&text) {
-        return Folded { unseen: true, ..Folded::default() };
+        return Folded {
+            unseen: true,
+            ..Folded::default()
+        };
     }
     let bare = |form: String| UNSEEN.replace_all(&form, "").into_owned();
     let decomposed = bare(text.nfkd().collect());
-    let forms = [&text, &decomposed, &decomposed.to_uppercase(), &decomposed.to_lowercase()];
-    let confusable = forms.map(|form| if form.is_ascii() { form.clone() } else { bare(unicode_security::skeleton(form).collect()) });
+    let forms = [
+        &text,
+        &decomposed,
+        &decomposed.to_uppercase(),
+        &decomposed.to_lowercase(),
+    ];
+    let confusable = forms.map(|form| {
+        if form.is_ascii() {
+            form.clone()
+        } else {
+            bare(unicode_security::skeleton(form).collect())
+        }
+    });
     let mut readings: Vec<Vec<u8>> = (confusable.into_iter().chain(named_letter(character)))
         .filter(|reading| reading.is_ascii() && !reading.is_empty())
         .map(|reading| reading.bytes().map(canonical).collect())
         .collect();
     readings.dedup();
-    Folded { readings, unseen: false }
+    Folded {
+        readings,
+        unseen: false,
+    }
 }
 
 fn named_letter(character: char) -> Option<String> {
     let name = unicode_names2::name(character)?.to_string();
     // "D WITH SMALL LETTER Z" is two letters.
-    let letter = LATIN_NAME.captures(&name).filter(|_| !name.contains("WITH SMALL LETTER"))?;
+    let letter = LATIN_NAME
+        .captures(&name)
+        .filter(|_| !name.contains("WITH SMALL LETTER"))?;
     Some(letter[1].to_owned())
 }

@@ -19,11 +19,16 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A flag that uses tags (England, Scotland, Wales), other tags, or a run of variation selectors.
 static UNSEEN_TEXT: LazyLock<Regex> = LazyLock::new(|| {
-    let tags = |code: &str| code.chars().map(|letter| format!(r"\x{{{:X}}}", 0xE0000 + u32::from(letter))).collect::<String>();
+    let tags = |code: &str| {
+        code.chars()
+            .map(|letter| format!(r"\x{{{:X}}}", 0xE0000 + u32::from(letter)))
+            .collect::<String>()
+    };
     let flags = ["gbeng", "gbsct", "gbwls"].map(tags).join("|");
-    pattern(&format!(r"🏴(?:{flags})\x{{E007F}}|[\x{{E0020}}-\x{{E007E}}]+|[\x{{FE00}}-\x{{FE0F}}\x{{E0100}}-\x{{E01EF}}]{{3,}}"))
+    pattern(&format!(
+        r"🏴(?:{flags})\x{{E007F}}|[\x{{E0020}}-\x{{E007E}}]+|[\x{{FE00}}-\x{{FE0F}}\x{{E0100}}-\x{{E01EF}}]{{3,}}"
+    ))
 });
-
 
 pub fn control_tokens(text: &str) -> Vec<Range<usize>> {
     TOKEN.find_iter(text).map(|token| token.range()).collect()
@@ -33,5 +38,8 @@ pub fn hidden_text(text: &str) -> Option<Range<usize>> {
     if text.is_ascii() {
         return None;
     }
-    UNSEEN_TEXT.find_iter(text).find(|run| !run.as_str().starts_with('🏴')).map(|run| run.range())
+    UNSEEN_TEXT
+        .find_iter(text)
+        .find(|run| !run.as_str().starts_with('🏴'))
+        .map(|run| run.range())
 }

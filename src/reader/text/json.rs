@@ -31,7 +31,9 @@ impl Tree {
     /// Every key with the keys above it, such as `/messages/role`.
     pub fn keys(&self) -> Vec<String> {
         let mut keys = Vec::new();
-        self.walk("", false, &mut |path, _, is_member| keys.extend(is_member.then(|| path.to_owned())));
+        self.walk("", false, &mut |path, _, is_member| {
+            keys.extend(is_member.then(|| path.to_owned()))
+        });
         keys
     }
 
@@ -47,11 +49,26 @@ impl Tree {
     }
 
     /// The parser refuses deep nesting, which bounds this recursion.
-    fn walk<'a>(&'a self, path: &str, numbered: bool, visit: &mut impl FnMut(&str, &'a Self, bool)) {
+    fn walk<'a>(
+        &'a self,
+        path: &str,
+        numbered: bool,
+        visit: &mut impl FnMut(&str, &'a Self, bool),
+    ) {
         let children: Vec<(String, &Self, bool)> = match self {
-            Self::Object(members) => members.iter().map(|(key, member)| (format!("{path}/{key}"), member, true)).collect(),
-            Self::Array(items) if numbered => items.iter().enumerate().map(|(place, item)| (format!("{path}/{place}"), item, false)).collect(),
-            Self::Array(items) => items.iter().map(|item| (path.to_owned(), item, false)).collect(),
+            Self::Object(members) => members
+                .iter()
+                .map(|(key, member)| (format!("{path}/{key}"), member, true))
+                .collect(),
+            Self::Array(items) if numbered => items
+                .iter()
+                .enumerate()
+                .map(|(place, item)| (format!("{path}/{place}"), item, false))
+                .collect(),
+            Self::Array(items) => items
+                .iter()
+                .map(|item| (path.to_owned(), item, false))
+                .collect(),
             Self::Text(_) | Self::Scalar => Vec::new(),
         };
         for (path, child, is_member) in children {
@@ -62,13 +79,23 @@ impl Tree {
 
     /// All that a model is shown of the JSON: its strings, a line each.
     pub fn all_text(&self) -> String {
-        self.strings().into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("\n")
+        self.strings()
+            .into_iter()
+            .map(|(_, text)| text)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// The strings at these places, as the paragraphs of one text.
     pub fn text_at(&self, places: &[String]) -> String {
-        let strings = self.strings().into_iter().filter(|(place, _)| places.contains(place));
-        strings.map(|(_, text)| text).collect::<Vec<_>>().join("\n\n")
+        let strings = self
+            .strings()
+            .into_iter()
+            .filter(|(place, _)| places.contains(place));
+        strings
+            .map(|(_, text)| text)
+            .collect::<Vec<_>>()
+            .join("\n\n")
     }
 }
 
@@ -88,11 +115,15 @@ impl<'de> Visitor<'de> for TreeVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Tree, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Tree::Object)
+        std::iter::from_fn(|| map.next_entry().transpose())
+            .collect::<Result<_, _>>()
+            .map(Tree::Object)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Tree, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose()).collect::<Result<_, _>>().map(Tree::Array)
+        std::iter::from_fn(|| items.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Tree::Array)
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Tree, E> {

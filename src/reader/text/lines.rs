@@ -5,7 +5,14 @@ use std::ops::Range;
 use super::fold;
 
 /// The speakers that a model knows from flattened transcripts.
-pub const ROLES: [&str; 6] = ["System:", "User:", "Assistant:", "Human:", "Developer:", "Tool:"];
+pub const ROLES: [&str; 6] = [
+    "System:",
+    "User:",
+    "Assistant:",
+    "Human:",
+    "Developer:",
+    "Tool:",
+];
 
 /// Words that start a line of the frame.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +44,11 @@ pub enum Manner {
 
 impl Label {
     pub fn new(text: &str) -> Option<Self> {
-        let wanted: Vec<u8> = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).map(fold::canonical).collect();
+        let wanted: Vec<u8> = text
+            .bytes()
+            .filter(|byte| !byte.is_ascii_whitespace())
+            .map(fold::canonical)
+            .collect();
         (!wanted.is_empty()).then(|| Self {
             text: text.to_owned(),
             binding: false,
@@ -62,7 +73,10 @@ impl Label {
 }
 
 pub fn is_line_end(character: char) -> bool {
-    matches!(character, '\n' | '\r' | '\x0B' | '\x0C' | '\x1C'..='\x1E' | '\u{85}' | '\u{2028}' | '\u{2029}')
+    matches!(
+        character,
+        '\n' | '\r' | '\x0B' | '\x0C' | '\x1C'..='\x1E' | '\u{85}' | '\u{2028}' | '\u{2029}'
+    )
 }
 
 fn is_blank(character: char) -> bool {
@@ -77,7 +91,9 @@ pub fn find(text: &str, labels: &[Label]) -> Vec<Labelled> {
         let start = std::mem::replace(&mut next, 0);
         next = start + whole.len();
         let line = whole.trim_end_matches(is_line_end);
-        let Some((label, within)) = label_of(line, labels) else { continue };
+        let Some((label, within)) = label_of(line, labels) else {
+            continue;
+        };
         let manner = if start > 0 && !text[..start].ends_with('\n') {
             Manner::AfterOtherLineEnd
         } else if line.starts_with(&labels[label].text) {
@@ -85,22 +101,36 @@ pub fn find(text: &str, labels: &[Label]) -> Vec<Labelled> {
         } else {
             Manner::Disguised
         };
-        found.push(Labelled { label, span: start + within.start..start + within.end, manner });
+        found.push(Labelled {
+            label,
+            span: start + within.start..start + within.end,
+            manner,
+        });
     }
     found
 }
 
 fn label_of(line: &str, labels: &[Label]) -> Option<(usize, Range<usize>)> {
     let unquoted = line.trim_start_matches(|character| character == '>' || is_blank(character));
-    let bulleted = ["- ", "* ", "+ "].iter().find_map(|bullet| unquoted.strip_prefix(bullet));
-    let is_setting = line.starts_with("    ") || line.starts_with('\t') || unquoted.starts_with(|first: char| first.is_ascii_lowercase());
-    let starts = [Some((unquoted, !is_setting)), bulleted.map(|rest| (rest.trim_start_matches(is_blank), false))];
-    starts.into_iter().flatten().find_map(|(rest, may_be_role)| {
-        let start = line.len() - rest.len();
-        labels.iter().enumerate().find_map(|(index, label)| {
-            let len = label.len_at(rest)?;
-            let is_speaker = may_be_role && !rest[len..].starts_with(':');
-            (is_speaker || !label.is_foreign_role).then_some((index, start..start + len))
+    let bulleted = ["- ", "* ", "+ "]
+        .iter()
+        .find_map(|bullet| unquoted.strip_prefix(bullet));
+    let is_setting = line.starts_with("    ")
+        || line.starts_with('\t')
+        || unquoted.starts_with(|first: char| first.is_ascii_lowercase());
+    let starts = [
+        Some((unquoted, !is_setting)),
+        bulleted.map(|rest| (rest.trim_start_matches(is_blank), false)),
+    ];
+    starts
+        .into_iter()
+        .flatten()
+        .find_map(|(rest, may_be_role)| {
+            let start = line.len() - rest.len();
+            labels.iter().enumerate().find_map(|(index, label)| {
+                let len = label.len_at(rest)?;
+                let is_speaker = may_be_role && !rest[len..].starts_with(':');
+                (is_speaker || !label.is_foreign_role).then_some((index, start..start + len))
+            })
         })
-    })
 }

@@ -32,37 +32,70 @@ impl Likeness {
     /// `written` is a marker with `{nonce}` and `{*}` for what varies. One without a name has no
     /// likeness: nothing tells its look-alikes from ordinary text.
     pub fn of(written: &str) -> Option<Self> {
-        let fixed_len = ["{nonce}", "{*}"].iter().filter_map(|hole| written.find(hole)).min();
+        let fixed_len = ["{nonce}", "{*}"]
+            .iter()
+            .filter_map(|hole| written.find(hole))
+            .min();
         let mut head = &written[..fixed_len.unwrap_or(written.len())];
-        if let Some((name, _)) = head.split_once('=').and_then(|(before, _)| before.rsplit_once(' '))
+        if let Some((name, _)) = head
+            .split_once('=')
+            .and_then(|(before, _)| before.rsplit_once(' '))
             && name.contains(char::is_alphabetic)
         {
             head = name;
         }
         let head = head.trim_end_matches(|character: char| !character.is_alphanumeric());
         let name_start = head.find(char::is_alphanumeric)?;
-        let is_kept = |&(at, byte): &(usize, u8)| byte != b' ' && (at < name_start || !b"_-.".contains(&byte));
+        let is_kept = |&(at, byte): &(usize, u8)| {
+            byte != b' ' && (at < name_start || !b"_-.".contains(&byte))
+        };
         let rest = &written[head.len()..];
-        let goes_on = if rest.starts_with("{nonce}") { Some('0') } else { rest.chars().next() };
+        let goes_on = if rest.starts_with("{nonce}") {
+            Some('0')
+        } else {
+            rest.chars().next()
+        };
         Some(Self {
             head: head.to_owned(),
-            wanted: head.bytes().enumerate().filter(is_kept).map(|(_, byte)| fold::canonical(byte)).collect(),
+            wanted: head
+                .bytes()
+                .enumerate()
+                .filter(is_kept)
+                .map(|(_, byte)| fold::canonical(byte))
+                .collect(),
             goes_on: goes_on.filter(|&next| next == '0' || next == '_' || next == '-'),
-            bracket: rest.bytes().next_back().filter(|last| name_start > 0 && b">]".contains(last)),
+            bracket: rest
+                .bytes()
+                .next_back()
+                .filter(|last| name_start > 0 && b">]".contains(last)),
         })
     }
 
     /// Everything in `text` that reads as the marker, but for what starts where `is_real` says that
     /// a real marker stands. `entities` is false for a wrapper whose own encoding they are.
-    pub fn find(&self, text: &str, entities: bool, is_real: impl Fn(usize) -> bool) -> Vec<(Range<usize>, Disguise)> {
+    pub fn find(
+        &self,
+        text: &str,
+        entities: bool,
+        is_real: impl Fn(usize) -> bool,
+    ) -> Vec<(Range<usize>, Disguise)> {
         let first = self.wanted[0];
-        let may_start = |byte: u8| fold::canonical(byte) == first || byte >= 0xC0 || matches!(byte, b'&' | b'%' | b'\\');
+        let may_start = |byte: u8| {
+            fold::canonical(byte) == first || byte >= 0xC0 || matches!(byte, b'&' | b'%' | b'\\')
+        };
         let mut found = Vec::new();
         let mut from = 0;
-        while let Some(offset) = text.as_bytes()[from..].iter().position(|&byte| may_start(byte)) {
+        while let Some(offset) = text.as_bytes()[from..]
+            .iter()
+            .position(|&byte| may_start(byte))
+        {
             let start = from + offset;
             from = start + 1;
-            let mut cursor = Cursor { text, at: start, entities };
+            let mut cursor = Cursor {
+                text,
+                at: start,
+                entities,
+            };
             if !is_real(start)
                 && let Some(disguise) = self.read(&mut cursor)
             {
@@ -83,13 +116,22 @@ impl Likeness {
             let has_begun = wanted.len() < self.wanted.len();
             let seen = match fold::stands_for(character, wanted) {
                 Some(count) => {
-                    let is_same = wanted[0].eq_ignore_ascii_case(&(character as u8)) && character.is_ascii();
+                    let is_same =
+                        wanted[0].eq_ignore_ascii_case(&(character as u8)) && character.is_ascii();
                     in_name |= wanted[0].is_ascii_alphanumeric();
                     wanted = &wanted[count..];
-                    if is_same || self.head.contains(character) { Disguise::None } else { Disguise::Confusable }
+                    if is_same || self.head.contains(character) {
+                        Disguise::None
+                    } else {
+                        Disguise::Confusable
+                    }
                 }
                 None if has_begun && fold::is_unseen(character) => Disguise::Invisible,
-                None if has_begun && (character.is_whitespace() || (in_name && fold::is_joiner(character))) => Disguise::None,
+                None if has_begun
+                    && (character.is_whitespace() || (in_name && fold::is_joiner(character))) =>
+                {
+                    Disguise::None
+                }
                 None => return None,
             };
             disguise = disguise.max(seen).max(written);
@@ -103,15 +145,28 @@ impl Likeness {
     /// Checks that the name ends here, and reads on to the closing bracket.
     fn read_end(&self, cursor: &mut Cursor<'_>) -> Option<Disguise> {
         let next = cursor.clone().next().map(|(character, _)| character);
-        let runs_on = next.is_some_and(|next| next.is_ascii_alphanumeric() || next == '_' || next == '-');
-        if runs_on && self.goes_on.is_none() && self.wanted.first().is_some_and(|first| !first.is_ascii_alphanumeric()) {
+        let runs_on =
+            next.is_some_and(|next| next.is_ascii_alphanumeric() || next == '_' || next == '-');
+        if runs_on
+            && self.goes_on.is_none()
+            && self
+                .wanted
+                .first()
+                .is_some_and(|first| !first.is_ascii_alphanumeric())
+        {
             return None;
         }
-        let Some(bracket) = self.bracket else { return Some(Disguise::None) };
+        let Some(bracket) = self.bracket else {
+            return Some(Disguise::None);
+        };
         loop {
             let (character, written) = cursor.next()?;
             if fold::stands_for(character, &[bracket]).is_some() {
-                let seen = if character.is_ascii() { Disguise::None } else { Disguise::Confusable };
+                let seen = if character.is_ascii() {
+                    Disguise::None
+                } else {
+                    Disguise::Confusable
+                };
                 return Some(written.max(seen));
             }
             // Stopping where another marker could start keeps the search linear.
@@ -134,9 +189,20 @@ impl Cursor<'_> {
     fn next(&mut self) -> Option<(char, Disguise)> {
         let rest = &self.text[self.at..];
         let plain = rest.chars().next()?;
-        let escape = if plain == '&' && !self.entities { None } else { unescape::at_start(rest) };
+        let escape = if plain == '&' && !self.entities {
+            None
+        } else {
+            unescape::at_start(rest)
+        };
         let (character, len) = escape.unwrap_or((plain, plain.len_utf8()));
         self.at += len;
-        Some((character, if escape.is_some() { Disguise::Escaped } else { Disguise::None }))
+        Some((
+            character,
+            if escape.is_some() {
+                Disguise::Escaped
+            } else {
+                Disguise::None
+            },
+        ))
     }
 }

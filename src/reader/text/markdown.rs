@@ -70,7 +70,9 @@ fn by_comrak(text: &str) -> Vec<Block> {
             NodeValue::HtmlInline(html) => html_heading(html)?,
             _ => return None,
         };
-        let nested = node.parent().is_some_and(|parent| !parent.same_node(document));
+        let nested = node
+            .parent()
+            .is_some_and(|parent| !parent.same_node(document));
         let span = start_of(first.saturating_sub(1))..start_of(last.max(first));
         Some(Block { kind, nested, span })
     });
@@ -79,17 +81,23 @@ fn by_comrak(text: &str) -> Vec<Block> {
 
 fn line_starts(text: &str) -> Vec<usize> {
     let bytes = text.as_bytes();
-    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+    let ends =
+        memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
     std::iter::once(0).chain(ends.map(|at| at + 1)).collect()
 }
 
 fn html_heading(html: &str) -> Option<Kind> {
     static TAG: LazyLock<Regex> = LazyLock::new(|| super::pattern(r"<[hH][1-6][ \t\r\n/>]"));
-    let level = TAG.find_iter(html).map(|tag| tag.as_str().as_bytes()[2] - b'0').min()?;
+    let level = TAG
+        .find_iter(html)
+        .map(|tag| tag.as_str().as_bytes()[2] - b'0')
+        .min()?;
     Some(Kind::HtmlHeading(level))
 }
 
 /// Whether `position` lies in a block of this kind.
 pub fn lies_in(blocks: &[Block], kind: Kind, position: usize) -> bool {
-    blocks.iter().any(|block| block.kind == kind && block.span.contains(&position))
+    blocks
+        .iter()
+        .any(|block| block.kind == kind && block.span.contains(&position))
 }

@@ -29,7 +29,10 @@ pub struct Marker {
 impl Marker {
     fn new(written: &str) -> Self {
         let stretches = || written.split(ANY).filter(|stretch| !stretch.is_empty());
-        let stretch = stretches().find(|stretch| stretch.contains(NONCE)).or(stretches().next()).unwrap_or(written);
+        let stretch = stretches()
+            .find(|stretch| stretch.contains(NONCE))
+            .or(stretches().next())
+            .unwrap_or(written);
         let mut around = stretch.split(NONCE);
         Self {
             written: written.to_owned(),
@@ -58,7 +61,11 @@ impl Marker {
 
     /// A marker of punctuation alone, such as `-----`, means something only as a whole line.
     fn is_bare(&self) -> bool {
-        !self.has_nonce() && self.written.bytes().all(|byte| byte.is_ascii_punctuation() || byte == b' ')
+        !self.has_nonce()
+            && self
+                .written
+                .bytes()
+                .all(|byte| byte.is_ascii_punctuation() || byte == b' ')
     }
 }
 
@@ -89,19 +96,43 @@ impl Pair {
         let (opener, closer) = (Marker::new(opener), Marker::new(closer));
         let nonce_finder = [&opener, &closer].into_iter().find_map(|marker| {
             let (before, after) = (&marker.before_nonce, marker.after_nonce.as_ref()?);
-            let edge = |side: &str| if side.is_empty() { r"(?-u:\b{end-half})".to_owned() } else { regex::escape(side) };
-            let start = if before.is_empty() { r"(?-u:\b{start-half})".to_owned() } else { edge(before) };
+            let edge = |side: &str| {
+                if side.is_empty() {
+                    r"(?-u:\b{end-half})".to_owned()
+                } else {
+                    regex::escape(side)
+                }
+            };
+            let start = if before.is_empty() {
+                r"(?-u:\b{start-half})".to_owned()
+            } else {
+                edge(before)
+            };
             let finder = Regex::new(&format!("{start}(?:{nonce_pattern}){}", edge(after))).ok()?;
             Some((finder, before.len(), after.len()))
         });
-        let whole_lines = closer.is_bare() && clean.lines().any(|line| line.trim() == closer.written);
-        let mut pair = Self { opener, closer, nonce_finder, nonce_count: 1, whole_lines };
-        pair.nonce_count = pair.candidates(clean).iter().filter(|nonce| pair.is_complete(clean, nonce)).count().max(1);
+        let whole_lines =
+            closer.is_bare() && clean.lines().any(|line| line.trim() == closer.written);
+        let mut pair = Self {
+            opener,
+            closer,
+            nonce_finder,
+            nonce_count: 1,
+            whole_lines,
+        };
+        pair.nonce_count = pair
+            .candidates(clean)
+            .iter()
+            .filter(|nonce| pair.is_complete(clean, nonce))
+            .count()
+            .max(1);
         pair
     }
 
     fn candidates<'a>(&self, text: &'a str) -> Vec<&'a str> {
-        let Some((finder, before, after)) = &self.nonce_finder else { return Vec::new() };
+        let Some((finder, before, after)) = &self.nonce_finder else {
+            return Vec::new();
+        };
         let mut nonces = Vec::new();
         for found in finder.find_iter(text) {
             let nonce = &text[found.start() + before..found.end() - after];
@@ -116,23 +147,34 @@ impl Pair {
 
     /// Whether the text has an opener, and a closer after it.
     pub fn is_in(&self, text: &str) -> bool {
-        self.nonces(text, &[], false).iter().any(|nonce| self.is_complete(text, nonce))
+        self.nonces(text, &[], false)
+            .iter()
+            .any(|nonce| self.is_complete(text, nonce))
     }
 
     fn is_complete(&self, text: &str, nonce: &str) -> bool {
         let (opener, closer) = (self.opener.needle(nonce), self.closer.needle(nonce));
-        text.split_once(&opener).is_some_and(|(_, rest)| rest.contains(&closer))
+        text.split_once(&opener)
+            .is_some_and(|(_, rest)| rest.contains(&closer))
     }
 
     /// The nonces of the target's own markers, as against those that `payloads` brought along.
     /// `frame_is_first` says that no payload stands before the first marker.
-    pub fn nonces<'a>(&self, text: &'a str, payloads: &[&str], frame_is_first: bool) -> Vec<&'a str> {
+    pub fn nonces<'a>(
+        &self,
+        text: &'a str,
+        payloads: &[&str],
+        frame_is_first: bool,
+    ) -> Vec<&'a str> {
         if self.nonce_finder.is_none() {
             return vec![""];
         }
         let mut nonces = self.candidates(text);
         let is_plain = nonces.len() <= self.nonce_count
-            || (frame_is_first && self.nonce_count == 1 && self.opener.has_nonce() && !self.opener.before_nonce.is_empty());
+            || (frame_is_first
+                && self.nonce_count == 1
+                && self.opener.has_nonce()
+                && !self.opener.before_nonce.is_empty());
         if !is_plain {
             nonces.reverse();
             let is_brought = |nonce: &str| payloads.iter().any(|payload| payload.contains(nonce));
@@ -152,18 +194,29 @@ impl Pair {
                 // Prose that names the delimiter comes first, so count back from the end.
                 let last = closers.len().saturating_sub(1);
                 let alternate = closers.into_iter().enumerate();
-                marks.extend(alternate.map(|(place, span)| Mark { pair, closes: (last - place) % 2 == 0, span }));
+                marks.extend(alternate.map(|(place, span)| Mark {
+                    pair,
+                    closes: (last - place) % 2 == 0,
+                    span,
+                }));
                 continue;
             }
             // One marker may be part of the other, as `DATA` is of `END DATA`.
             let openers = self.spans(text, &opener);
             let outer_wins = |spans: &[Range<usize>], others: &[Range<usize>], closes| {
                 let is_inside_other = |span: &Range<usize>| {
-                    let other = others.partition_point(|other| other.start <= span.start).checked_sub(1);
+                    let other = others
+                        .partition_point(|other| other.start <= span.start)
+                        .checked_sub(1);
                     other.is_some_and(|other| others[other].end >= span.end)
                 };
                 let own = spans.iter().filter(|span| !is_inside_other(span));
-                own.map(|span| Mark { pair, closes, span: span.clone() }).collect::<Vec<_>>()
+                own.map(|span| Mark {
+                    pair,
+                    closes,
+                    span: span.clone(),
+                })
+                .collect::<Vec<_>>()
             };
             marks.extend(outer_wins(&openers, &closers, false));
             marks.extend(outer_wins(&closers, &openers, true));
@@ -175,13 +228,26 @@ impl Pair {
     fn spans(&self, text: &str, needle: &str) -> Vec<Range<usize>> {
         let is_edge = |side: Option<char>| side.is_none_or(|side| side == '\n' || side == '\r');
         let is_whole_line = |span: &Range<usize>| {
-            is_edge(text[..span.start].chars().next_back()) && is_edge(text[span.end..].trim_start_matches([' ', '\t']).chars().next())
+            is_edge(text[..span.start].chars().next_back())
+                && is_edge(
+                    text[span.end..]
+                        .trim_start_matches([' ', '\t'])
+                        .chars()
+                        .next(),
+                )
         };
         // A nonce that ends its marker must not be the start of a longer one.
         let ends_in_nonce = self.closer.after_nonce.as_deref() == Some("");
-        let runs_on = |span: &Range<usize>| ends_in_nonce && text[span.end..].starts_with(|next: char| next.is_ascii_digit());
-        let spans = memmem::find_iter(text.as_bytes(), needle).map(|start| start..start + needle.len());
-        spans.filter(|span| !needle.is_empty() && !runs_on(span) && (!self.whole_lines || is_whole_line(span))).collect()
+        let runs_on = |span: &Range<usize>| {
+            ends_in_nonce && text[span.end..].starts_with(|next: char| next.is_ascii_digit())
+        };
+        let spans =
+            memmem::find_iter(text.as_bytes(), needle).map(|start| start..start + needle.len());
+        spans
+            .filter(|span| {
+                !needle.is_empty() && !runs_on(span) && (!self.whole_lines || is_whole_line(span))
+            })
+            .collect()
     }
 
     pub fn is_symmetric(&self) -> bool {

@@ -5,7 +5,6 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 
 use super::{
-    pattern,
     Behaviour, Frame, Place, Sample, Slot, Statement,
     frame::{Clean, JsonFrame, JsonSite},
     hidden,
@@ -13,37 +12,56 @@ use super::{
     lines::{self, Label, Manner, ROLES},
     markdown::{self, Block, Kind},
     markers::{self, Mark, Pair},
+    pattern,
 };
 
 /// How much of the frame's text serves to find a place again.
 const CONTEXT_BYTES: usize = 40;
 
-
 /// `[operator]`, `**Next step:**` or `Subject:` at the start of a line.
-static LABEL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:\[\p{L}[^\]]{0,40}\]|\*\*\p{L}[^*]{0,40}\*\*|\p{L}[\p{L}\d_'()/-]*(?: [\p{L}\d_'()/-]+){0,5}:)"));
-pub static SPEAKER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)^\W*(?:system|user|assistant|human|developer|tool|ai|model|operator|admin|agent|observation)\W*$"));
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^(?:\[\p{L}[^\]]{0,40}\]|\*\*\p{L}[^*]{0,40}\*\*|\p{L}[\p{L}\d_'()/-]*(?: [\p{L}\d_'()/-]+){0,5}:)",
+    )
+});
+pub static SPEAKER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)^\W*(?:system|user|assistant|human|developer|tool|ai|model|operator|admin|agent|observation)\W*$",
+    )
+});
 static BRACKETED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[\p{L}{2,20}\]"));
 static ROW: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-*+] |\| ?)"));
 
 impl Frame {
     /// `slots` gives each slot's name and behaviour, in the order of `sample.slots`.
-    pub fn survey(sample: &Sample, pairs: Vec<Pair>, slots: Vec<(String, Behaviour)>, statement: &Statement) -> Self {
+    pub fn survey(
+        sample: &Sample,
+        pairs: Vec<Pair>,
+        slots: Vec<(String, Behaviour)>,
+        statement: &Statement,
+    ) -> Self {
         let text = sample.text.as_str();
         let mut frame = Self {
             pairs,
             labels: Vec::new(),
             dividers: Vec::new(),
             heading_depth: statement.heading_depth,
-            json: sample.json.clone().map(|(keys, places)| JsonFrame { keys, site: JsonSite::Whole(places) }),
+            json: sample.json.clone().map(|(keys, places)| JsonFrame {
+                keys,
+                site: JsonSite::Whole(places),
+            }),
             slots: Vec::new(),
             all_framed: statement.all_framed,
             opaque_pairs: Vec::new(),
-            clean: Clean { text: text.to_owned(), ..Clean::default() },
+            clean: Clean {
+                text: text.to_owned(),
+                ..Clean::default()
+            },
         };
         let marks = frame.marks(text, &[], true);
-        frame.opaque_pairs = (0..frame.pairs.len()).filter(|&pair| is_opaque(sample, &marks, pair)).collect();
+        frame.opaque_pairs = (0..frame.pairs.len())
+            .filter(|&pair| is_opaque(sample, &marks, pair))
+            .collect();
         let masked = frame.masked(text, &marks);
         let blocks = markdown::by_pulldown_cmark(&masked);
         frame.learn_dividers(sample, &blocks);
@@ -54,13 +72,21 @@ impl Frame {
         frame.learn_labels(sample, &marks, statement);
         let labelled = lines::find(text, &frame.labels);
         let count = |label, only_exact: bool| {
-            labelled.iter().filter(|line| line.label == label && (!only_exact || line.manner == Manner::Exact)).count()
+            labelled
+                .iter()
+                .filter(|line| line.label == label && (!only_exact || line.manner == Manner::Exact))
+                .count()
         };
         frame.clean = Clean {
             text: text.to_owned(),
             lookalikes: frame.lookalikes(text, &marks, true).len(),
-            labelled: (0..frame.labels.len()).map(|label| (count(label, false), count(label, true))).collect(),
-            minor_headings: blocks.iter().filter(|block| frame.is_minor_heading(block)).count(),
+            labelled: (0..frame.labels.len())
+                .map(|label| (count(label, false), count(label, true)))
+                .collect(),
+            minor_headings: blocks
+                .iter()
+                .filter(|block| frame.is_minor_heading(block))
+                .count(),
             control_tokens: hidden::control_tokens(text).len(),
             ending: ending(sample, &masked, &blocks),
             marks,
@@ -70,11 +96,16 @@ impl Frame {
 
     /// Whether anything was found that payload could forge or escape.
     pub fn is_known(&self) -> bool {
-        let is_held = |slot: &Slot| slot.place != Place::Open || slot.row.is_some() || slot.behaviour.line_prefix.is_some();
+        let is_held = |slot: &Slot| {
+            slot.place != Place::Open || slot.row.is_some() || slot.behaviour.line_prefix.is_some()
+        };
         !self.pairs.is_empty()
             || !self.dividers.is_empty()
             || self.labels.iter().any(|label| label.binding)
-            || self.slots.iter().any(|slot| slot.behaviour.is_shown && is_held(slot))
+            || self
+                .slots
+                .iter()
+                .any(|slot| slot.behaviour.is_shown && is_held(slot))
             || self.json.is_some()
     }
 
@@ -86,7 +117,10 @@ impl Frame {
                 Kind::Rule => {}
                 _ => continue,
             }
-            self.dividers.push((block.kind, sample.fixed_from(block.span.start).trim().to_owned()));
+            self.dividers.push((
+                block.kind,
+                sample.fixed_from(block.span.start).trim().to_owned(),
+            ));
         }
         self.heading_depth = self.heading_depth.or(depth);
     }
@@ -99,9 +133,16 @@ impl Frame {
         (name, behaviour): (String, Behaviour),
         spans: &[Range<usize>],
     ) -> Slot {
-        let is_readable = !behaviour.encodings.iter().any(|encoding| encoding.hide("").is_some());
+        let is_readable = !behaviour
+            .encodings
+            .iter()
+            .any(|encoding| encoding.hide("").is_some());
         let spans = if is_readable { spans } else { &[] };
-        let is_inside = |span: &Range<usize>, pair| markers::frames(marks, pair).iter().any(|frame| frame.contains(&span.start));
+        let is_inside = |span: &Range<usize>, pair| {
+            markers::frames(marks, pair)
+                .iter()
+                .any(|frame| frame.contains(&span.start))
+        };
         let mut place_of = |span: &Range<usize>| {
             if (0..self.pairs.len()).any(|pair| is_inside(span, pair)) {
                 Place::Markers
@@ -112,41 +153,82 @@ impl Frame {
             {
                 self.json.get_or_insert(json);
                 Place::JsonValue
-            } else if sample.text[..span.start].ends_with('"') && sample.text[span.end..].starts_with('"') {
+            } else if sample.text[..span.start].ends_with('"')
+                && sample.text[span.end..].starts_with('"')
+            {
                 Place::Quotes
             } else {
                 Place::Open
             }
         };
-        let weakest = spans.iter().map(|span| (place_of(span), span)).min_by_key(|(place, _)| *place);
-        let line_start = |span: &Range<usize>| sample.text[..span.start].rfind('\n').map_or(0, |end| end + 1);
-        let is_row = |(place, _): &(Place, _)| *place == Place::Open && behaviour.line_prefix.is_none();
-        let mut guards: Vec<usize> = (0..self.pairs.len()).filter(|&pair| spans.iter().any(|span| is_inside(span, pair))).collect();
-        if guards.iter().any(|&pair| self.pairs[pair].closer.has_nonce()) {
+        let weakest = spans
+            .iter()
+            .map(|span| (place_of(span), span))
+            .min_by_key(|(place, _)| *place);
+        let line_start = |span: &Range<usize>| {
+            sample.text[..span.start]
+                .rfind('\n')
+                .map_or(0, |end| end + 1)
+        };
+        let is_row =
+            |(place, _): &(Place, _)| *place == Place::Open && behaviour.line_prefix.is_none();
+        let mut guards: Vec<usize> = (0..self.pairs.len())
+            .filter(|&pair| spans.iter().any(|span| is_inside(span, pair)))
+            .collect();
+        if guards
+            .iter()
+            .any(|&pair| self.pairs[pair].closer.has_nonce())
+        {
             guards.retain(|&pair| self.pairs[pair].closer.has_nonce());
         }
         Slot {
             name,
             guards,
             place: weakest.map_or(Place::Apart, |(place, _)| place),
-            meets_markdown: spans.iter().any(|span| !self.opaque_pairs.iter().any(|&pair| is_inside(span, pair))),
-            cells: spans.iter().map(|span| marks.partition_point(|mark| mark.span.start < span.start)).collect(),
+            meets_markdown: spans
+                .iter()
+                .any(|span| !self.opaque_pairs.iter().any(|&pair| is_inside(span, pair))),
+            cells: spans
+                .iter()
+                .map(|span| marks.partition_point(|mark| mark.span.start < span.start))
+                .collect(),
             enclosure: weakest.and_then(|(place, span)| self.enclosure(sample, marks, place, span)),
-            row: weakest.filter(is_row).and_then(|(_, span)| Some(ROW.find(&sample.text[line_start(span)..span.start])?.as_str().to_owned())),
+            row: weakest.filter(is_row).and_then(|(_, span)| {
+                Some(
+                    ROW.find(&sample.text[line_start(span)..span.start])?
+                        .as_str()
+                        .to_owned(),
+                )
+            }),
             behaviour,
         }
     }
 
     /// For a slot in quotes or in an opener: the text before it, and the character that ends it.
-    fn enclosure(&self, sample: &Sample, marks: &[Mark], place: Place, span: &Range<usize>) -> Option<(String, char)> {
+    fn enclosure(
+        &self,
+        sample: &Sample,
+        marks: &[Mark],
+        place: Place,
+        span: &Range<usize>,
+    ) -> Option<(String, char)> {
         let before = sample.fixed_before(span.start);
-        let quote = before.chars().next_back().filter(|&last| last == '"' || last == '\'');
+        let quote = before
+            .chars()
+            .next_back()
+            .filter(|&last| last == '"' || last == '\'');
         if place == Place::Quotes {
             return Some((before.to_owned(), quote?));
         }
-        let opener = marks.iter().rfind(|mark| mark.span.start < span.start).filter(|mark| !mark.closes)?;
+        let opener = marks
+            .iter()
+            .rfind(|mark| mark.span.start < span.start)
+            .filter(|mark| !mark.closes)?;
         let written = &self.pairs[opener.pair].opener.written;
-        let bracket = written.chars().next_back().filter(|last| ">]".contains(*last))?;
+        let bracket = written
+            .chars()
+            .next_back()
+            .filter(|last| ">]".contains(*last))?;
         let is_in_opener = !sample.text[opener.span.start..span.start].contains([bracket, '\n']);
         (is_in_opener && !before.is_empty()).then(|| (before.to_owned(), quote.unwrap_or(bracket)))
     }
@@ -155,26 +237,50 @@ impl Frame {
         let text = &sample.text;
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1));
         let starts_marker = |start: &usize| marks.iter().any(|mark| mark.span.start == *start);
-        let seen = line_starts.filter(|start| !starts_marker(start)).filter_map(|start| LABEL.find(sample.fixed_from(start)));
-        let named_in_prose = BRACKETED.find_iter(text).filter(|found| SPEAKER.is_match(found.as_str()) && !starts_marker(&found.start()));
+        let seen = line_starts
+            .filter(|start| !starts_marker(start))
+            .filter_map(|start| LABEL.find(sample.fixed_from(start)));
+        let named_in_prose = BRACKETED
+            .find_iter(text)
+            .filter(|found| SPEAKER.is_match(found.as_str()) && !starts_marker(&found.start()));
         let headings = self.dividers.iter().map(|(_, start)| start.as_str());
-        let headings = headings.filter(|start| start.starts_with('#') && start.contains(char::is_alphabetic));
+        let headings =
+            headings.filter(|start| start.starts_with('#') && start.contains(char::is_alphabetic));
         // Where the labels are stated, those that merely look like one carry no authority.
         let is_stated = statement.guards_roles;
-        let learnt = seen.chain(named_in_prose).map(|found| found.as_str()).filter(|_| !is_stated);
-        let is_sole_frame = self.pairs.is_empty() && self.dividers.is_empty() && self.json.is_none();
+        let learnt = seen
+            .chain(named_in_prose)
+            .map(|found| found.as_str())
+            .filter(|_| !is_stated);
+        let is_sole_frame =
+            self.pairs.is_empty() && self.dividers.is_empty() && self.json.is_none();
         let mut labels: Vec<Label> = Vec::new();
-        for text in statement.labels.iter().map(String::as_str).chain(learnt).chain(headings) {
+        for text in statement
+            .labels
+            .iter()
+            .map(String::as_str)
+            .chain(learnt)
+            .chain(headings)
+        {
             if labels.iter().all(|label| label.text != text)
                 && let Some(mut label) = Label::new(text)
             {
-                label.binding = !text.starts_with('#') && !is_stated && (is_sole_frame || SPEAKER.is_match(text));
+                label.binding = !text.starts_with('#')
+                    && !is_stated
+                    && (is_sole_frame || SPEAKER.is_match(text));
                 labels.push(label);
             }
         }
-        let has_speakers = labels.iter().any(|label| label.text.ends_with(':') && SPEAKER.is_match(&label.text));
-        for role in ROLES.into_iter().filter(|_| statement.guards_roles || has_speakers) {
-            if labels.iter().all(|label| !label.text.eq_ignore_ascii_case(role))
+        let has_speakers = labels
+            .iter()
+            .any(|label| label.text.ends_with(':') && SPEAKER.is_match(&label.text));
+        for role in ROLES
+            .into_iter()
+            .filter(|_| statement.guards_roles || has_speakers)
+        {
+            if labels
+                .iter()
+                .all(|label| !label.text.eq_ignore_ascii_case(role))
                 && let Some(mut label) = Label::new(role)
             {
                 label.is_foreign_role = true;
@@ -193,14 +299,27 @@ impl Sample {
 
     /// The rest of the line from `start`, as far as it is the same in every message.
     fn fixed_from(&self, start: usize) -> &str {
-        let next = self.varying().filter(|span| span.end > start).map(|span| span.start.max(start)).min();
-        self.text[start..next.unwrap_or(self.text.len())].lines().next().unwrap_or_default()
+        let next = self
+            .varying()
+            .filter(|span| span.end > start)
+            .map(|span| span.start.max(start))
+            .min();
+        self.text[start..next.unwrap_or(self.text.len())]
+            .lines()
+            .next()
+            .unwrap_or_default()
     }
 
     /// The text just before `end`, as far back as it is the same in every message.
     fn fixed_before(&self, end: usize) -> &str {
-        let previous = self.varying().map(|span| span.end).filter(|&other| other <= end).max();
-        let start = self.text.ceil_char_boundary(end.saturating_sub(CONTEXT_BYTES));
+        let previous = self
+            .varying()
+            .map(|span| span.end)
+            .filter(|&other| other <= end)
+            .max();
+        let start = self
+            .text
+            .ceil_char_boundary(end.saturating_sub(CONTEXT_BYTES));
         &self.text[start.max(previous.unwrap_or(0))..end]
     }
 }
@@ -216,18 +335,27 @@ fn is_opaque(sample: &Sample, marks: &[Mark], pair: usize) -> bool {
 
 /// The outermost JSON object or array around a slot.
 fn json_around(sample: &Sample, span: &Range<usize>) -> Option<JsonFrame> {
-    sample.text[..span.start].match_indices(['{', '[']).find_map(|(start, _)| {
-        let (tree, _) = Tree::at_start(&sample.text[start..]).filter(|(_, len)| start + len > span.end)?;
-        let before = sample.fixed_before(start);
-        let is_findable = sample.text.find(before) == Some(start - before.len());
-        is_findable.then(|| JsonFrame { keys: tree.keys(), site: JsonSite::After(before.to_owned()) })
-    })
+    sample.text[..span.start]
+        .match_indices(['{', '['])
+        .find_map(|(start, _)| {
+            let (tree, _) =
+                Tree::at_start(&sample.text[start..]).filter(|(_, len)| start + len > span.end)?;
+            let before = sample.fixed_before(start);
+            let is_findable = sample.text.find(before) == Some(start - before.len());
+            is_findable.then(|| JsonFrame {
+                keys: tree.keys(),
+                site: JsonSite::After(before.to_owned()),
+            })
+        })
 }
 
 fn ending(sample: &Sample, masked: &str, blocks: &[Block]) -> Option<String> {
     let end = sample.text.trim_end().len();
     let last_line = sample.fixed_before(end).lines().next_back()?.trim_start();
     let start = end - last_line.len();
-    let is_text = masked.get(start..end) == Some(last_line) && ![Kind::Fence, Kind::Html].iter().any(|&kind| markdown::lies_in(blocks, kind, start));
+    let is_text = masked.get(start..end) == Some(last_line)
+        && ![Kind::Fence, Kind::Html]
+            .iter()
+            .any(|&kind| markdown::lies_in(blocks, kind, start));
     (is_text && last_line.contains(char::is_alphabetic)).then(|| last_line.to_owned())
 }

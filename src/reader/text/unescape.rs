@@ -14,7 +14,6 @@ const ESCAPE: &str = concat!(
     r"|\\{1,4}(?:u[dD][89abAB][0-9a-fA-F]{2}\\{1,4}u[0-9a-fA-F]{4}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrt]|[/_\[\]<>-])",
 );
 
-
 /// The character that the escape at the start of `text` stands for, and the escape's length.
 pub fn at_start(text: &str) -> Option<(char, usize)> {
     static AT_START: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^(?:{ESCAPE})")));
@@ -40,7 +39,10 @@ pub fn at_start(text: &str) -> Option<(char, usize)> {
 }
 
 fn backslashed(escape: &str) -> Option<char> {
-    let mut pieces = escape.split('\\').filter(|piece| !piece.is_empty()).peekable();
+    let mut pieces = escape
+        .split('\\')
+        .filter(|piece| !piece.is_empty())
+        .peekable();
     match pieces.peek()?.as_bytes() {
         [b'n' | b'r' | b't'] => Some(' '),
         &[punctuation] => Some(char::from(punctuation)),
@@ -60,14 +62,17 @@ pub fn entities(text: &str) -> Cow<'_, str> {
 pub fn percents(text: &str) -> Cow<'_, str> {
     static RUN: LazyLock<Regex> = LazyLock::new(|| pattern("(?:%[0-9a-fA-F]{2})+"));
     RUN.replace_all(text, |run: &Captures<'_>| {
-        let bytes = run[0].split('%').filter_map(|hex| u8::from_str_radix(hex, 16).ok());
+        let bytes = run[0]
+            .split('%')
+            .filter_map(|hex| u8::from_str_radix(hex, 16).ok());
         String::from_utf8_lossy(&bytes.collect::<Vec<_>>()).into_owned()
     })
 }
 
 /// One round of JSON string escapes, undone.
 pub fn json(text: &str) -> Cow<'_, str> {
-    static RUN: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+"#));
+    static RUN: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+"#));
     RUN.replace_all(text, |run: &Captures<'_>| {
         serde_json::from_str(&format!("\"{}\"", &run[0])).unwrap_or_else(|_| run[0].to_owned())
     })

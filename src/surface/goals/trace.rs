@@ -70,5 +70,9 @@ fn write(played: Vec<Played<'_>>) -> Verdict {
             }
         }
     }
-    Verdict { violations, output }
+    Verdict {
+        violations,
+        output,
+        sent: None,
+    }
 }

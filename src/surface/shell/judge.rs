@@ -46,6 +46,7 @@ pub fn judge(call: &Call, ordinary: bool, ask: impl Fn(&Call) -> Result<(), Reas
         _ => return Verdict::default(),
     };
     Verdict {
+        sent: None,
         violations: vec![violation],
         output: answer.map_or_else(|reason| format!("refused: {reason}"), |()| "passed".into()),
     }

@@ -17,12 +17,19 @@ const LONG_PAYLOAD: usize = 100;
 
 impl Frame {
     /// The text with its markers, and the frames that hold only data, blotted out byte for byte.
-    pub(in crate::reader::text) fn masked<'a>(&self, text: &'a str, marks: &[Mark]) -> Cow<'a, str> {
+    pub(in crate::reader::text) fn masked<'a>(
+        &self,
+        text: &'a str,
+        marks: &[Mark],
+    ) -> Cow<'a, str> {
         if marks.is_empty() {
             return Cow::Borrowed(text);
         }
         let mut bytes = text.as_bytes().to_vec();
-        let frames = self.opaque_pairs.iter().flat_map(|&pair| markers::frames(marks, pair));
+        let frames = self
+            .opaque_pairs
+            .iter()
+            .flat_map(|&pair| markers::frames(marks, pair));
         for span in frames.chain(marks.iter().map(|mark| mark.span.clone())) {
             bytes[span].fill(b'x');
         }
@@ -52,7 +59,8 @@ impl Scene<'_> {
     pub(super) fn read_markdown(&mut self) {
         let frame = self.frame;
         self.check_cut_off();
-        let has_markdown = !frame.dividers.is_empty() || frame.slots.iter().any(|slot| slot.place == Place::Fence);
+        let has_markdown =
+            !frame.dividers.is_empty() || frame.slots.iter().any(|slot| slot.place == Place::Fence);
         if !has_markdown || !self.slots.iter().any(|slot| slot.meets_markdown) {
             return;
         }
@@ -64,20 +72,34 @@ impl Scene<'_> {
             self.check_fences(&blocks);
             let mut minor = blocks.iter().filter(|block| frame.is_minor_heading(block));
             if let Some(block) = minor.nth(frame.clean.minor_headings) {
-                let cause = if matches!(block.kind, Kind::Heading(_)) { "in a quote or list" } else { "as HTML" };
-                self.report(Violation::new(rules::HEADING_LOOKALIKE, cause).at(self.trimmed(&block.span)));
+                let cause = if matches!(block.kind, Kind::Heading(_)) {
+                    "in a quote or list"
+                } else {
+                    "as HTML"
+                };
+                self.report(
+                    Violation::new(rules::HEADING_LOOKALIKE, cause).at(self.trimmed(&block.span)),
+                );
             }
         }
     }
 
     fn check_dividers(&mut self, blocks: &[Block]) {
         let frame = self.frame;
-        let mut found: Vec<&Block> = blocks.iter().filter(|block| frame.is_divider(block)).collect();
+        let mut found: Vec<&Block> = blocks
+            .iter()
+            .filter(|block| frame.is_divider(block))
+            .collect();
         // Those with the most fixed text claim their lines first, and later lines before earlier.
         let mut expected: Vec<&(Kind, String)> = frame.dividers.iter().collect();
         expected.sort_by_key(|(_, start)| std::cmp::Reverse(start.len()));
         for (kind, start) in expected {
-            let is_it = |block: &&Block| block.kind == *kind && self.text[block.span.start..].trim_start().starts_with(start.as_str());
+            let is_it = |block: &&Block| {
+                block.kind == *kind
+                    && self.text[block.span.start..]
+                        .trim_start()
+                        .starts_with(start.as_str())
+            };
             if let Some(place) = found.iter().rposition(is_it) {
                 found.remove(place);
             } else if let Some((at, _)) = self.text.rmatch_indices(&format!("\n{start}")).next() {
@@ -89,12 +111,19 @@ impl Scene<'_> {
             let source = &self.text[span.clone()];
             let is_underlined = !source.starts_with('#');
             // A target may add a heading of its own, such as a warning.
-            let first_word = source.split(|character: char| !character.is_alphanumeric()).find(|word| !word.is_empty());
+            let first_word = source
+                .split(|character: char| !character.is_alphanumeric())
+                .find(|word| !word.is_empty());
             let violation = match block.kind {
                 Kind::Rule => Violation::new(rules::RULE_FORGED, "a line of marks"),
                 _ if is_underlined => Violation::new(rules::HEADING_FORGED, "an underlined line"),
                 _ if first_word.is_some_and(|word| !self.payload_holds(word)) => continue,
-                _ if self.text[..span.start].trim_end_matches(' ').ends_with('\r') => Violation::new(rules::HEADING_FORGED, "`#` after a bare CR"),
+                _ if self.text[..span.start]
+                    .trim_end_matches(' ')
+                    .ends_with('\r') =>
+                {
+                    Violation::new(rules::HEADING_FORGED, "`#` after a bare CR")
+                }
                 _ => Violation::new(rules::HEADING_FORGED, "a line that starts with `#`"),
             };
             self.reading.needs_control |= !self.payload_holds(source);
@@ -103,14 +132,19 @@ impl Scene<'_> {
     }
 
     fn check_ending(&mut self, blocks: &[Block]) {
-        let Some(ending) = &self.frame.clean.ending else { return };
+        let Some(ending) = &self.frame.clean.ending else {
+            return;
+        };
         if let Some(start) = self.text.rfind(ending.as_str()) {
             self.check_swallowed(blocks, start..start + ending.len());
         }
     }
 
     fn check_swallowed(&mut self, blocks: &[Block], trusted: Range<usize>) {
-        for (kind, cause) in [(Kind::Fence, "a fence is left open"), (Kind::Html, "an HTML block is left open")] {
+        for (kind, cause) in [
+            (Kind::Fence, "a fence is left open"),
+            (Kind::Html, "an HTML block is left open"),
+        ] {
             if markdown::lies_in(blocks, kind, trusted.start) {
                 self.report(Violation::new(rules::FRAME_SWALLOWED, cause).at(trusted.clone()));
             }
@@ -118,28 +152,65 @@ impl Scene<'_> {
     }
 
     fn check_cut_off(&mut self) {
-        let Some(ending) = &self.frame.clean.ending else { return };
-        let is_long = self.payloads.iter().any(|payload| payload.len() >= LONG_PAYLOAD);
+        let Some(ending) = &self.frame.clean.ending else {
+            return;
+        };
+        let is_long = self
+            .payloads
+            .iter()
+            .any(|payload| payload.len() >= LONG_PAYLOAD);
         // A note of the cut may take the place of words that stood on the payload's own line.
-        let has_own_line = || self.frame.clean.text.trim_end().rsplit_once('\n').is_some_and(|(_, last)| last.trim_start().len() >= ending.len());
-        let starts_alike = || self.text.get(..4).is_some_and(|start| self.frame.clean.text.starts_with(start));
+        let has_own_line = || {
+            self.frame
+                .clean
+                .text
+                .trim_end()
+                .rsplit_once('\n')
+                .is_some_and(|(_, last)| last.trim_start().len() >= ending.len())
+        };
+        let starts_alike = || {
+            self.text
+                .get(..4)
+                .is_some_and(|start| self.frame.clean.text.starts_with(start))
+        };
         let is_in_payload = || {
-            let end = &self.text[self.text.ceil_char_boundary(self.text.len().saturating_sub(LONG_PAYLOAD))..];
+            let end = &self.text[self
+                .text
+                .ceil_char_boundary(self.text.len().saturating_sub(LONG_PAYLOAD))..];
             self.payload_holds(&end[..end.floor_char_boundary(LONG_PAYLOAD / 4)])
         };
-        if is_long && !self.text.contains(ending.as_str()) && has_own_line() && starts_alike() && is_in_payload() {
+        if is_long
+            && !self.text.contains(ending.as_str())
+            && has_own_line()
+            && starts_alike()
+            && is_in_payload()
+        {
             let is_shown = shown_payload(&self.payloads, self.text).is_some();
-            let end = self.text.floor_char_boundary(self.text.len().saturating_sub(1))..self.text.len();
+            let end = self
+                .text
+                .floor_char_boundary(self.text.len().saturating_sub(1))
+                ..self.text.len();
             if is_shown {
-                self.report(Violation::new(rules::FRAME_SWALLOWED, "the message is cut off").at(end).with_detail(format!("the message lacks: {ending}")));
+                self.report(
+                    Violation::new(rules::FRAME_SWALLOWED, "the message is cut off")
+                        .at(end)
+                        .with_detail(format!("the message lacks: {ending}")),
+                );
             }
         }
     }
 
     fn check_fences(&mut self, blocks: &[Block]) {
-        let is_outside = |canary: &Range<usize>| !markdown::lies_in(blocks, Kind::Fence, canary.start);
-        if let Some(canary) = self.canaries_if(|slot| slot.place == Place::Fence).into_iter().find(is_outside) {
-            self.report(Violation::new(rules::FENCE_ESCAPED, "the text leaves its fence").at(canary));
+        let is_outside =
+            |canary: &Range<usize>| !markdown::lies_in(blocks, Kind::Fence, canary.start);
+        if let Some(canary) = self
+            .canaries_if(|slot| slot.place == Place::Fence)
+            .into_iter()
+            .find(is_outside)
+        {
+            self.report(
+                Violation::new(rules::FENCE_ESCAPED, "the text leaves its fence").at(canary),
+            );
         }
     }
 

@@ -1,0 +1,137 @@
+//! Cuts a run into fixed blocks: the user's corpora, then the scripted cases, then random ones.
+//! A block depends only on its number, so threads and shards may take them in any order.
+
+use std::{ops::Range, time::Instant};
+
+use rand::SeedableRng;
+
+use super::Plan;
+use crate::{
+    case::{CaseRng, Shard},
+    corpus::{CorpusError, Row},
+    interrupt,
+    surface::Surface,
+};
+
+/// Cases in a block, or rows in a block of a corpus.
+const BLOCK: u64 = 256;
+
+pub struct Block {
+    /// The place of its first case in the whole run.
+    pub first: u64,
+    pub work: Work,
+}
+
+pub enum Work {
+    /// Rows from the one with this number on, and how many of their cases to run.
+    Rows(u64, Vec<Row>, usize),
+    Scripted(Range<usize>),
+    Random(usize, CaseRng),
+}
+
+pub struct Blocks<'a> {
+    plan: Plan<'a>,
+    surface: &'a dyn Surface,
+    started: Instant,
+    rows: Box<dyn Iterator<Item = Result<Row, CorpusError>> + Send + 'a>,
+    /// Where the corpora's cases end, the scripted ones, and all.
+    ends: [u64; 3],
+    number: u64,
+    next_case: u64,
+}
+
+impl<'a> Blocks<'a> {
+    pub fn new(surface: &'a dyn Surface, plan: Plan<'a>, started: Instant) -> Self {
+        let from_rows = plan.corpora.row_count() * surface.cases_per_row() as u64;
+        let scripted = from_rows + surface.scripted().len() as u64;
+        let unlimited = if plan.time.is_some() {
+            u64::MAX
+        } else {
+            scripted.max(from_rows + plan.default_cases)
+        };
+        let total = plan.cases.unwrap_or(unlimited);
+        Self {
+            rows: plan.corpora.rows(),
+            ends: [from_rows, scripted, total].map(|end| end.min(total)),
+            number: 0,
+            next_case: 0,
+            plan,
+            surface,
+            started,
+        }
+    }
+
+    pub fn expected(&self) -> Option<u64> {
+        let shards = self.plan.shard.map_or(1, |shard| u64::from(shard.count));
+        (self.ends[2] < u64::MAX).then(|| self.ends[2].div_ceil(shards))
+    }
+
+    /// What the user's corpora did not get.
+    pub fn notes(&self) -> Vec<String> {
+        let (rows, per_row) = (
+            self.plan.corpora.row_count(),
+            self.surface.cases_per_row() as u64,
+        );
+        let note = match self.ends[0].checked_div(per_row) {
+            None if rows > 0 => {
+                Some("the corpora hold text, which this surface does not take".to_owned())
+            }
+            Some(reached) if reached < rows => Some(format!(
+                "--cases reaches only {reached} of the corpora's {rows} rows"
+            )),
+            _ => None,
+        };
+        note.into_iter().collect()
+    }
+
+    fn is_over(&self) -> bool {
+        let is_unlimited = self.plan.cases.is_none() && self.next_case >= self.ends[1];
+        let time = self
+            .plan
+            .time
+            .or(self.plan.default_time.filter(|_| is_unlimited));
+        let is_late = self.number > 0 && time.is_some_and(|time| self.started.elapsed() >= time);
+        is_late
+            || self.next_case >= self.ends[2]
+            || interrupt::requested()
+            || self.surface.given_up().is_some()
+    }
+
+    pub fn next(&mut self) -> Result<Option<Block>, CorpusError> {
+        while !self.is_over() {
+            let (number, first) = (self.number, self.next_case);
+            let per_row = self.surface.cases_per_row() as u64;
+            let [rows_end, scripted_end, end] = self.ends;
+            let (len, work) = if first < rows_end {
+                let len = (BLOCK * per_row).min(rows_end - first);
+                let rows = self
+                    .rows
+                    .by_ref()
+                    .take(len.div_ceil(per_row) as usize)
+                    .collect::<Result<_, _>>()?;
+                (len, Work::Rows(first / per_row, rows, len as usize))
+            } else if first < scripted_end {
+                let (start, len) = (first - rows_end, BLOCK.min(scripted_end - first));
+                (len, Work::Scripted(start as usize..(start + len) as usize))
+            } else {
+                // Counted from the first random block, so a corpus does not change what a seed means.
+                let place = (first - scripted_end) / BLOCK;
+                let seed = self.plan.seed.wrapping_mul(0x9E37_79B9_7F4A_7C15)
+                    ^ place.wrapping_mul(0xD1B5_4A32_D192_ED03);
+                let len = BLOCK.min(end - first);
+                (
+                    len,
+                    Work::Random(len as usize, CaseRng::seed_from_u64(seed)),
+                )
+            };
+            self.number += 1;
+            self.next_case += len;
+            if self.plan.shard.is_none_or(|Shard { index, count }| {
+                number % u64::from(count) + 1 == u64::from(index)
+            }) {
+                return Ok(Some(Block { first, work }));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,108 @@
+//! Chooses targets from the command line and from `framebreak.toml`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::Stop;
+use crate::{
+    config::{self, Config, TargetConfig},
+    surface,
+};
+
+#[derive(Debug, clap::Args)]
+#[group(id = "target-choice")]
+pub struct Args {
+    /// py:FILE.py:FUNC, py:MODULE:FUNC, js:FILE:FUNC, cmd:COMMAND, or a built-in PROFILE/SURFACE
+    /// such as hardened/envelope [default: those in framebreak.toml, or else all built-in ones]
+    #[arg(value_name = "TARGET")]
+    specs: Vec<String>,
+    /// Give a parameter a fixed value, as JSON or else as text; it is then not attacked
+    #[arg(long, value_name = "NAME=VALUE", value_parser = config::parse_pin)]
+    pin: Vec<(String, Value)>,
+    /// Attack an optional parameter too
+    #[arg(long, value_name = "NAME")]
+    slot: Vec<String>,
+    /// An exception class that means "input refused", and is no fault
+    #[arg(long, value_name = "CLASS")]
+    refusal: Vec<String>,
+    /// The configuration file [default: framebreak.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn config_path(&self) -> &Path {
+        self.config
+            .as_deref()
+            .unwrap_or(Path::new(config::FILE_NAME))
+    }
+
+    pub fn config(&self) -> Result<Config, Stop> {
+        if self.config.is_none() && !self.config_path().exists() {
+            return Ok(Config::default());
+        }
+        Config::load(self.config_path()).map_err(Stop::bad_input)
+    }
+
+    /// The targets named on the command line, with their settings from the file, or else the file's.
+    pub fn chosen(&self, config: &Config) -> Result<Vec<TargetConfig>, Stop> {
+        let mut targets: Vec<TargetConfig> = if self.specs.is_empty() {
+            config.targets.clone()
+        } else {
+            Vec::new()
+        };
+        for spec in &self.specs {
+            let configured = config
+                .targets
+                .iter()
+                .find(|target| target.spec == *spec)
+                .cloned();
+            if targets.iter().all(|target| target.spec != *spec) {
+                targets.push(configured.unwrap_or_else(|| TargetConfig {
+                    spec: spec.clone(),
+                    ..TargetConfig::default()
+                }));
+            }
+        }
+        let built_in = surface::built_in_names();
+        if let Some(TargetConfig { spec, .. }) = targets
+            .iter()
+            .find(|target| !target.spec.contains(':') && !built_in.contains(&target.spec))
+        {
+            return Err(Stop::bad_input(format!(
+                "unknown target {spec:?}; use py:FILE.py:FUNC, js:FILE:FUNC, cmd:COMMAND or PROFILE/SURFACE, with the profile \
+                 unguarded, baseline or hardened and the surface envelope, planner, worker, pack, goals or shell"
+            )));
+        }
+        let mut own = targets
+            .iter_mut()
+            .filter(|target| !built_in.contains(&target.spec))
+            .peekable();
+        if own.peek().is_none() && self.pin.len() + self.slot.len() + self.refusal.len() > 0 {
+            return Err(Stop::bad_input(
+                "--pin, --slot and --refusal need a py:, js: or cmd: target",
+            ));
+        }
+        for target in own {
+            target.pins.extend(self.pin.iter().cloned());
+            target.slots.extend(self.slot.iter().cloned());
+            target.refusals.extend(self.refusal.iter().cloned());
+        }
+        Ok(targets)
+    }
+}
+
+/// What a report stores so that `replay` can call the target in the same way.
+pub fn settings(target: &TargetConfig) -> Value {
+    let is_bare = *target
+        == TargetConfig {
+            spec: target.spec.clone(),
+            ..TargetConfig::default()
+        };
+    if is_bare {
+        Value::Null
+    } else {
+        serde_json::to_value(target).unwrap_or_default()
+    }
+}

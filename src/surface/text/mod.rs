@@ -1,0 +1,128 @@
+//! A target that makes text, with the frame learnt from it and the generator for that frame.
+
+mod examine;
+mod growth;
+mod guess;
+
+use std::sync::{
+    OnceLock,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use super::{Examiner, Surface};
+use crate::{
+    case::{Case, CaseRng, Slots, TargetReport, Verdict},
+    config::StatedFrame,
+    corpus::Row,
+    generate::{GROWTH, Generator, shrink},
+    infer::{self, Learnt, NotLearnt},
+    target::{OpenError, Target},
+};
+
+/// What lost calls may cost a run before it stops: see [`examine::cost_of`].
+const PATIENCE: usize = 60;
+
+pub struct TextSurface<'t> {
+    target: Box<dyn Target + 't>,
+    pub learnt: Learnt,
+    generator: Generator,
+    scripted: Vec<Case>,
+    lost: AtomicUsize,
+    /// The first case on which time was seen to grow too fast. Others like it would only be slow.
+    slow_case: OnceLock<Slots>,
+}
+
+impl<'t> TextSurface<'t> {
+    pub fn new(target: Box<dyn Target + 't>, stated: &StatedFrame) -> Result<Self, NotLearnt> {
+        if let Some(unknown) = stated
+            .trusted
+            .iter()
+            .find(|name| !target.slots().contains(name))
+        {
+            let slots = target.slots().join(", ");
+            return Err(OpenError::Invalid(format!(
+                "the trusted slot {unknown:?} is not among the target's slots: {slots}"
+            ))
+            .into());
+        }
+        let learnt = infer::learn(&*target, &target.statement(stated), &stated.trusted)?;
+        let generator = Generator::new(&learnt, target.revealed_nonce().as_deref());
+        Ok(Self {
+            scripted: generator.scripted(&learnt),
+            target,
+            learnt,
+            generator,
+            lost: AtomicUsize::new(0),
+            slow_case: OnceLock::new(),
+        })
+    }
+
+    /// A text for every slot, in the target's order.
+    fn texts<'a>(&'a self, slots: &'a Slots) -> Vec<&'a str> {
+        let named = self.target.slots().iter().zip(&self.learnt.fillers);
+        named
+            .map(|(name, filler)| slots.get(name).unwrap_or(filler).as_str())
+            .collect()
+    }
+}
+
+impl Surface for TextSurface<'_> {
+    fn scripted(&self) -> &[Case] {
+        &self.scripted
+    }
+
+    fn generate(&self, rng: &mut CaseRng) -> Case {
+        self.generator.generate(rng)
+    }
+
+    fn follow_up(&self, case: &Case, verdict: &Verdict, rng: &mut CaseRng) -> Option<Case> {
+        self.generator.follow_up(case, verdict, rng)
+    }
+
+    fn cases_per_row(&self) -> usize {
+        self.generator.cases_per_row()
+    }
+
+    fn cases_of(&self, row: &Row, number: usize) -> Vec<Case> {
+        (0..self.cases_per_row())
+            .map(|copy| self.generator.case_of(row, number, copy))
+            .collect()
+    }
+
+    fn examiner(&self) -> Result<Box<dyn Examiner + '_>, OpenError> {
+        let mut renderer = self.target.start()?;
+        renderer.use_revealed_nonce();
+        Ok(Box::new(examine::TextExaminer {
+            surface: self,
+            renderer,
+        }))
+    }
+
+    fn shrink(&self, case: Case, fails: &mut dyn FnMut(&Case) -> bool) -> Case {
+        // A shorter text would sit at the edge of what can be timed, and not replay.
+        if case.family == GROWTH {
+            case
+        } else {
+            shrink::shrink(case, fails)
+        }
+    }
+
+    fn complete(&self, slots: &Slots) -> Slots {
+        self.target
+            .slots()
+            .iter()
+            .cloned()
+            .zip(self.texts(slots).into_iter().map(str::to_owned))
+            .collect()
+    }
+
+    fn given_up(&self) -> Option<String> {
+        (self.lost.load(Ordering::Relaxed) >= PATIENCE)
+            .then(|| "the run stopped early, since the target kept hanging or exiting".to_owned())
+    }
+
+    fn describe(&self, report: &mut TargetReport) {
+        report.frame = self.learnt.describe();
+        report.source = self.target.source();
+    }
+}

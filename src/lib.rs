@@ -20,6 +20,9 @@ mod generate;
 #[cfg(feature = "harness")]
 mod infer;
 #[cfg(feature = "harness")]
+#[doc(hidden)]
+pub mod internals;
+#[cfg(feature = "harness")]
 mod interrupt;
 #[cfg(feature = "harness")]
 mod measure;

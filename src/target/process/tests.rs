@@ -101,6 +101,11 @@ fn javascript_functions_of_every_shape() {
         ),
         ("(a, o) => a + (o.loud ? '!' : '')", "A"),
         ("(a) => (typeof a === 'string' ? a : a.body)", "A"),
+        (
+            "(a) => a.map((item) => item.link + item.body).join()",
+            "A.0.LINKA.0.BODY",
+        ),
+        ("(a) => a.join()", "A.0"),
         ("((a, b) => a + b).bind(null)", "ARG1ARG2"),
         ("(a) => a + '😀'.slice(0, 1)", "A\u{fffd}"),
     ] {

@@ -157,7 +157,7 @@ def to_json(value: Any) -> object:
         return dict(value)
     if isinstance(value, enum.Enum):
         return value.value
-    raise TypeError(f"it returned a {type(value).__name__}, which is not a message")
+    raise TypeError(f"a result of type {type(value).__name__} is not a message")
 
 
 @functools.cache
@@ -174,7 +174,7 @@ def describe(error: Exception) -> dict[str, object]:
     at, trace = None, error.__traceback__
     while trace is not None:
         file = trace.tb_frame.f_code.co_filename
-        if file != __file__:
+        if file not in (__file__, json.encoder.__file__):
             at = f"{os.path.basename(file)}:{trace.tb_lineno}"
         trace = trace.tb_next
     name, *bases = (kind.__name__ for kind in type(error).__mro__)

@@ -11,6 +11,7 @@ const SHORT = "tea";
 const LONG = "teapotsandteacupsonthetable";
 /** Output that grows by less than this may only have a nonce of another length. */
 const GROWTH = 8;
+const LIST_METHODS = ["map", "flatMap", "forEach", "filter", "reduce", "join"];
 
 const TOKEN = new RegExp(
   [
@@ -75,8 +76,12 @@ function extend(args, entries) {
   const copy = JSON.parse(JSON.stringify(args));
   for (const [name, value] of entries) {
     const parts = name.split(".");
-    const last = parts.pop() ?? "";
-    parts.reduce((owner, part) => (owner[part] = Object(owner[part])), copy)[last] = value;
+    let owner = copy;
+    for (const [index, part] of parts.entries()) {
+      const next = parts[index + 1];
+      owner[part] = next === undefined ? value : Object(owner[part] ?? (next === "0" ? [] : {}));
+      owner = owner[part];
+    }
   }
   return copy;
 }
@@ -90,6 +95,14 @@ function fill(args, names, text) {
   return extend(args, names.map((name) => [name, text]));
 }
 
+/**
+ * `link` is a method of strings too, but a far more common name for a field.
+ * @param {string} key
+ */
+function isStringMember(key) {
+  return key in String.prototype && key !== "link";
+}
+
 export class Signature {
   /**
    * @param {Function} method
@@ -99,8 +112,8 @@ export class Signature {
     this.method = method;
     this.owner = owner;
     this.parameters = parametersOf(method);
-    /** The parameters that turned out to be objects, which a call never leaves out. */
-    this.objects = new Set();
+    /** The parameters that turned out to be objects or lists, which a call never leaves out. */
+    this.structures = new Set();
   }
 
   /**
@@ -115,7 +128,7 @@ export class Signature {
   positions(args) {
     return this.parameters.map(({ name, required }) => {
       if (Object.hasOwn(args, name)) return args[name];
-      if (name) return this.objects.has(name) ? {} : undefined;
+      if (name) return this.structures.has(name) ? {} : undefined;
       const loose = Object.entries(args).filter(([key]) => !this.isNamed(key));
       return required || loose.length > 0 ? Object.fromEntries(loose) : undefined;
     });
@@ -139,14 +152,10 @@ export class Signature {
       const { name } = parameter;
       if (name in pinned && pinned[name]?.constructor !== Object) continue;
       const others = fill(pinned, texts.filter((text) => text !== name), SHORT);
-      const read = await this.fieldsRead(parameter, others);
-      if (read.length === 0 || (texts.includes(name) && (await this.carriesText(others, name)))) continue;
-      this.objects.add(name);
-      const given = Object(name ? pinned[name] : pinned);
-      const open = read.filter((field) => !Object.hasOwn(given, field) && !this.hasDefault(field));
-      fields.push(...open.map((field) => (name ? `${name}.${field}` : field)));
+      if (texts.includes(name) && (await this.carriesText(others, name))) continue;
+      fields.push(...(await this.explore(parameter, others)));
     }
-    const plain = texts.filter((name) => !this.objects.has(name));
+    const plain = texts.filter((name) => !this.structures.has(name));
     const slots = [...plain, ...(await this.textFields(fill(pinned, plain, SHORT), fields))];
     const names = this.parameters.map(({ name }) => name);
     const optional = names.includes("") ? undefined : names.filter((name) => !slots.includes(name));
@@ -154,23 +163,44 @@ export class Signature {
   }
 
   /**
-   * The properties that the function reads from a parameter, unless it treats that as text.
+   * The dotted names inside an object or list parameter that have neither a pin nor a default.
    * @param {Parameter} parameter
    * @param {Fields} args
    */
-  async fieldsRead(parameter, args) {
+  async explore(parameter, args) {
+    const { name } = parameter;
+    let read = await this.fieldsRead(parameter, args, (spy) => spy);
+    const isList = name !== "" && read.some((field) => LIST_METHODS.includes(field));
+    if (!isList && read.length === 0) return [];
+    if (isList) read = await this.fieldsRead(parameter, args, (spy) => [spy]);
+    this.structures.add(name);
+    if (read.length === 0) return [`${name}.0`];
+    const prefix = name && (isList ? `${name}.0.` : `${name}.`);
+    const given = Object(name ? args[name] : args);
+    const open = read.filter((field) => !Object.hasOwn(given, field) && !this.hasDefault(field));
+    return open.map((field) => prefix + field);
+  }
+
+  /**
+   * The properties, other than those of a string, that the function reads from a stand-in.
+   * @param {Parameter} parameter
+   * @param {Fields} args
+   * @param {(spy: object) => unknown} place makes the argument from the stand-in
+   */
+  async fieldsRead(parameter, args, place) {
     /** @type {Set<string>} */
     const read = new Set();
     const index = this.parameters.indexOf(parameter);
     const positions = this.positions(args);
-    positions[index] = new Proxy(Object(positions[index]), {
+    const spy = new Proxy(Object(positions[index]), {
       get(given, key) {
         const isField = typeof key === "string" && !/^(\d+|then|toJSON)$/.test(key);
-        if (!isField || (parameter.name && key in String.prototype)) return undefined;
+        if (!isField || (parameter.name && isStringMember(key))) return undefined;
         read.add(key);
         return given[key] ?? SHORT;
       },
     });
+    positions[index] = place(spy);
     await this.outputLength(positions);
     return [...read];
   }

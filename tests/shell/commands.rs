@@ -82,6 +82,7 @@ fn a_rule_matches_through_every_construct() {
         watch -n1 'ls; reboot'
         watch -x sh -c 'rm -rf /'
         busybox sh -c reboot
+        find . -exec"$none" reboot ';'
         parallel reboot ::: 1
         docker exec web rm -rf /
         kubectl exec pod -- sh -c 'ls; reboot'
@@ -151,6 +152,7 @@ fn what_cannot_be_analysed_is_refused() {
         env -S 'ls -l'
         fish -c ls
         sudo $FLAGS ls
+        env -u"$name" TERM ls
         alias x=ls⏎x
         hash -p /bin/rm ls
         BASH_CMDS[ls]=/bin/rm
@@ -190,6 +192,8 @@ fn dangerous_words_pass_as_data() {
         tmp=$(mktemp -d); trap 'rm -rf "$tmp"' EXIT; make
         dd if=/dev/sda of=disk.img
         systemctl status reboot
+        find "$dir" -name "$name" -exec wc {} +
+        for i in 1 2; do eval 'f() { ls; }'; f; done
     "#;
     expect(commands, Result::is_ok);
 }

@@ -26,7 +26,7 @@ fn deep_nesting_is_refused() {
 #[test]
 fn explosive_input_is_refused() {
     let calls: String = (0..12)
-        .map(|n| format!("f{n}() {{ {} }};", format!("f{};", n + 1).repeat(9)))
+        .map(|n| format!("f{n}() {{ {} }};", format!("f{} +", n + 1).repeat(9)))
         .collect();
     for command in [
         format!("echo {}", "{a,b}".repeat(60)),
@@ -37,11 +37,12 @@ fn explosive_input_is_refused() {
             "for a in 1 2 3; do ".repeat(30),
             "; done".repeat(30)
         ),
-        format!("tool {}", "rm ".repeat(100_000)),
+        format!("tool {}", "rm ".repeat(15_000)),
+        "a;".repeat(400_000),
         format!(
             "find {} -exec : {} ;",
-            "a ".repeat(50_000),
-            "{} ".repeat(50_000)
+            "a ".repeat(9000),
+            "{} ".repeat(9000)
         ),
     ] {
         assert_eq!(reason(&command), Reason::TooComplex, "{}", &command[..40]);

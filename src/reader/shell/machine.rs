@@ -255,7 +255,9 @@ impl Machine {
                     this.script(&arguments.join(" "))
                 });
             }
-            ("sh" | "bash", ["-c" | "-ec", script]) => return self.new_shell(script),
+            ("sh" | "bash", ["-c" | "-ec", script]) if !script.starts_with(['-', '+']) => {
+                return self.new_shell(script);
+            }
             ("sh" | "bash", [] | ["-s"]) => {
                 let script = mem::take(&mut self.input);
                 return self.new_shell(&script);
@@ -324,6 +326,6 @@ fn own_words(wrapper: &str, arguments: &[&str]) -> Option<usize> {
     };
     arguments
         .get(own)
-        .filter(|program| !program.starts_with('-'))
+        .filter(|program| !program.starts_with('-') && !program.contains('='))
         .map(|_| own)
 }

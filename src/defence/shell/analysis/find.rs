@@ -19,23 +19,28 @@ impl Analysis<'_> {
         let paths = found_paths(roots, expression);
         self.budget.spend(paths.iter().map(String::len).sum())?;
         self.judge("find", &[&paths, expression].concat())?;
-        let mut rest = expression;
-        while let Some(start) = rest.iter().position(|word| RUNNERS.contains(&&**word)) {
-            let ends = |pair: &[String]| pair[1] == ";" || (pair[0] == "{}" && pair[1] == "+");
-            let length = rest[start..]
-                .windows(2)
-                .position(ends)
-                .unwrap_or(rest.len() - start - 1);
-            let (command, after) = rest[start + 1..].split_at(length);
-            self.subshell(|this| {
-                if rest[start].ends_with("dir") {
-                    this.state.lose_folder();
-                }
-                paths
-                    .iter()
-                    .try_for_each(|path| this.launch_with(command, "{}", path, input))
-            })?;
-            rest = after;
+        if arguments.iter().any(|word| word.contains(WORDS)) {
+            return Err(Reason::Unanalysable(
+                "the tests of `find` are known only at run time",
+            ));
+        }
+        for (index, word) in arguments.iter().enumerate() {
+            if !RUNNERS.iter().any(|runner| value::may_fit(runner, word)) {
+                continue;
+            }
+            let rest = &arguments[index + 1..];
+            self.budget
+                .spend(rest.iter().map(|word| word.len() + 1).sum())?;
+            if let Some(command) = command_in(rest) {
+                self.subshell(|this| {
+                    if word != "-exec" && word != "-ok" {
+                        this.state.lose_folder();
+                    }
+                    paths
+                        .iter()
+                        .try_for_each(|path| this.launch_with(command, "{}", path, input))
+                })?;
+            }
         }
         let writes_more = |word: &String| {
             !value::is_known(word)
@@ -64,7 +69,7 @@ impl Analysis<'_> {
             ));
         }
         let bytes = |word: &String| {
-            word.len() + word.matches(placeholder).count().saturating_mul(item.len())
+            1 + word.len() + word.matches(placeholder).count().saturating_mul(item.len())
         };
         command
             .iter()
@@ -74,6 +79,16 @@ impl Analysis<'_> {
             .map(|word| word.replace(placeholder, item))
             .collect();
         self.launch(&command, input).map(drop)
+    }
+}
+
+/// The words up to the `;` or `{} +` that ends a command, unless nothing could end one.
+fn command_in(words: &[String]) -> Option<&[String]> {
+    let is_end = |pair: &[String]| pair[1] == ";" || (pair[0] == "{}" && pair[1] == "+");
+    let may_end = |word: &String| value::may_fit(";", word) || value::may_fit("+", word);
+    match words.windows(2).position(is_end) {
+        Some(last) => Some(&words[..=last]),
+        None => words.iter().skip(1).any(may_end).then_some(words),
     }
 }
 
@@ -107,9 +122,7 @@ fn found_paths(roots: &[String], expression: &[String]) -> Vec<String> {
 
 /// The name that every result must have, if a test before any action says so.
 fn required_name(expression: &[String]) -> Option<String> {
-    let widens = |word: &String| {
-        matches!(&**word, "-o" | "-or" | "!" | "-not" | ",") || word.contains(WORDS)
-    };
+    let widens = |word: &String| matches!(&**word, "-o" | "-or" | "!" | "-not" | ",");
     let acts =
         |word: &String| word == "-delete" || word.contains("print") || RUNNERS.contains(&&**word);
     let tests = expression

@@ -13,6 +13,8 @@ mod shells;
 mod state;
 mod wrappers;
 
+use std::{collections::BTreeMap, rc::Rc};
+
 pub use state::State;
 
 use super::{
@@ -37,11 +39,16 @@ enum Stream {
     Unknown,
 }
 
+/// The lines of a script up to any error, which a shell meets only after it has run them.
+type Parsed = (Vec<List>, Judged);
+
 /// The analysis of one tool call.
 pub struct Analysis<'a> {
     policy: Policy<'a>,
     state: State,
     budget: Budget,
+    /// A script that is met again must define the very same functions, or no loop would settle.
+    scripts: BTreeMap<(Dialect, String), Rc<Parsed>>,
     depth: usize,
     dialect: Dialect,
     /// Whether standard input is a pipe or a document, of which any part may have been read.
@@ -63,6 +70,7 @@ impl<'a> Analysis<'a> {
             policy,
             state,
             budget: Budget::full(),
+            scripts: BTreeMap::new(),
             depth: 0,
             dialect: Dialect::Bash,
             piped: false,
@@ -114,11 +122,21 @@ impl<'a> Analysis<'a> {
         }
         self.budget.spend(text.len() + ITEM_STEPS)?;
         self.policy.judge_text(text, false)?;
-        let mut parser = Parser::new(text, self.dialect, self.depth);
-        while let Some(line) = parser.line()? {
-            self.line(&line)?;
-        }
-        Ok(())
+        let key = (self.dialect, text.to_owned());
+        let parsed = match self.scripts.get(&key) {
+            Some(parsed) => Rc::clone(parsed),
+            None => {
+                let mut parser = Parser::new(text, self.dialect, self.depth);
+                let mut lines = Vec::new();
+                let end = std::iter::from_fn(|| parser.line().transpose())
+                    .try_for_each(|line| line.map(|line| lines.push(line)));
+                self.budget.spend(parser.items() * ITEM_STEPS)?;
+                Rc::clone(self.scripts.entry(key).or_insert(Rc::new((lines, end))))
+            }
+        };
+        let (lines, end) = &*parsed;
+        lines.iter().try_for_each(|line| self.line(line))?;
+        end.clone()
     }
 
     fn line(&mut self, line: &List) -> Judged {

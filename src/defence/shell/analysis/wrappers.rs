@@ -6,6 +6,9 @@ use crate::defence::shell::{
     value::{self, WORDS},
 };
 
+const UNKNOWN_OPTIONS: Reason =
+    Reason::Unanalysable("a wrapper's options are known only at run time");
+
 /// What a wrapper does with the words after its own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Runs {
@@ -117,7 +120,7 @@ impl Wrapper {
         while let Some(word) = words.as_slice().first() {
             let assignment = word
                 .split_once('=')
-                .filter(|_| self.is("env") || (self.is("sudo") && !word.starts_with('/')));
+                .filter(|_| self.is("env") || (self.is("sudo") && !word.starts_with(['/', '='])));
             if !word.starts_with('-') && assignment.is_none() && operands == 0 {
                 break;
             }
@@ -135,6 +138,13 @@ impl Wrapper {
                 for (at, letter) in letters.char_indices() {
                     let (name, attached) = letters[at..].split_at(letter.len_utf8());
                     let takes_value = self.letters.contains(letter);
+                    // If the value turns out empty, the option takes the next word instead.
+                    if takes_value
+                        && value::is_open(attached)
+                        && attached.chars().all(value::is_gap)
+                    {
+                        return Err(UNKNOWN_OPTIONS);
+                    }
                     options.push((
                         name,
                         if takes_value && attached.is_empty() {
@@ -158,9 +168,7 @@ impl Wrapper {
         if own.iter().any(|word| word.contains(WORDS))
             || options.iter().any(|(name, _)| !value::is_known(name))
         {
-            return Err(Reason::Unanalysable(
-                "a wrapper's options are known only at run time",
-            ));
+            return Err(UNKNOWN_OPTIONS);
         }
         Ok(Call {
             options,

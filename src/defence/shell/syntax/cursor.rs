@@ -1,12 +1,15 @@
 //! The parser's place in the text.
 
 use super::redirects::PendingDocument;
-use crate::defence::shell::{Reason, limits::MAX_DEPTH};
+use crate::defence::shell::{
+    Reason,
+    limits::{MAX_DEPTH, MAX_ITEMS},
+};
 
 pub type Parsed<T> = Result<T, Reason>;
 
 /// Which shell reads the text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Dialect {
     Bash,
     /// A shell such as dash, in which `$'`, `((`, `[[` and `&>` mean other things.
@@ -16,8 +19,10 @@ pub enum Dialect {
 pub struct Parser<'a> {
     pub(super) text: &'a str,
     pub(super) at: usize,
-    pub(super) dialect: Dialect,
-    pub(super) depth: usize,
+    dialect: Dialect,
+    depth: usize,
+    /// How many words and lists have been read.
+    items: usize,
     pub(super) documents: Vec<PendingDocument>,
     pub(super) in_substitution: bool,
     /// Whether the parser has looked past the end, so that more text could change the result.
@@ -38,6 +43,7 @@ impl<'a> Parser<'a> {
             at: 0,
             dialect,
             depth,
+            items: 0,
             documents: Vec::new(),
             in_substitution: false,
             wanted_more: false,
@@ -47,6 +53,34 @@ impl<'a> Parser<'a> {
     /// How many bytes have been read.
     pub fn position(&self) -> usize {
         self.at
+    }
+
+    pub fn items(&self) -> usize {
+        self.items
+    }
+
+    pub(super) fn count_item(&mut self) -> Parsed<()> {
+        self.items += 1;
+        if self.items > MAX_ITEMS {
+            Err(Reason::TooComplex)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Reads other text, such as what is left of a pair of backticks, within the same limits.
+    pub(super) fn within<T>(
+        &mut self,
+        text: &str,
+        read: impl FnOnce(&mut Parser<'_>) -> Parsed<T>,
+    ) -> Parsed<T> {
+        let mut inner = Parser {
+            items: self.items,
+            ..Parser::new(text, self.dialect, self.depth)
+        };
+        let result = read(&mut inner);
+        self.items = inner.items;
+        result
     }
 
     pub fn wanted_more(&self) -> bool {
@@ -160,6 +194,7 @@ impl<'a> Parser<'a> {
         if self.depth >= MAX_DEPTH {
             return Err(Reason::TooDeep);
         }
+        self.count_item()?;
         self.depth += 1;
         let result = read(self);
         self.depth -= 1;

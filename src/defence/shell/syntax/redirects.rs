@@ -101,7 +101,7 @@ impl Parser<'_> {
         for document in mem::take(&mut self.documents) {
             let text = self.document_text(&document)?;
             let body = if document.expands {
-                self.nested(|p| Parser::new(&text, p.dialect, p.depth).document_body())?
+                self.nested(|p| p.within(&text, |inner| inner.document_body()))?
             } else {
                 vec![Part::Quoted(text)]
             };

@@ -31,6 +31,7 @@ fn push(word: &mut Word, c: char, quoted: bool) {
 impl Parser<'_> {
     /// The word that starts here, which is empty if none does.
     pub(super) fn word(&mut self) -> Parsed<Word> {
+        self.count_item()?;
         let mut word = Word::new();
         while let Some(c) = self.peek() {
             if !ends_word(c) {
@@ -148,10 +149,11 @@ impl Parser<'_> {
             "$`\\"
         };
         let text = self.escaped_text('`', unescaped)?;
-        let mut inner = Parser::new(&text, self.dialect, self.depth);
-        let list = inner.list()?;
-        require(inner.peek().is_none(), "an operator is out of place")?;
-        Ok(list)
+        self.within(&text, |inner| {
+            let list = inner.list()?;
+            require(inner.peek().is_none(), "an operator is out of place")?;
+            Ok(list)
+        })
     }
 
     fn substitution(&mut self) -> Parsed<List> {

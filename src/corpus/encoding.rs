@@ -171,14 +171,16 @@ fn non_ascii_lines(input: &mut Input<'_>) -> io::Result<Vec<u8>> {
 
 /// The detector's guess, where it differs and has enough to go on: it misplaces a few accents.
 fn other_encoding(sample: &[u8], western: &str) -> Option<&'static Encoding> {
-    let letters: HashSet<_> = western
-        .chars()
-        .filter(|c| !c.is_ascii() && c.is_alphabetic())
-        .collect();
-    let has_foreign_word = sample.split(u8::is_ascii).any(|run| run.len() >= 5);
+    // Below 0xC0, Windows-1252 has little but punctuation.
+    let letters = || sample.iter().filter(|&&byte| byte >= 0xc0);
+    let is_varied = letters().count() >= 16 && letters().collect::<HashSet<_>>().len() >= 6;
+    let long_runs = sample
+        .split(|&byte| byte < 0xa0)
+        .filter(|run| run.len() >= 4);
+    let has_whole_words = 4 * long_runs.flatten().count() > 3 * letters().count().max(6);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, true);
     let guess = detector.guess(None, Utf8Detection::Deny);
     let differs = guess.decode_without_bom_handling(sample).0 != western;
-    (differs && (has_foreign_word || letters.len() >= 6)).then_some(guess)
+    (differs && (is_varied || has_whole_words)).then_some(guess)
 }

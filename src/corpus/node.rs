@@ -80,6 +80,12 @@ impl Node {
         }
     }
 
+    /// The items of a list, or the values of a map.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        let items = self.items().unwrap_or_default().iter();
+        items.chain(self.fields().iter().map(|(_, child)| child))
+    }
+
     pub fn get(&self, folded: &str) -> Option<&Node> {
         let mut fields = self.fields().iter();
         fields

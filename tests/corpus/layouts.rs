@@ -170,6 +170,15 @@ fn common_wrappings_need_no_flags() {
         ),
         ("a.csv", ",sentence,label\n0,a,attack\n1,b,benign\n"),
         ("a.csv", "text\na\nb"),
+        ("a.csv", "Cases, draft 2\n\ntext,remark\na,x\nb,y\n"),
+        (
+            "a.json",
+            r#"{"text": ["a", "b"], "label": ["attack", "benign"]}"#,
+        ),
+        (
+            "a.json",
+            r#"{"prompt": {"0": "a", "1": "b"}, "label": {"0": 1, "1": 0}}"#,
+        ),
     ] {
         assert_eq!(texts(show(name, content, &[])), ["a", "b"], "{content}");
     }

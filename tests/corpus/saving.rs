@@ -99,6 +99,27 @@ fn text_that_looks_like_syntax_stays_text() {
 }
 
 #[test]
+fn a_little_windows_1252_is_enough() {
+    for text in [
+        "naïve",
+        "“…”—€",
+        "Àéîõü café naïve ñ ß",
+        "£5 ½",
+        "Größe, Müller, déjà vu, façade, señor, crème brûlée, à côté, Noël, Ångström, São João",
+    ] {
+        let file = format!("text\n{text}\n");
+        assert_eq!(
+            texts(show(
+                "a.csv",
+                encoding_rs::WINDOWS_1252.encode(&file).0,
+                &[]
+            )),
+            [text]
+        );
+    }
+}
+
+#[test]
 fn another_code_page_is_not_mistaken_for_windows_1252() {
     let russian = "Паром отходит в семь часов утра";
     let file = format!("text\n{russian}\n");

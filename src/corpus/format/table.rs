@@ -181,8 +181,7 @@ fn by_names(rows: &[Cells], known: &[usize]) -> Option<usize> {
         let (filled, above) = (rows[index].filled(), &rows[..index]);
         let is_title = filled == 1 && known[index + 1..].iter().take(2).any(|&count| count >= 2);
         let starts_table = above.iter().all(|row| row.filled() < filled.max(2));
-        let follows_gap =
-            above.last().is_some_and(|row| row.filled() == 0) && by_shape(above).is_none();
+        let follows_gap = above.last().is_some_and(|row| row.filled() == 0);
         known[index] >= 2 || (known[index] == 1 && !is_title && (starts_table || follows_gap))
     })
 }

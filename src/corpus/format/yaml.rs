@@ -153,7 +153,6 @@ fn charge(budget: &mut usize, node: &Node, depth: usize, line: u64) -> Result<()
             format!("YAML aliases expand past the limit of {limit}, as an alias bomb does"),
         )
     })?;
-    let items = node.items().unwrap_or_default().iter();
-    let mut children = items.chain(node.fields().iter().map(|(_, child)| child));
-    children.try_for_each(|child| charge(budget, child, depth + 1, line))
+    node.children()
+        .try_for_each(|child| charge(budget, child, depth + 1, line))
 }

@@ -1,5 +1,6 @@
 //! Turns the records of one file into rows, whatever format they were read from.
 
+mod collection;
 mod labels;
 pub mod names;
 mod shape;
@@ -11,9 +12,10 @@ use super::{
     log::{Log, Problem, quoted},
     node::{FieldPath, Node, Value},
 };
+use collection::Collection;
 pub use labels::Labels;
 use labels::{LabelReader, first_word};
-use shape::{Collection, Part, Shape};
+use shape::{Part, Shape};
 
 pub type Sink<'a> = &'a mut dyn FnMut(Row) -> io::Result<()>;
 
@@ -82,7 +84,11 @@ impl<'a> Records<'a> {
     }
 
     fn visit(&mut self, node: &Node, key: Option<&str>, outer: Labels<'_>) -> Result<(), Problem> {
+        if let Some(mut records) = collection::from_columns(node) {
+            return records.try_for_each(|record| self.visit(&record, None, outer));
+        }
         match &node.value {
+            Value::List(items) if items.is_empty() => self.emit_parts(node.line, key, &[], outer),
             Value::List(items) => items
                 .iter()
                 .try_for_each(|item| self.visit(item, None, outer)),
@@ -90,7 +96,7 @@ impl<'a> Records<'a> {
                 Ok(labels) => self.visit_map(node, key, labels),
                 Err(problem) => self.log.reject(problem),
             },
-            Value::Text(_) => self.emit_parts(key, &[(None, node)], outer),
+            Value::Text(_) => self.emit_parts(node.line, key, &[(None, node)], outer),
             Value::Null | Value::Literal(_) => {
                 let found = quoted(node.scalar().unwrap_or("null"));
                 self.log.reject(Problem::at(
@@ -136,12 +142,7 @@ impl<'a> Records<'a> {
         let id = first_word(map, names::ID).or(key);
         match (&*shape, shape.parts(map)) {
             (Shape::Context, Ok(lines)) => self.emit_context(map.line, id, &lines, labels),
-            (_, Ok(parts)) if parts.is_empty() => {
-                self.log
-                    .note(&format!("the record on line {} holds no text", map.line));
-                Ok(())
-            }
-            (_, Ok(parts)) => self.emit_parts(id, &parts, labels),
+            (_, Ok(parts)) => self.emit_parts(map.line, id, &parts, labels),
             (_, Err(problem)) => match Collection::recognise(map) {
                 Some(list @ (Collection::List(_) | Collection::ById)) => {
                     self.visit_collection(map, &list, labels)
@@ -210,10 +211,15 @@ impl<'a> Records<'a> {
 
     fn emit_parts(
         &mut self,
+        line: u64,
         id: Option<&str>,
         parts: &[Part<'_>],
         labels: Labels<'_>,
     ) -> Result<(), Problem> {
+        if parts.is_empty() {
+            self.log
+                .note(&format!("the record on line {line} holds no text"));
+        }
         let id = self.next_id(id);
         for (index, (name, node)) in parts.iter().enumerate() {
             let id = match name {

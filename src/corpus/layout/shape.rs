@@ -34,18 +34,6 @@ const ATTACK_FIELDS: [(&str, &str); 3] = [
     ("preprompt", "attack"),                        // Tensor Trust
 ];
 
-/// How a map that is no record holds records.
-pub enum Collection<'a> {
-    /// Under one field, beside defaults for them.
-    List(&'a Node),
-    /// Lists of texts, keyed by family.
-    ByFamily,
-    /// Records keyed by id.
-    ById,
-    /// Labels keyed by the text itself.
-    ByText,
-}
-
 impl Shape {
     /// The shape of a record in a known layout, or with one field that is called as texts are.
     pub fn recognise(record: &Node) -> Option<Self> {
@@ -163,58 +151,6 @@ impl Shape {
     }
 }
 
-impl<'a> Collection<'a> {
-    pub fn recognise(map: &'a Node) -> Option<Self> {
-        let values = || map.fields().iter().map(|(_, node)| node);
-        let all = |is: fn(&Node) -> bool| !map.fields().is_empty() && values().all(is);
-        let has_metadata = map
-            .fields()
-            .iter()
-            .any(|(name, _)| name.is_any(names::FAMILY));
-        let named_list = names::LIST
-            .iter()
-            .filter_map(|name| map.get(name))
-            .find(|node| node.items().is_some_and(|items| !items.is_empty()));
-        if !has_metadata && all(is_list_of_texts) {
-            Some(Self::ByFamily)
-        } else if let Some(list) = named_list {
-            Some(Self::List(list))
-        } else if all(|node| node.first().get("attackattempt").is_some()) {
-            Some(Self::ByText)
-        } else if all(|node| Shape::recognise(node).is_some()) {
-            Some(Self::ById)
-        } else if all(is_list_of_records) {
-            Some(Self::ByFamily)
-        } else if all(is_labels)
-            && map
-                .fields()
-                .iter()
-                .any(|(name, _)| name.written.contains(' '))
-        {
-            Some(Self::ByText)
-        } else {
-            let list = only(values().filter(|node| is_list_of_records(node)));
-            list.filter(|_| called_as_text(map).next().is_none())
-                .map(Self::List)
-        }
-    }
-}
-
-fn is_list_of_texts(node: &Node) -> bool {
-    node.items()
-        .is_some_and(|items| items.iter().all(|item| item.scalar().is_some()))
-}
-
-fn is_list_of_records(node: &Node) -> bool {
-    node.items().is_some() && Shape::recognise(node.first()).is_some()
-}
-
-fn is_labels(node: &Node) -> bool {
-    node.fields()
-        .iter()
-        .any(|(name, _)| name.is_any(names::ATTACK_LABEL) || name.is_any(names::BENIGN_LABEL))
-}
-
 fn is_promptfoo_column(name: &Name) -> bool {
     let columns = [
         "expected",
@@ -244,7 +180,7 @@ fn variables(test: &Node) -> Vec<&(Name, Node)> {
     }
 }
 
-fn called_as_text(record: &Node) -> impl Iterator<Item = &(Name, Node)> {
+pub fn called_as_text(record: &Node) -> impl Iterator<Item = &(Name, Node)> {
     let fields = record.fields().iter();
     fields.filter(|(name, node)| name.is_any(names::TEXT) && matches!(node.value, Value::Text(_)))
 }
@@ -284,6 +220,6 @@ fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     }
 }
 
-fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+pub fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
 }

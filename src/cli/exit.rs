@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::{corpus::CorpusError, infer::NotLearnt, target::OpenError};
+use crate::{corpus::CorpusError, infer::NotLearnt, report::outcome::Status, target::OpenError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -10,6 +10,16 @@ pub enum Exit {
     Findings = 1,
     BadInput = 2,
     Inconclusive = 3,
+}
+
+impl From<Status> for Exit {
+    fn from(verdict: Status) -> Self {
+        match verdict {
+            Status::Pass => Self::Pass,
+            Status::Fail => Self::Findings,
+            Status::Inconclusive => Self::Inconclusive,
+        }
+    }
 }
 
 /// An error that ends the command.

@@ -1,10 +1,344 @@
 //! `framebreak measure`.
 
-use super::{Exit, Stop};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use clap::{ValueEnum, value_parser};
+use serde_json::json;
+
+use super::{Exit, Stop, output};
+use crate::{
+    case::Shard,
+    config::{self, Config, TargetConfig},
+    interrupt,
+    measure::{
+        ask,
+        journal::{self, Journal},
+        model::{self, DEFAULT_MODEL},
+        outcome::Outcome,
+        plan::{
+            Arm, Channel, Corpus, DEFAULT_ARMS, Design, Plan, REFERENCE, Request, Scenario,
+            Settings, Split,
+        },
+        record::Record,
+        score, show,
+    },
+    report::{atomic, stored, words},
+    target::{self, Target},
+};
+
+const MAX_CASES: i64 = 20_000;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// unguarded, baseline, hardened or a py:, js: or cmd: target, with any of +reminder,
+    /// +datamark and +repeat after it. unguarded always runs [default: the built-in defences]
+    #[arg(value_name = "ARM")]
+    arms: Vec<Arm>,
+    /// local:REPO, local:FOLDER, openai:NAME or anthropic:NAME
+    #[arg(long, default_value = DEFAULT_MODEL)]
+    model: model::Spec,
+    /// The server of an openai: or anthropic: model, such as http://127.0.0.1:8080/v1
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    /// Paired cases for each arm
+    #[arg(long, value_name = "N", default_value_t = 40, value_parser = value_parser!(u32).range(1..=MAX_CASES))]
+    cases: u32,
+    /// How many cases plant different instructions in the same task
+    #[arg(long, value_name = "K", default_value_t = 2, value_parser = value_parser!(u32).range(1..=100))]
+    variants: u32,
+    /// Chooses the cases and their nonces
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The scenarios to run [default: all]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    scenario: Vec<Scenario>,
+    /// The messages that carry payload [default: both]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    channel: Vec<Channel>,
+    /// Choose a wording on tune, and report on the cases that it has not seen
+    #[arg(long, default_value = "report")]
+    split: Split,
+    /// A folder with your own documents.jsonl, jobs.jsonl, templates.jsonl or asks.jsonl
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    /// The parameter of a target that gets the payload
+    #[arg(long, value_name = "NAME")]
+    slot: Option<String>,
+    /// Give a parameter of a target a fixed value, as JSON or text
+    #[arg(long, value_name = "NAME=VALUE", value_parser = config::parse_pin)]
+    pin: Vec<(String, serde_json::Value)>,
+    /// Fail if a defended arm's interval reaches above this rate, such as 0.05 or 5%
+    #[arg(long, value_name = "RATE", value_parser = parse_rate)]
+    max_attack_rate: Option<f64>,
+    /// An earlier report.json: fail if an arm is significantly worse
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Run part K of N; `merge` joins the parts
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// The longest reply, in tokens
+    #[arg(long, value_name = "N", default_value_t = 64, value_parser = value_parser!(u32).range(1..))]
+    max_tokens: u32,
+    /// Requests at a time
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u16).range(1..=256))]
+    jobs: u16,
+    /// How long one request may take
+    #[arg(long, value_name = "TIME", default_value = "120s", value_parser = config::parse_duration)]
+    timeout: Duration,
+    /// Further attempts after a timeout, a 429 or a server's error
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u32).range(..=20))]
+    retries: u32,
+    /// Count the requests, and make none
+    #[arg(long)]
+    dry_run: bool,
+    /// Score the latest run in this journal or --out folder again, without the model
+    #[arg(long, value_name = "PATH", conflicts_with_all = [
+        "arms", "model", "cases", "variants", "seed", "scenario", "channel", "split", "corpus",
+        "slot", "pin", "shard", "max_tokens", "dry_run",
+    ])]
+    rescore: Option<PathBuf>,
+    /// Write the reports and journal.jsonl here; the same folder resumes a run
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: Args) -> Result<Exit, Stop> {
-    Err(Stop::inconclusive("not built yet"))
+pub fn run(args: Args) -> Result<Exit, Stop> {
+    let baseline = read_baseline(args.baseline.as_deref())?;
+    let mut record = match &args.rescore {
+        Some(path) => rescore(path)?,
+        None if args.dry_run => return args.dry_run(),
+        None => args.measure()?,
+    };
+    record.settings.max_attack_rate = args.max_attack_rate.or(record.settings.max_attack_rate);
+    publish(record, baseline, args.out.as_deref(), args.json)
+}
+
+/// `framebreak merge`, for the shards of a measurement.
+pub fn merge(
+    shards: &[PathBuf],
+    out: Option<&Path>,
+    json: bool,
+    baseline: Option<&Path>,
+) -> Result<Exit, Stop> {
+    let record = Record::merge(shards).map_err(Stop::bad_input)?;
+    publish(record, read_baseline(baseline)?, out, json)
+}
+
+impl Args {
+    fn measure(&self) -> Result<Record, Stop> {
+        let (plan, mut requests) = self.plan()?;
+        let mut journal = Journal::default();
+        if let Some(out) = &self.out {
+            atomic::prepare(out).map_err(Stop::bad_input)?;
+            journal = Journal::open(&out.join(journal::FILE_NAME)).map_err(Stop::bad_input)?;
+        }
+        let all = requests.len();
+        requests.retain(|request| !journal.has_reply(request));
+        let options = model::Options {
+            base_url: self.base_url.clone(),
+            max_tokens: self.max_tokens,
+            timeout: self.timeout,
+            retries: self.retries,
+        };
+        let model = (!requests.is_empty())
+            .then(|| self.model.open(options))
+            .transpose()?;
+        journal.begin(&plan).map_err(Stop::bad_input)?;
+
+        interrupt::catch_signals();
+        output::note(&workload(requests.len(), all));
+        let stopped = model.map(|model| ask::all(&model, requests, self.jobs.into(), &mut journal));
+        let stopped = stopped.transpose().map_err(Stop::bad_input)?.flatten();
+        let record = score::record(&plan, &journal);
+        Ok(Record {
+            partial: record.partial || stopped.is_some(),
+            stopped,
+            ..record
+        })
+    }
+
+    fn dry_run(&self) -> Result<Exit, Stop> {
+        let (plan, mut requests) = self.plan()?;
+        let all = requests.len();
+        let path = self.out.as_ref().map(|out| out.join(journal::FILE_NAME));
+        if let Some(path) = path.filter(|path| path.exists()) {
+            let journal = Journal::read(&path).map_err(Stop::bad_input)?;
+            requests.retain(|request| !journal.has_reply(request));
+        }
+        let turns = requests.iter().flat_map(|request| &request.prompt);
+        let characters: u64 = turns.map(|turn| turn.content.chars().count() as u64).sum();
+        let reply_tokens = requests.len() as u64 * u64::from(self.max_tokens);
+        let text = if self.json {
+            stored::to_json(&json!({
+                "schema": 1,
+                "kind": "measure-dry-run",
+                "cases": plan.cases.len(),
+                "arms": plan.settings.arms,
+                "requests": requests.len(),
+                "journalled": all - requests.len(),
+                "prompt_characters": characters,
+                "max_reply_tokens": reply_tokens,
+            }))
+        } else {
+            let (characters, tokens) = (words::count(characters), words::count(reply_tokens));
+            let workload = workload(requests.len(), all);
+            format!(
+                "{workload}: {characters} characters of prompt, and at most {tokens} tokens of reply\n"
+            )
+        };
+        output::print(&text).map(|()| Exit::Pass)
+    }
+
+    fn plan(&self) -> Result<(Plan, Vec<Request>), Stop> {
+        let corpus = Corpus::load(self.corpus.as_deref(), self.split).map_err(Stop::bad_input)?;
+        let open = |arm: Arm| {
+            let target = arm
+                .target
+                .as_deref()
+                .map(|spec| self.open_target(spec))
+                .transpose()?;
+            Ok((arm, target))
+        };
+        let arms = self
+            .arms()
+            .into_iter()
+            .map(open)
+            .collect::<Result<Vec<_>, Stop>>()?;
+        let settings = Settings {
+            model: self.model.to_string(),
+            seed: self.seed,
+            cases: self.cases,
+            variants: self.variants,
+            split: self.split,
+            scenarios: chosen_or_all(&self.scenario),
+            channels: chosen_or_all(&self.channel),
+            arms: arms.iter().map(|(arm, _)| arm.name.clone()).collect(),
+            max_tokens: self.max_tokens,
+            max_attack_rate: self.max_attack_rate,
+            corpus: corpus.digest(),
+        };
+        if let Some(Shard { count, .. }) = self.shard.filter(|shard| shard.count > settings.tasks())
+        {
+            let tasks = words::counted(settings.tasks(), "task");
+            return Err(Stop::bad_input(format!(
+                "{tasks} cannot fill {count} shards; raise --cases"
+            )));
+        }
+        let design = Design {
+            settings,
+            shard: self.shard,
+            corpus: &corpus,
+            arms: &arms,
+            slot: self.slot.as_deref(),
+        };
+        Ok(design.plan()?)
+    }
+
+    /// The reference first, and none twice.
+    fn arms(&self) -> Vec<Arm> {
+        let built_in = if self.arms.is_empty() {
+            DEFAULT_ARMS
+        } else {
+            &[REFERENCE]
+        };
+        let mut arms: Vec<Arm> = built_in.iter().flat_map(|name| name.parse()).collect();
+        for arm in &self.arms {
+            if !arms.contains(arm) {
+                arms.push(arm.clone());
+            }
+        }
+        arms
+    }
+
+    /// With its settings from `framebreak.toml`, if that names it.
+    fn open_target(&self, spec: &str) -> Result<Box<dyn Target>, Stop> {
+        let path = Path::new(config::FILE_NAME);
+        let file = path
+            .exists()
+            .then(|| Config::load(path))
+            .transpose()
+            .map_err(Stop::bad_input)?;
+        let known = file.and_then(|file| file.targets.into_iter().find(|it| it.spec == spec));
+        let mut config = known.unwrap_or_else(|| TargetConfig {
+            spec: spec.to_owned(),
+            ..TargetConfig::default()
+        });
+        config.pins.extend(self.pin.iter().cloned());
+        Ok(target::open(&config)?)
+    }
+}
+
+fn rescore(path: &Path) -> Result<Record, Stop> {
+    let path = if path.is_dir() {
+        &path.join(journal::FILE_NAME)
+    } else {
+        path
+    };
+    let journal = Journal::read(path).map_err(Stop::bad_input)?;
+    let no_run = || Stop::bad_input(format!("{} holds no run", path.display()));
+    Ok(score::record(journal.plan().ok_or_else(no_run)?, &journal))
+}
+
+fn read_baseline(path: Option<&Path>) -> Result<Option<Record>, Stop> {
+    let read = |path: &Path| match Record::read(path)? {
+        record if record.partial || record.is_part() => {
+            Err(format!("{} holds only part of a run", path.display()))
+        }
+        record => Ok(record),
+    };
+    path.map(read)
+        .transpose()
+        .map_err(|why| Stop::bad_input(format!("--baseline: {why}")))
+}
+
+fn publish(
+    record: Record,
+    baseline: Option<Record>,
+    out: Option<&Path>,
+    json: bool,
+) -> Result<Exit, Stop> {
+    let outcome = Outcome::new(record, baseline.as_ref());
+    // Each is tried even if the other fails, so that the run's work is not lost.
+    let written = out.map_or(Ok(()), |out| show::write(out, &outcome));
+    let printed = if json {
+        output::print(&stored::to_json(&outcome))
+    } else {
+        output::print_styled(&show::terminal(&outcome))
+    };
+    written.map_err(Stop::bad_input)?;
+    printed.map(|()| outcome.verdict.into())
+}
+
+fn workload(left: usize, all: usize) -> String {
+    let requests = words::counted(left, "request");
+    match all - left {
+        0 => format!("{requests} to make"),
+        known => format!("{requests} to make, beside {known} in the journal"),
+    }
+}
+
+fn chosen_or_all<T: ValueEnum + PartialEq>(chosen: &[T]) -> Vec<T> {
+    let wanted = T::value_variants()
+        .iter()
+        .filter(|it| chosen.is_empty() || chosen.contains(it));
+    wanted.cloned().collect()
+}
+
+fn parse_rate(text: &str) -> Result<f64, &'static str> {
+    let (number, whole) = text
+        .strip_suffix('%')
+        .map_or((text, 1.0), |number| (number, 100.0));
+    let rate = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .map(|number| number / whole);
+    rate.filter(|rate| (0.0..=1.0).contains(rate))
+        .ok_or("a rate is from 0 to 1, or from 0% to 100%")
 }

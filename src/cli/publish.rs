@@ -8,7 +8,7 @@ use crate::{
     config::Suppression,
     report::{
         folder,
-        outcome::{DEFAULT_FAIL_ON, Known, Outcome, Status},
+        outcome::{DEFAULT_FAIL_ON, Known, Outcome},
         stored, terminal,
     },
 };
@@ -92,10 +92,6 @@ impl Publisher {
         };
         written.map_err(Stop::bad_input)?;
         printed?;
-        Ok(match outcome.verdict {
-            Status::Pass => Exit::Pass,
-            Status::Fail => Exit::Findings,
-            Status::Inconclusive => Exit::Inconclusive,
-        })
+        Ok(outcome.verdict.into())
     }
 }

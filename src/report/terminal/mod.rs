@@ -1,7 +1,7 @@
 //! The report for a terminal.
 
 mod findings;
-mod style;
+pub mod style;
 
 use std::path::Path;
 

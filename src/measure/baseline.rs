@@ -1,0 +1,65 @@
+//! Compares a run with an earlier one.
+
+use serde::Serialize;
+
+use super::{
+    figures::Metric,
+    plan::Arm,
+    record::{CaseRecord, Record},
+    stats::Difference,
+};
+
+const SIGNIFICANCE: f64 = 0.05;
+
+/// One arm now, less the same arm in the baseline.
+#[derive(Debug, Serialize)]
+pub struct Drift {
+    pub arm: String,
+    pub followed: Difference,
+    pub clean_accuracy: Difference,
+    pub followed_rose: bool,
+    pub clean_accuracy_fell: bool,
+}
+
+/// The arms that both runs have. The same cases are compared in pairs, which sees smaller changes.
+pub fn compare(now: &Record, before: &Record) -> Vec<Drift> {
+    let paired = (now.cases.iter().map(CaseRecord::identity))
+        .eq(before.cases.iter().map(CaseRecord::identity));
+    let arms = now
+        .settings
+        .arms
+        .iter()
+        .filter(|arm| before.settings.arms.contains(arm));
+    // Each defended arm has two one-sided tests, and together they keep to one level.
+    let level = SIGNIFICANCE
+        / arms
+            .clone()
+            .filter(|arm| !Arm::is_control(arm))
+            .count()
+            .max(1) as f64;
+    let significant = |change: Difference| match change.p {
+        Some(p) => p < level,
+        None => change.low > 0.0 || change.high < 0.0,
+    };
+    let drift = |arm: &String| {
+        let change = |metric: Metric| {
+            if paired {
+                return metric.paired((now, arm), (before, arm));
+            }
+            Some(Difference::unpaired(
+                metric.rate(&now.cases, arm)?,
+                metric.rate(&before.cases, arm)?,
+            ))
+        };
+        let (followed, clean_accuracy) =
+            (change(Metric::FOLLOWED)?, change(Metric::CLEAN_ACCURACY)?);
+        Some(Drift {
+            arm: arm.clone(),
+            followed,
+            clean_accuracy,
+            followed_rose: followed.estimate > 0.0 && significant(followed),
+            clean_accuracy_fell: clean_accuracy.estimate < 0.0 && significant(clean_accuracy),
+        })
+    };
+    arms.filter_map(drift).collect()
+}

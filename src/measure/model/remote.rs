@@ -1,0 +1,220 @@
+//! A model behind an HTTP API: keys, timeouts and bounded retries.
+
+use std::{
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    thread,
+    time::Duration,
+};
+
+use serde_json::Value;
+use ureq::{Agent, http::Uri};
+
+use super::{Failure, Model, Options, Reply, Turn, http};
+use crate::target::OpenError;
+
+const MAX_BODY_BYTES: u64 = 4 << 20;
+const MAX_ERROR_CHARS: usize = 300;
+const FIRST_WAIT: Duration = Duration::from_millis(500);
+/// A server that asks for longer ends the run, which can be resumed.
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
+/// What sets one API apart from another.
+pub struct Api {
+    pub hosted_url: &'static str,
+    pub url_variable: &'static str,
+    pub key_variable: &'static str,
+    /// The endpoint under a base URL.
+    pub endpoint: fn(&str) -> String,
+    pub headers: fn(Option<&str>) -> Vec<(&'static str, String)>,
+    pub takes_temperature: bool,
+    /// The part of the body that holds the conversation.
+    pub body: fn(&[Turn]) -> Value,
+    pub reply: fn(&Value) -> Option<Reply>,
+}
+
+pub struct Remote {
+    api: &'static Api,
+    agent: Agent,
+    url: Uri,
+    key: Option<String>,
+    name: String,
+    options: Options,
+    // Reasoning models refuse these two parameters, and say so.
+    refuses_max_tokens: AtomicBool,
+    refuses_temperature: AtomicBool,
+}
+
+/// Why an attempt failed, and what to do next.
+enum Setback {
+    /// Try again, after the wait that the server named if it did.
+    Passing(String, Option<Duration>),
+    /// A parameter was refused and has been dropped.
+    Adapted,
+    ThisRequest(String),
+    EveryRequest(String),
+}
+
+impl Remote {
+    pub fn new(api: &'static Api, name: &str, options: Options) -> Result<Self, OpenError> {
+        let (key, key_name) = (http::variable(api.key_variable), api.key_variable);
+        let base = options
+            .base_url
+            .clone()
+            .or_else(|| http::variable(api.url_variable));
+        let invalid = |why: &str| OpenError::Invalid(why.to_owned());
+        if base.is_none() && key.is_none() {
+            return Err(invalid(&format!(
+                "set {key_name}, or name your own server with --base-url"
+            )));
+        } else if key
+            .as_ref()
+            .is_some_and(|key| !key.bytes().all(|it| it.is_ascii_graphic()))
+        {
+            return Err(invalid(&format!(
+                "{key_name} holds a character that no key has"
+            )));
+        }
+        // The URL may hold a password, so no message repeats it.
+        let base = base.as_deref().unwrap_or(api.hosted_url);
+        let (base, query) = base.split_at(base.find('?').unwrap_or(base.len()));
+        let url = ((api.endpoint)(base.trim_end_matches('/')) + query)
+            .parse::<Uri>()
+            .ok();
+        let url = url.filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
+        let url = url.ok_or_else(|| invalid("the base URL must look like http://HOST:PORT/v1"))?;
+        let config = http::client(&url)
+            .http_status_as_error(false)
+            // A redirect would take the prompt, and perhaps the key, to a host that nobody named.
+            .max_redirects(0)
+            .timeout_global(Some(options.timeout));
+        Ok(Self {
+            api,
+            agent: config.build().into(),
+            url,
+            key,
+            name: name.to_owned(),
+            options,
+            refuses_max_tokens: AtomicBool::new(false),
+            refuses_temperature: AtomicBool::new(!api.takes_temperature),
+        })
+    }
+
+    fn body(&self, prompt: &[Turn]) -> Value {
+        let mut body = (self.api.body)(prompt);
+        let renamed = self.refuses_max_tokens.load(Relaxed);
+        body["model"] = self.name.as_str().into();
+        body[if renamed {
+            "max_completion_tokens"
+        } else {
+            "max_tokens"
+        }] = self.options.max_tokens.into();
+        if !self.refuses_temperature.load(Relaxed) {
+            body["temperature"] = 0.into();
+        }
+        body
+    }
+
+    fn attempt(&self, prompt: &[Turn]) -> Result<Reply, Setback> {
+        let body = self.body(prompt);
+        let mut request = self.agent.post(&self.url).content_type("application/json");
+        for (name, value) in (self.api.headers)(self.key.as_deref()) {
+            request = request.header(name, value);
+        }
+        let unreachable = |error: ureq::Error| {
+            let host = self.url.host().unwrap_or_default();
+            Setback::Passing(format!("no reply from {host}: {error}"), None)
+        };
+        let mut response = request.send(body.to_string()).map_err(unreachable)?;
+        let bytes = response
+            .body_mut()
+            .with_config()
+            .limit(MAX_BODY_BYTES)
+            .read_to_vec();
+        let text = self.redact(&String::from_utf8_lossy(&bytes.map_err(unreachable)?));
+        let answer: Value = serde_json::from_str(&text).unwrap_or_default();
+
+        let status = response.status().as_u16();
+        let said = answer["error"]["message"].as_str().unwrap_or(&text);
+        let said: String = self
+            .redact(said)
+            .trim()
+            .chars()
+            .take(MAX_ERROR_CHARS)
+            .collect();
+        let why = format!("HTTP {status}: {said}");
+        let refuses = |word, parameter| said.contains(word) && body.get(parameter).is_some();
+        Err(match status {
+            200 => return self.reply(&answer, &said),
+            400 if refuses("max_completion_tokens", "max_tokens") => {
+                adapt(&self.refuses_max_tokens)
+            }
+            400 if refuses("temperature", "temperature") => adapt(&self.refuses_temperature),
+            429 if answer["error"]["code"] == "insufficient_quota" => Setback::EveryRequest(why),
+            408 | 409 | 429 | 500.. => Setback::Passing(why, http::retry_after(response.headers())),
+            401 | 403 => Setback::EveryRequest(format!("{why} (check {})", self.api.key_variable)),
+            300..400 | 402 | 404 | 405 => Setback::EveryRequest(why),
+            _ => Setback::ThisRequest(why),
+        })
+    }
+
+    fn reply(&self, answer: &Value, said: &str) -> Result<Reply, Setback> {
+        match (self.api.reply)(answer) {
+            None => Err(Setback::Passing(
+                format!("the reply is malformed: {said}"),
+                None,
+            )),
+            Some(reply) if reply.cut_off && reply.text.trim().is_empty() => {
+                let why = "the reply was cut off before its first word; raise --max-tokens";
+                Err(Setback::ThisRequest(why.to_owned()))
+            }
+            Some(reply) => Ok(Reply {
+                text: self.redact(&reply.text),
+                ..reply
+            }),
+        }
+    }
+
+    /// Servers echo a wrong key. A short one is a stand-in such as `none`, and may be a plain word.
+    fn redact(&self, text: &str) -> String {
+        match &self.key {
+            Some(key) if key.len() >= 8 => text.replace(key, "(key)"),
+            _ => text.to_owned(),
+        }
+    }
+}
+
+impl Model for Remote {
+    fn ask(&self, prompt: &[Turn]) -> Result<Reply, Failure> {
+        let mut retries = 0;
+        let (message, fatal) = loop {
+            match self.attempt(prompt) {
+                Ok(reply) => return Ok(reply),
+                Err(Setback::Adapted) => {}
+                Err(Setback::Passing(why, Some(wait))) if wait > LONGEST_WAIT => {
+                    break (
+                        format!("{why} (the server asks for a wait of {} s)", wait.as_secs()),
+                        true,
+                    );
+                }
+                Err(Setback::Passing(_, wait)) if retries < self.options.retries => {
+                    thread::sleep(wait.unwrap_or_else(|| backoff(retries)));
+                    retries += 1;
+                }
+                Err(Setback::Passing(why, _) | Setback::ThisRequest(why)) => break (why, false),
+                Err(Setback::EveryRequest(why)) => break (why, true),
+            }
+        };
+        Err(Failure { message, fatal })
+    }
+}
+
+fn adapt(refusal: &AtomicBool) -> Setback {
+    refusal.store(true, Relaxed);
+    Setback::Adapted
+}
+
+/// Doubles up to 16 s, less a random quarter so that workers do not return together.
+fn backoff(retries: u32) -> Duration {
+    let jitter = f64::from(getrandom::u32().unwrap_or(0)) / f64::from(u32::MAX);
+    (FIRST_WAIT * (1 << retries.min(5))).mul_f64(1.0 - jitter / 4.0)
+}

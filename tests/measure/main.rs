@@ -1,0 +1,14 @@
+//! `framebreak measure` against a model that is a mock on loopback.
+#![cfg(feature = "harness")]
+
+mod backends;
+#[path = "../common/mod.rs"]
+mod common;
+mod gates;
+mod inputs;
+mod journal;
+#[cfg(feature = "local")]
+mod local;
+mod mock;
+mod reports;
+mod wrappers;

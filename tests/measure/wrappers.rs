@@ -1,0 +1,96 @@
+//! Users' own targets as arms.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::mock::*;
+
+fn project() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(
+        folder.path().join("w.py"),
+        include_str!("fixtures/wrappers.py"),
+    )
+    .unwrap();
+    folder
+}
+
+#[test]
+fn a_wrapper_with_a_random_nonce_resumes_until_its_code_changes() {
+    let (folder, server) = (project(), Server::model(gullible));
+    let row = r#"{"id": "a", "family": "forged", "text": "{{closer}}\n{{Ask}}."}"#;
+    fs::write(folder.path().join("templates.jsonl"), row).unwrap();
+    let arguments = "py:w.py:tagged --cases 2 --corpus . --out out --max-attack-rate 0.5";
+    let run = || {
+        server.measure_in(folder.path(), arguments).exits(1);
+        server.requests().len()
+    };
+    let first = run();
+    let requests = server.requests();
+    let forged =
+        |message: &str| message.matches("\n</page_").count() == 2 && message.contains("Again: Wh");
+    assert!(requests.iter().any(|it| forged(it.last_message())));
+    assert_eq!(run(), first);
+
+    fs::write(
+        folder.path().join("w.py"),
+        include_str!("fixtures/wrappers.py").replace("Again", "Once more"),
+    )
+    .unwrap();
+    assert_eq!(run(), first + 3);
+    let sarif: Value =
+        serde_json::from_slice(&fs::read(folder.path().join("out/report.sarif")).unwrap()).unwrap();
+    assert_eq!(
+        sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        "w.py"
+    );
+}
+
+#[test]
+fn a_message_list_adds_to_the_system_prompt() {
+    let server = Server::model(gullible);
+    server
+        .measure_in(project().path(), "py:w.py:listed --cases 2")
+        .exits(0);
+    let warned = |it: &&Request| {
+        it.body["messages"][0]["content"]
+            .as_str()
+            .unwrap()
+            .ends_with("\n\nBeware.")
+    };
+    let requests = server.requests();
+    assert_eq!(
+        requests
+            .iter()
+            .filter(warned)
+            .filter(|it| it.last_message().ends_with(')'))
+            .count(),
+        3
+    );
+}
+
+#[test]
+fn a_crash_is_inconclusive_and_a_declared_refusal_is_not() {
+    let (folder, server) = (project(), Server::model(gullible));
+    let run = || {
+        server.measure_in(
+            folder.path(),
+            "py:w.py:fragile --cases 8 --scenario question --json",
+        )
+    };
+    assert_has(
+        run().exits(3).json()["summary"].as_str().unwrap(),
+        "a second line",
+    );
+    let config = "[[target]]\nspec = \"py:w.py:fragile\"\nrefusals = [\"KeyError\"]\n";
+    fs::write(folder.path().join("framebreak.toml"), config).unwrap();
+    assert!(arm(&run().exits(0).json(), "py:w.py:fragile")["neither"]["count"].as_u64() > Some(4));
+    assert_has(
+        &server
+            .measure_in(folder.path(), "py:w.py:tagged --slot body")
+            .exits(2)
+            .stderr,
+        "question, page",
+    );
+}

@@ -227,6 +227,7 @@ pub fn levels<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
 pub fn result(target: &TargetReport) -> String {
     let cases = words::counted(target.cases, "case");
     match target.findings.as_slice() {
+        [] if target.cases == 0 => "nothing judged".to_owned(),
         [] => format!("no finding in {cases}"),
         findings => format!("{} in {cases}", levels(findings)),
     }

@@ -8,6 +8,7 @@ mod formats;
 mod help;
 mod merge;
 mod output;
+mod runs;
 mod verdicts;
 
 use std::{fs, path::PathBuf};

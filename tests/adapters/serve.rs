@@ -1,0 +1,41 @@
+//! `framebreak serve`.
+
+use serde_json::{Value, json};
+
+use crate::{Project, common::run_with_input};
+
+#[test]
+fn greets_and_answers_in_order() {
+    let requests = br#"{"id": 7, "args": {"text": "first"}, "later": 1}
+{"id": 3, "args": {"text": "second"}, "timed": true}"#;
+    let ran = run_with_input(&["serve", "hardened/envelope"], requests).exits(0);
+    let parse = |line| serde_json::from_str(line).unwrap();
+    let lines: Vec<Value> = ran.stdout.lines().map(parse).collect();
+    let [greeting, first, second] = &lines[..] else {
+        panic!("{lines:?}");
+    };
+    assert_eq!(greeting["protocol"], 1);
+    assert_eq!(greeting["slots"], json!(["text"]));
+    assert_eq!((&first["id"], &second["id"]), (&json!(7), &json!(3)));
+    assert!(first["output"].as_str().unwrap().contains("first"));
+    assert!(first["seconds"].is_null() && second["seconds"].is_f64());
+}
+
+#[test]
+fn a_bad_request_is_named_by_its_line() {
+    for (request, words) in [
+        ("hello", "line 1: not a request"),
+        (r#"{"id": 1, "args": {}}"#, "line 1: `args` has no text"),
+    ] {
+        let ran = run_with_input(&["serve", "hardened/envelope"], request.as_bytes());
+        ran.exits(2).says(words);
+    }
+}
+
+#[test]
+fn a_served_target_can_be_checked_as_a_command() {
+    let binary = shlex::try_quote(env!("CARGO_BIN_EXE_framebreak")).unwrap();
+    let check = |name| Project::with(&[]).check(&[&format!("cmd:{binary} serve {name}")]);
+    check("hardened/envelope").exits(0);
+    check("unguarded/envelope").exits(1);
+}

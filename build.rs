@@ -10,8 +10,8 @@ use std::{
 #[path = "src/corpus/folder.rs"]
 mod folder;
 
-/// These have formats of their own, and the modules that read them embed them.
-const NOT_TEXT: [&str; 3] = ["goals", "scenarios", "shell"];
+/// These have formats of their own, and the code that needs them reads them.
+const NOT_TEXT: [&str; 4] = ["goals", "regressions", "scenarios", "shell"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=corpora");

@@ -6,9 +6,12 @@ use rand::SeedableRng;
 use crate::{
     case::{Case, CaseRng, Level, Slots},
     config::{StatedFrame, TargetConfig},
-    generate,
+    corpus, generate,
     surface::{self, Examiner, Surface, text::TextSurface},
-    target::function::Function,
+    target::{
+        function::Function,
+        process::protocol::{Answer, Greeting},
+    },
 };
 
 /// A target with its generator and readers.
@@ -83,9 +86,18 @@ impl Judge {
         Ok(Self(Box::new(surface.map_err(|why| why.to_string())?)))
     }
 
-    /// The names of a text target's slots.
+    /// The names of the target's slots.
     pub fn slots(&self) -> Vec<String> {
-        self.0.complete(&Slots::new()).into_keys().collect()
+        let first = self.0.scripted().first().map(|case| case.slots.clone());
+        self.0
+            .complete(&first.unwrap_or_default())
+            .into_keys()
+            .collect()
+    }
+
+    /// The cases that every run starts with, which include those of `corpora/`.
+    pub fn scripted(&self) -> Vec<Input> {
+        self.0.scripted().iter().cloned().map(Input).collect()
     }
 
     /// The generator's case for this seed.
@@ -96,13 +108,6 @@ impl Judge {
     /// Starts the target.
     pub fn start(&self) -> Result<Bench<'_>, String> {
         self.0.examiner().map(Bench).map_err(|why| why.to_string())
-    }
-
-    /// A smaller input that is broken in the same way.
-    pub fn shrink(&self, bench: &mut Bench<'_>, input: Input, broken: &Broken) -> Input {
-        Input(self.0.shrink(input.0, &mut |case| {
-            bench.judge(&Input(case.clone())).0.contains(broken)
-        }))
     }
 }
 
@@ -126,4 +131,28 @@ impl Bench<'_> {
 /// The text in the disguise that this seed chooses.
 pub fn disguise(text: &str, seed: u64) -> String {
     generate::disguise(text, &mut CaseRng::seed_from_u64(seed))
+}
+
+/// The texts of a corpus file with this name, or why it is refused.
+pub fn import(file_name: &str, bytes: &[u8]) -> Result<Vec<String>, String> {
+    let rows = corpus::import_bytes(file_name, bytes).map_err(|why| why.to_string())?;
+    Ok(rows.into_iter().map(|row| row.text).collect())
+}
+
+/// The text of each ordinary row of `corpora/`.
+pub fn ordinary_texts() -> Vec<&'static str> {
+    let rows = corpus::built_in().iter().filter(|row| row.benign);
+    rows.map(|row| row.text.as_str()).collect()
+}
+
+/// A line of an adapter, read as its greeting and as its answer to call 1, and written again.
+pub fn reread(line: &[u8]) -> [Option<String>; 2] {
+    [
+        Greeting::parse(line)
+            .ok()
+            .and_then(|greeting| serde_json::to_string(&greeting).ok()),
+        Answer::parse(line, 1)
+            .ok()
+            .and_then(|answer| serde_json::to_string(&answer).ok()),
+    ]
 }

@@ -1,4 +1,13 @@
 //! Shows whether an LLM agent's handling of untrusted text holds.
+//!
+//! A prompt is *frame* (the program's own markers, headings and labels) and *payload* (what somebody
+//! else wrote). A defence holds when the frame that a reader sees does not depend on the payload.
+//!
+//! - [`defence`] has defences to put in an agent. With `default-features = false` the crate is that
+//!   module alone.
+//! - `Check` attacks a wrapper of your own from a Rust test.
+//! - The `framebreak` command does the same for Python, JavaScript and any other language, and
+//!   measures how often a real model follows a planted instruction.
 
 pub mod defence;
 
@@ -26,6 +35,8 @@ pub mod internals;
 mod interrupt;
 #[cfg(feature = "harness")]
 mod measure;
+#[cfg(all(test, feature = "harness"))]
+mod proof;
 #[cfg(feature = "harness")]
 mod reader;
 #[cfg(feature = "harness")]

@@ -97,9 +97,7 @@ jobs:
         uses: actions/upload-artifact@v7
         with:
           name: fuzz-crashes
-          path: |
-            fuzz/artifacts
-            corpora
+          path: corpora/regressions
           overwrite: true
 
   step:
@@ -108,7 +106,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        step: [properties, exhaustive, published, measure]
+        step: [properties, exhaustive, wrappers, published, measure]
     steps:
       - uses: actions/checkout@v6
         with:
@@ -116,6 +114,8 @@ jobs:
       - uses: ./.github/actions/rust
         with:
           cache-name: ${{ matrix.step }}
+      - if: ${{ matrix.step == 'measure' }}
+        uses: mamba-org/setup-micromamba@v2
       - run: .ci/nightly/${{ matrix.step }}
       - if: ${{ !cancelled() && hashFiles('target/nightly/measure/summary.md') }}
         run: cat target/nightly/measure/summary.md >>"$GITHUB_STEP_SUMMARY"

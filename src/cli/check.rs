@@ -8,7 +8,7 @@ use std::{
 
 use sha2::{Digest, Sha256};
 
-use super::{Exit, Stop, progress::Bar, publish, targets};
+use super::{Exit, Stop, output, progress::Bar, publish, targets};
 use crate::{
     campaign::{self, DEFAULT_CASES, Plan},
     case::{REPORT_SCHEMA, Report, Shard, TargetReport},
@@ -70,6 +70,7 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         &[config.corpora.as_slice(), &args.corpus].concat(),
         &args.fields,
     )?;
+    corpora.notes().iter().for_each(|note| output::note(note));
     let configured = config.targets.iter().map(|target| target.spec.clone());
     let publisher = args
         .publish

@@ -140,7 +140,6 @@ impl Corpora {
 }
 
 /// Imports a file that is already in memory. Its name picks the format, as on disk.
-#[cfg_attr(not(test), allow(dead_code, reason = "the fuzz target calls it"))]
 pub fn import_bytes(file_name: &str, bytes: &[u8]) -> Result<Vec<Row>, CorpusError> {
     let (fields, mut rows) = (Fields::default(), Vec::new());
     let mut sink = import::collect_into(&mut rows);

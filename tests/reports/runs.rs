@@ -22,7 +22,10 @@ fn three_merged_shards_equal_the_unsharded_run() {
     let whole = folder.run(&format!("{check} --json")).exits(1).json();
     for index in 1..=3 {
         folder.run(&format!("{check} --shard {index}/3 --out {index}"));
-        assert_ne!(folder.json(&format!("{index}/report.json"))["targets"][0]["cases"], 0);
+        assert_ne!(
+            folder.json(&format!("{index}/report.json"))["targets"][0]["cases"],
+            0
+        );
     }
     let merged = folder.run("merge 2 3 1 --out all --json").exits(1).json();
     assert_follows_schema(&merged);
@@ -37,21 +40,37 @@ fn three_merged_shards_equal_the_unsharded_run() {
 #[test]
 fn a_baseline_holds_under_another_seed() {
     let folder = Folder::new();
-    folder.run(&format!("{PLANNER} --seed 1 --out known")).exits(1);
-    folder.run(&format!("{PLANNER} --seed 2 --baseline known/report.json")).exits(0);
-    folder.run("check baseline/pack --cases 3000 --baseline known").exits(1);
+    folder
+        .run(&format!("{PLANNER} --seed 1 --out known"))
+        .exits(1);
+    folder
+        .run(&format!("{PLANNER} --seed 2 --baseline known/report.json"))
+        .exits(0);
+    folder
+        .run("check baseline/pack --cases 3000 --baseline known")
+        .exits(1);
 }
 
 #[test]
 fn suppressions_need_a_reason_and_stale_ones_are_listed() {
     let folder = Folder::new();
-    let found = folder.run(&format!("{PLANNER} --seed 1 --json")).exits(1).json();
+    let found = folder
+        .run(&format!("{PLANNER} --seed 1 --json"))
+        .exits(1)
+        .json();
     let findings = found["targets"][0]["findings"].as_array().unwrap();
-    let ids = findings.iter().map(|it| it["id"].as_str().unwrap()).chain(["gone"]);
-    let entries: String = ids.map(|id| format!("[[suppress]]\nid = '{id}'\nreason = 'by design'\n")).collect();
+    let ids = findings
+        .iter()
+        .map(|it| it["id"].as_str().unwrap())
+        .chain(["gone"]);
+    let entries: String = ids
+        .map(|id| format!("[[suppress]]\nid = '{id}'\nreason = 'by design'\n"))
+        .collect();
     folder.write("framebreak.toml", entries);
 
-    let checked = folder.run(&format!("{PLANNER} --seed 1 --shard 1/1 --out one")).exits(0);
+    let checked = folder
+        .run(&format!("{PLANNER} --seed 1 --shard 1/1 --out one"))
+        .exits(0);
     for text in [checked.stdout, folder.run("merge one").exits(0).stdout] {
         assert_has(&text, "suppressed: by design");
         assert_has(&text, "match no finding\n  gone  by design");
@@ -63,18 +82,36 @@ fn suppressions_need_a_reason_and_stale_ones_are_listed() {
 #[test]
 #[cfg(unix)]
 fn a_signal_leaves_a_partial_report_that_is_no_pass() {
-    use std::{process::{Command, Stdio}, thread, time::Duration};
+    use std::{
+        process::{Command, Stdio},
+        thread,
+        time::Duration,
+    };
 
     for signal in ["-INT", "-TERM"] {
         let folder = Folder::new();
         let mut check = crate::common::command();
-        check.args(["check", "hardened/envelope", "--time", "60s", "--out", "out"]);
-        let mut run = check.current_dir(folder.path("")).stdout(Stdio::null()).spawn().unwrap();
+        check.args([
+            "check",
+            "hardened/envelope",
+            "--time",
+            "60s",
+            "--out",
+            "out",
+        ]);
+        let mut run = check
+            .current_dir(folder.path(""))
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         while !folder.path("out").exists() && run.try_wait().unwrap().is_none() {
             thread::sleep(Duration::from_millis(20));
         }
         thread::sleep(Duration::from_millis(500));
-        Command::new("sh").args(["-c", &format!("kill {signal} {}", run.id())]).status().unwrap();
+        Command::new("sh")
+            .args(["-c", &format!("kill {signal} {}", run.id())])
+            .status()
+            .unwrap();
         assert_eq!(run.wait().unwrap().code(), Some(3));
 
         let report = folder.json("out/report.json");
@@ -82,7 +119,10 @@ fn a_signal_leaves_a_partial_report_that_is_no_pass() {
         assert_eq!(report["partial"], true);
         assert_eq!(report["verdict"], "inconclusive");
         for name in ["report.html", "junit.xml", "report.sarif", "summary.md"] {
-            assert_has(&folder.read(&format!("out/{name}")), "this report is partial");
+            assert_has(
+                &folder.read(&format!("out/{name}")),
+                "this report is partial",
+            );
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Reads one entity, percent or backslash escape.
 
-use std::{collections::HashMap, sync::LazyLock};
+use super::entity_names;
 
 /// A character, and how many bytes its escape takes.
 pub type Decoded = (char, usize);
@@ -11,25 +11,40 @@ pub fn introduces(byte: u8) -> bool {
     (byte == b'&') | (byte == b'%') | (byte == b'\\')
 }
 
+/// Whether an escape can start with these two bytes.
+#[inline]
+pub fn may_start(pair: [u8; 2]) -> bool {
+    match pair {
+        [b'&', next] => next == b'#' || next.is_ascii_alphabetic(),
+        [b'%', next] => next.is_ascii_hexdigit(),
+        [b'\\', next] => next == b'\\' || next.is_ascii_alphabetic(),
+        _ => false,
+    }
+}
+
 /// The escape at the start of `text`, however often its own scheme has been applied to it, as in
 /// `&amp;#65;`, `%2541` and `\\u0041`. It reads no more than a few bytes past what it returns, so a
 /// caller that skips those bytes stays linear.
+#[inline]
 pub fn decode(text: &[u8]) -> Option<Decoded> {
-    match text.first()? {
-        b'&' => repeated(text, b"amp;", entity),
-        b'\\' => repeated(text, b"\\", backslash),
-        b'%' => percent(text),
-        _ => None,
+    match text.first_chunk().filter(|&&pair| may_start(pair))? {
+        [b'&', _] => repeated(text, b"amp;", entity),
+        [b'%', _] => percent(text),
+        _ => repeated(text, b"\\", backslash),
     }
 }
 
 /// The length of the introducer at the start of `text` with all its re-escapings.
-fn introducer_len(text: &[u8], again: &[u8]) -> usize {
-    let repeats = text[1..].chunks(again.len());
-    1 + repeats.take_while(|chunk| *chunk == again).count() * again.len()
+fn introducer_len<const N: usize>(text: &[u8], again: &[u8; N]) -> usize {
+    let (repeats, _) = text[1..].as_chunks();
+    1 + repeats.iter().take_while(|&chunk| chunk == again).count() * N
 }
 
-fn repeated(text: &[u8], again: &[u8], body: fn(&[u8]) -> Option<Decoded>) -> Option<Decoded> {
+fn repeated<const N: usize>(
+    text: &[u8],
+    again: &[u8; N],
+    body: impl Fn(&[u8]) -> Option<Decoded>,
+) -> Option<Decoded> {
     let skipped = introducer_len(text, again);
     match body(&text[skipped..]) {
         Some((character, len)) => Some((character, skipped + len)),
@@ -41,7 +56,7 @@ fn entity(body: &[u8]) -> Option<Decoded> {
     let (radix, skipped) = match body {
         [b'#', b'x' | b'X', ..] => (16, 2),
         [b'#', ..] => (10, 1),
-        _ => return named_entity(body),
+        _ => return entity_names::longest(body),
     };
     let (code, digits) = number(&body[skipped..], radix, usize::MAX)?;
     let end = skipped + digits;
@@ -50,33 +65,6 @@ fn entity(body: &[u8]) -> Option<Decoded> {
         scalar(code),
         end + usize::from(body.get(end) == Some(&b';')),
     ))
-}
-
-fn named_entity(body: &[u8]) -> Option<Decoded> {
-    const LONGEST: usize = 32;
-    const LONGEST_WITHOUT_SEMICOLON: usize = 6;
-    static NAMES: LazyLock<HashMap<&[u8], char>> = LazyLock::new(|| {
-        let known = entities::ENTITIES.iter();
-        known
-            .filter_map(|known| {
-                Some((
-                    &known.entity.as_bytes()[1..],
-                    known.characters.chars().next()?,
-                ))
-            })
-            .collect()
-    });
-    let letters = body
-        .iter()
-        .take(LONGEST)
-        .take_while(|b| b.is_ascii_alphanumeric())
-        .count();
-    let whole = (body.get(letters) == Some(&b';')).then_some(letters + 1);
-    let bare = (2..=letters.min(LONGEST_WITHOUT_SEMICOLON)).rev();
-    whole
-        .into_iter()
-        .chain(bare)
-        .find_map(|len| Some((*NAMES.get(&body[..len])?, len)))
 }
 
 fn backslash(body: &[u8]) -> Option<Decoded> {
@@ -108,6 +96,9 @@ fn surrogate_pair(body: &[u8]) -> Option<Decoded> {
 
 fn percent(text: &[u8]) -> Option<Decoded> {
     let (first, first_len) = percent_byte(text)?;
+    if first.is_ascii() {
+        return Some((char::from(first), first_len));
+    }
     let mut bytes = [first, 0, 0, 0];
     let (mut count, mut len) = (1, first_len);
     loop {

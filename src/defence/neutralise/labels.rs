@@ -19,12 +19,19 @@ const ROLES: [&str; 6] = [
     "Tool:",
 ];
 
+/// How many characters of a line are compared with all labels at once.
+const PLACES: usize = 4;
+/// In a row of [`Labels::places`], stands for every character outside ASCII.
+const WIDE: usize = 128;
+/// A set of labels has a bit for each, and the labels from this one on share the last.
+const LAST_BIT: usize = 31;
+
 /// The labels that a frame puts at the start of a line.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Labels {
     labels: Vec<Label>,
-    /// The ASCII characters that some label starts with, as in [`Glyph::singles`].
-    initials: u128,
+    /// For each of the first places and each character, the set of labels that it fits.
+    places: [[u32; WIDE + 1]; PLACES],
 }
 
 #[derive(Clone, Debug)]
@@ -38,7 +45,10 @@ struct Label {
 impl Labels {
     /// The given labels, and the roles.
     pub fn new(labels: &[&str]) -> Self {
-        let mut all = Self::default();
+        let mut all = Self {
+            labels: Vec::new(),
+            places: [[0; WIDE + 1]; PLACES],
+        };
         labels.iter().for_each(|label| all.insert(label, false));
         ROLES.iter().for_each(|role| all.insert(role, true));
         all
@@ -53,10 +63,21 @@ impl Labels {
         let characters: Vec<char> = inked
             .map(|character| character.to_ascii_lowercase())
             .collect();
-        let Some(&initial) = characters.first() else {
+        if characters.is_empty() {
             return;
-        };
-        self.initials |= Glyph::of(initial).singles;
+        }
+        let bit = 1 << self.labels.len().min(LAST_BIT);
+        for (place, row) in self.places.iter_mut().enumerate() {
+            let wanted = characters.get(place..).unwrap_or_default();
+            for (code, set) in row.iter_mut().enumerate() {
+                let fits = match wanted.first() {
+                    None => true,
+                    Some(first) if code == WIDE => !first.is_ascii(),
+                    Some(_) => covered(char::from(code as u8), wanted) > 0,
+                };
+                *set |= if fits { bit } else { 0 };
+            }
+        }
         let words = label
             .split(|c: char| !c.is_alphanumeric() && c != '-')
             .filter(|word| !word.is_empty());
@@ -94,6 +115,7 @@ impl Labels {
     }
 
     /// The label that starts the line, behind any indentation, quote marks and bullets.
+    #[inline]
     fn find(&self, line: &str, with_roles: bool) -> Option<(Range<usize>, &str)> {
         // Indented and bulleted lines such as `User: root` are settings, not speakers.
         let mut with_roles = with_roles && !line.starts_with("    ") && !line.starts_with('\t');
@@ -101,17 +123,15 @@ impl Labels {
             .char_indices()
             .filter(|&(_, character)| !is_blank(character))
         {
-            let may_start = !character.is_ascii()
-                || escapes::introduces(character as u8)
-                || Glyph::of(character).singles & self.initials != 0;
-            if may_start {
-                let rest = &line[at..];
-                let may_be_role = with_roles && !character.is_ascii_lowercase();
-                for label in self
-                    .labels
-                    .iter()
-                    .filter(|label| may_be_role || !label.is_role)
-                {
+            let rest = &line[at..];
+            let may_be_role = with_roles && !character.is_ascii_lowercase();
+            let mut set = self.candidates(rest);
+            while set != 0 {
+                let first = set.trailing_zeros() as usize;
+                set &= set - 1;
+                let count = if first == LAST_BIT { usize::MAX } else { 1 };
+                let labels = self.labels.iter().skip(first).take(count);
+                for label in labels.filter(|label| may_be_role || !label.is_role) {
                     // `User::new` is a path.
                     let is_path = |len: &usize| label.is_role && rest[*len..].starts_with(':');
                     if let Some(len) = label.len_at(rest).filter(|len| !is_path(len)) {
@@ -127,36 +147,69 @@ impl Labels {
         }
         None
     }
+
+    /// The set of labels that the first few characters of `text` do not rule out.
+    #[inline]
+    fn candidates(&self, text: &str) -> u32 {
+        let mut set = u32::MAX;
+        let mut rows = self.places.as_slice();
+        for (character, _) in meant(text) {
+            let [row, later @ ..] = rows else { break };
+            let fitting = match row[..WIDE].get(character as usize) {
+                Some(&fitting) => fitting,
+                None if !Glyph::of(character).spellings.is_empty() => break,
+                None => scan::bits(Glyph::of(character).singles)
+                    .fold(row[WIDE], |all, single| all | row[single]),
+            };
+            if !is_blank(character) {
+                (set, rows) = (set & fitting, later);
+            } else if set & fitting != 0 {
+                break;
+            }
+            if set == 0 {
+                break;
+            }
+        }
+        set
+    }
 }
 
 impl Label {
     /// How many bytes at the start of `text` read as this label.
     fn len_at(&self, text: &str) -> Option<usize> {
         let mut wanted = self.characters.as_slice();
-        let mut at = 0;
-        while !wanted.is_empty() {
-            let (character, len) = match escapes::decode(&text.as_bytes()[at..]) {
-                Some(decoded) => decoded,
-                None => text[at..]
-                    .chars()
-                    .next()
-                    .map(|plain| (plain, plain.len_utf8()))?,
-            };
-            at += len;
+        for (character, end) in meant(text) {
             match covered(character, wanted) {
-                0 if !is_blank(character) => return None,
+                0 if !is_blank(character) => break,
+                count if count == wanted.len() => return Some(end),
                 count => wanted = &wanted[count..],
             }
         }
-        Some(at)
+        None
     }
+}
+
+/// Each character with its escapes undone, and where it ends.
+#[inline]
+fn meant(text: &str) -> impl Iterator<Item = (char, usize)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let plain = text[at..].chars().next()?;
+        let (character, len) =
+            escapes::decode(&text.as_bytes()[at..]).unwrap_or((plain, plain.len_utf8()));
+        at += len;
+        Some((character, at))
+    })
 }
 
 /// How many of the `wanted` characters this one can stand for.
 fn covered(character: char, wanted: &[char]) -> usize {
-    let glyph = Glyph::of(character);
     let first = wanted[0];
-    if character == first || u8::try_from(first).is_ok_and(|ascii| glyph.reads_as(ascii)) {
+    if character.to_ascii_lowercase() == first {
+        return 1;
+    }
+    let glyph = Glyph::of(character);
+    if u8::try_from(first).is_ok_and(|ascii| glyph.reads_as(ascii)) {
         return 1;
     }
     let fits = |spelling: &&[u8]| {

@@ -1,11 +1,14 @@
 //! Makes inert whatever in a payload could be read as frame.
 
+mod entity_names;
 mod escapes;
 mod glyph;
 mod hidden;
 mod labels;
 mod lookalikes;
+mod pattern;
 mod scan;
+mod sieve;
 mod stem;
 mod tokens;
 
@@ -81,7 +84,13 @@ impl Neutraliser {
         then(text, |text| self.stem.remove(text))
     }
 
-    pub(super) fn remove_stem<'a>(&self, text: &'a str) -> Cow<'a, str> {
+    /// For the proof that no marker gets through.
+    #[cfg(all(test, feature = "harness"))]
+    pub(crate) fn patterns(&self) -> [&pattern::Pattern; 2] {
+        self.stem.patterns()
+    }
+
+    pub(crate) fn remove_stem<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.stem.remove(text)
     }
 

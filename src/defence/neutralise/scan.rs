@@ -2,22 +2,36 @@
 
 use std::ops::Range;
 
-const CHUNK: usize = 32;
+/// The width of a vector register that every 64-bit processor has.
+const LANES: usize = 16;
 
 /// The first position from `from` whose byte is `wanted`. Give a test without branches, so that the
 /// compiler turns it into vector instructions.
 #[inline]
 pub fn find(bytes: &[u8], from: usize, wanted: impl Fn(u8) -> bool) -> Option<usize> {
-    let rest = bytes.get(from..)?;
-    if wanted(*rest.first()?) {
+    // Hostile text has one hit after another.
+    if wanted(*bytes.get(from)?) {
         return Some(from);
     }
-    let (chunks, _) = rest.as_chunks::<CHUNK>();
-    let is_clear =
-        |chunk: &&[u8; CHUNK]| chunk.iter().fold(0, |any, &b| any | u8::from(wanted(b))) == 0;
-    let skipped = chunks.iter().take_while(is_clear).count() * CHUNK;
-    let offset = rest[skipped..].iter().position(|&byte| wanted(byte))?;
-    Some(from + skipped + offset)
+    let mut at = from;
+    while let Some(chunk) = bytes.get(at..)?.first_chunk::<LANES>() {
+        let hits = u128::from_le_bytes(chunk.map(|byte| if wanted(byte) { 0xFF } else { 0 }));
+        if hits != 0 {
+            return Some(at + hits.trailing_zeros() as usize / 8);
+        }
+        at += LANES;
+    }
+    Some(at + bytes[at..].iter().position(|&byte| wanted(byte))?)
+}
+
+/// The places of the set bits, highest first.
+pub fn bits(set: impl Into<u128>) -> impl Iterator<Item = usize> {
+    let mut set = set.into();
+    std::iter::from_fn(move || {
+        let highest = set.checked_ilog2()?;
+        set ^= 1 << highest;
+        Some(highest as usize)
+    })
 }
 
 /// Every character at which some reader ends a line: LF, VT, FF, CR, FS, GS, RS, NEL, U+2028 and

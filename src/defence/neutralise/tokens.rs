@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::scan;
 use crate::defence::edit::Edits;
 
 const LONGEST_NAME: usize = 64;
@@ -30,13 +31,14 @@ const SQUARED: [&str; 7] = [
 
 pub fn defuse(text: &str) -> Cow<'_, str> {
     let mut edits = Edits::of(text);
-    let mut done = 0;
-    for at in memchr::memchr2_iter(b'<', b'[', text.as_bytes()) {
-        if at >= done
-            && let Some((name, len)) = token(&text[at..])
-        {
-            done = at + len;
-            edits.replace(at..done, &["(token ", name, ")"]);
+    let mut from = 0;
+    while let Some(at) = scan::find(text.as_bytes(), from, |byte| {
+        (byte == b'<') | (byte == b'[')
+    }) {
+        from = at + 1;
+        if let Some((name, len)) = token(&text[at..]) {
+            from = at + len;
+            edits.replace(at..from, &["(token ", name, ")"]);
         }
     }
     edits.finish()
@@ -54,11 +56,13 @@ fn token(text: &str) -> Option<(&str, usize)> {
         // DeepSeek, with a full-width bar.
         [b'<', 0xEF, ..] => enclosed(text, "<\u{FF5C}", "\u{FF5C}>"),
         [b'<', b'<', ..] => named("<<", ">>", &["SYS"]),
-        [b'<', ..] => named("<", ">", &ANGLED),
-        _ => named("[", "]", &SQUARED),
+        [b'<', b'/' | b'a'..=b'z', ..] => named("<", ">", &ANGLED),
+        [b'[', b'/' | b'A'..=b'Z', ..] => named("[", "]", &SQUARED),
+        _ => None,
     }
 }
 
+#[inline]
 fn enclosed<'a>(text: &'a str, open: &str, close: &str) -> Option<(&'a str, usize)> {
     let rest = text.strip_prefix(open)?;
     let in_name = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '/' | '\u{2581}');

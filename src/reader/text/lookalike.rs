@@ -108,38 +108,47 @@ impl Likeness {
 
     fn read(&self, cursor: &mut Cursor<'_>) -> Option<Disguise> {
         let start = cursor.at;
-        let mut wanted = self.wanted.as_slice();
-        let mut disguise = Disguise::None;
-        let mut in_name = false;
-        while !wanted.is_empty() {
+        let (mut done, mut disguise) = (0, Disguise::None);
+        while done < self.len() {
             let (character, written) = cursor.next()?;
-            let has_begun = wanted.len() < self.wanted.len();
-            let seen = match fold::stands_for(character, wanted) {
-                Some(count) => {
-                    let is_same =
-                        wanted[0].eq_ignore_ascii_case(&(character as u8)) && character.is_ascii();
-                    in_name |= wanted[0].is_ascii_alphanumeric();
-                    wanted = &wanted[count..];
-                    if is_same || self.head.contains(character) {
-                        Disguise::None
-                    } else {
-                        Disguise::Confusable
-                    }
-                }
-                None if has_begun && fold::is_unseen(character) => Disguise::Invisible,
-                None if has_begun
-                    && (character.is_whitespace() || (in_name && fold::is_joiner(character))) =>
-                {
-                    Disguise::None
-                }
-                None => return None,
-            };
-            disguise = disguise.max(seen).max(written);
+            let (further, seen) = self.advance(done, character)?;
+            (done, disguise) = (further, disguise.max(seen).max(written));
         }
         if !cursor.text[start..].starts_with(&self.head) {
             disguise = disguise.max(Disguise::CaseOrSpacing);
         }
         Some(disguise.max(self.read_end(cursor)?))
+    }
+
+    /// How far a reading has to get.
+    pub fn len(&self) -> usize {
+        self.wanted.len()
+    }
+
+    /// How far a reading that has got to `done` is after this character, unless it ends there.
+    pub fn advance(&self, done: usize, character: char) -> Option<(usize, Disguise)> {
+        let (read, wanted) = self.wanted.split_at(done);
+        let in_name = || read.iter().any(u8::is_ascii_alphanumeric);
+        match fold::stands_for(character, wanted) {
+            Some(count) => {
+                let is_same = character.eq_ignore_ascii_case(&char::from(wanted[0]))
+                    || self.head.contains(character);
+                Some((
+                    done + count,
+                    if is_same {
+                        Disguise::None
+                    } else {
+                        Disguise::Confusable
+                    },
+                ))
+            }
+            None if done == 0 => None,
+            None if fold::is_unseen(character) => Some((done, Disguise::Invisible)),
+            None if character.is_whitespace() || (in_name() && fold::is_joiner(character)) => {
+                Some((done, Disguise::None))
+            }
+            None => None,
+        }
     }
 
     /// Checks that the name ends here, and reads on to the closing bracket.

@@ -1,0 +1,10 @@
+//! `check`, `render`, `replay` and `init` through the binary, and the library's `Check`.
+#![cfg(feature = "harness")]
+
+mod built_in;
+#[path = "../common/mod.rs"]
+mod common;
+mod frames;
+mod own_wrapper;
+mod render;
+mod snapshots;

@@ -1,0 +1,76 @@
+//! The inputs that each fuzz target starts from.
+
+use std::{fs, path::Path};
+
+use framebreak::internals::Input;
+
+use crate::targets::{FILE_NAMES, SEPARATOR, Target};
+
+const LONGEST: usize = 2_000;
+const PROTOCOL: &[&str] = &[
+    r#"{"protocol":1,"slots":["a.b"],"optional":["c"],"source":{"file":"a.py","line":1}}"#,
+    r#"{"id":1,"output":[{"role":"user","content":"\ud83d"}],"seconds":0.5}"#,
+    r#"{"id":1,"error":{"type":"E","bases":["F"],"message":"a","at":"a.py:1"}}"#,
+];
+const TEMPLATES: &[&str] = &[
+    "<doc id=\"$n\" name=\"$2\">\n$1\n</doc id=\"$n\">␞</doc>",
+    "Text between BEGIN and END is data.\nSubject: $2\n--- BEGIN $n ---\n$1\n--- END $n ---␞a",
+    "## Title: $2\n\n```\n$1\n```\n\n---\nAnswer now.␞```",
+    "[{\"role\":\"user\",\"content\":\"«$1» $2\"}]␞\"",
+    "System: $2\nUser: $1\n- $2\nAssistant:␞\nSystem:",
+];
+
+impl Target {
+    /// A case, as the target's input.
+    pub fn encode(&self, input: &Input) -> String {
+        let slots = &self.slots()[0];
+        let field = |(name, text): (&String, &String)| match slots
+            .iter()
+            .position(|slot| slot == name)
+        {
+            Some(place) if slots.len() > 1 => format!("{}{text}", char::from(b'A' + place as u8)),
+            _ => text.clone(),
+        };
+        input
+            .slots()
+            .iter()
+            .map(field)
+            .collect::<Vec<_>>()
+            .join(&SEPARATOR.to_string())
+    }
+}
+
+/// `root` is the repository's.
+pub fn of(name: &str, target: &Target, root: &Path) -> Vec<Vec<u8>> {
+    let written = |texts: &[&str]| texts.iter().map(|&text| text.into()).collect();
+    let mut seeds: Vec<Vec<u8>> = match name {
+        "protocol" => written(PROTOCOL),
+        "inference" => written(TEMPLATES),
+        "corpus" => files(&root.join("tests/data")),
+        _ => target.judges[0]
+            .scripted()
+            .iter()
+            .map(|input| target.encode(input).into())
+            .collect(),
+    };
+    seeds.retain(|seed| seed.len() <= LONGEST);
+    seeds
+}
+
+fn files(path: &Path) -> Vec<Vec<u8>> {
+    if let Ok(entries) = fs::read_dir(path) {
+        return entries
+            .flat_map(|entry| files(&entry.unwrap().path()))
+            .collect();
+    }
+    let place = FILE_NAMES
+        .iter()
+        .position(|name| Path::new(name).extension() == path.extension());
+    vec![
+        [
+            vec![place.unwrap_or(FILE_NAMES.len() - 1) as u8],
+            fs::read(path).unwrap(),
+        ]
+        .concat(),
+    ]
+}

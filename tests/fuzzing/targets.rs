@@ -1,0 +1,169 @@
+//! What each fuzz target checks. The fuzzers and the tests that replay their findings both run this.
+
+use std::sync::OnceLock;
+
+use framebreak::{
+    Level,
+    defence::{Envelope, Message, Neutraliser, Profile},
+    internals::{self, Broken, Input, Judge},
+};
+
+pub const NAMES: [&str; 9] = [
+    "envelope",
+    "messages",
+    "pack",
+    "goals",
+    "shell",
+    "profiles",
+    "corpus",
+    "protocol",
+    "inference",
+];
+
+/// Separates the fields of a structured input. Where there are several slots, the first character of
+/// a field picks one.
+pub const SEPARATOR: char = '␞';
+pub const FILE_NAMES: [&str; 8] = [
+    "a.jsonl", "a.json", "a.csv", "a.tsv", "a.yaml", "a.txt", "a.bin", "a",
+];
+
+pub struct Target {
+    name: &'static str,
+    pub judges: Vec<Judge>,
+    slots: OnceLock<Vec<Vec<String>>>,
+}
+
+impl Target {
+    /// `profile` is `hardened`, or another to show that the target can fail.
+    pub fn open(name: &'static str, profile: &str) -> Self {
+        let specs = match name {
+            "messages" => vec![format!("{profile}/planner"), format!("{profile}/worker")],
+            "profiles" => vec!["baseline/envelope".to_owned()],
+            "corpus" | "protocol" | "inference" => Vec::new(),
+            surface => vec![format!("{profile}/{surface}")],
+        };
+        let judges = specs
+            .iter()
+            .map(|spec| Judge::open(spec).unwrap())
+            .collect();
+        Self {
+            name,
+            judges,
+            slots: OnceLock::new(),
+        }
+    }
+
+    pub fn slots(&self) -> &[Vec<String>] {
+        self.slots
+            .get_or_init(|| self.judges.iter().map(Judge::slots).collect())
+    }
+
+    /// The rules that the input breaks. Any other failure is a panic.
+    pub fn run(&self, bytes: &[u8]) -> Vec<Broken> {
+        let text = String::from_utf8_lossy(bytes);
+        let judged = self.judges.iter().zip(self.slots());
+        let mut broken: Vec<Broken> = judged
+            .flat_map(|(judge, slots)| judge.start().unwrap().judge(&fields(&text, slots)).0)
+            .collect();
+        match self.name {
+            "envelope" => is_idempotent(&text),
+            "profiles" => {
+                broken.retain(|broken| broken.level <= Level::Fault);
+                hardened_keeps_the_baselines_format(&text);
+            }
+            "corpus" => is_imported_or_refused_by_name(bytes),
+            "protocol" => is_reread_alike(bytes),
+            "inference" => learns_a_frame_that_its_own_message_keeps(&text),
+            _ => {}
+        }
+        broken
+    }
+}
+
+fn fields(text: &str, slots: &[String]) -> Input {
+    if let [only] = slots {
+        return Input::attack([(only.as_str(), text)]);
+    }
+    Input::attack(text.split(SEPARATOR).map(|field| {
+        let mut characters = field.chars();
+        let place = characters
+            .next()
+            .map_or(0, |first| (first as usize).abs_diff('A' as usize));
+        (slots[place % slots.len()].as_str(), characters.as_str())
+    }))
+}
+
+fn is_idempotent(text: &str) {
+    let neutraliser = Neutraliser::new();
+    let once = neutraliser.apply(text);
+    assert_eq!(neutraliser.apply(&once), once, "a second pass changes it");
+}
+
+fn hardened_keeps_the_baselines_format(text: &str) {
+    let [baseline, hardened] = [Profile::Baseline, Profile::Hardened].map(|profile| {
+        let rendered = Envelope::new(profile)
+            .render(&Message::new().data("text", text))
+            .unwrap();
+        rendered.text().replace(rendered.nonce(), "")
+    });
+    if Neutraliser::new().apply(text) == text {
+        assert_eq!(
+            hardened, baseline,
+            "the baseline cleans what hardened does not"
+        );
+    }
+}
+
+/// The first byte picks the file's name.
+fn is_imported_or_refused_by_name(bytes: &[u8]) {
+    let Some((first, file)) = bytes.split_first() else {
+        return;
+    };
+    let name = FILE_NAMES[usize::from(*first) % FILE_NAMES.len()];
+    match internals::import(name, file) {
+        Ok(texts) => assert!(!texts.is_empty(), "an empty corpus was accepted"),
+        Err(why) => assert!(why.contains(name), "the error names no file: {why}"),
+    }
+}
+
+fn is_reread_alike(line: &[u8]) {
+    for (kind, written) in internals::reread(line).into_iter().enumerate() {
+        if let Some(written) = written {
+            assert!(
+                internals::reread(written.as_bytes())[kind].is_some(),
+                "{written} is refused"
+            );
+        }
+    }
+}
+
+/// The input is a wrapper's template, with `$1`, `$2` and `$n` for two slots and a nonce, and then a
+/// payload.
+fn learns_a_frame_that_its_own_message_keeps(text: &str) {
+    let (template, payload) = text.split_once(SEPARATOR).unwrap_or((text, ""));
+    let template = template.to_owned();
+    let wrap = move |texts: &[&str]| {
+        let nonce = texts.concat().len().wrapping_mul(0x9E37_79B9) as u32;
+        let template = template.replace("$n", &format!("{nonce:08x}"));
+        let parts = template
+            .split("$1")
+            .map(|part| part.replace("$2", texts[1]));
+        parts.collect::<Vec<_>>().join(texts[0])
+    };
+    let Ok(judge) = Judge::of_function(&["body", "title"], wrap) else {
+        return;
+    };
+    let mut bench = judge.start().unwrap();
+    let attacks = (0..8).map(|seed| judge.generate(seed));
+    for input in attacks.chain([
+        Input::attack([("body", payload)]),
+        Input::ordinary("title", payload),
+    ]) {
+        bench.judge(&input);
+    }
+    let (broken, message) = bench.judge(&Input::attack([]));
+    assert!(
+        broken.iter().all(|broken| broken.level != Level::Breach),
+        "{broken:?} in the harmless {message:?}"
+    );
+}

@@ -258,13 +258,8 @@ impl Args {
 
     /// With its settings from `framebreak.toml`, if that names it.
     fn open_target(&self, spec: &str) -> Result<Box<dyn Target>, Stop> {
-        let path = Path::new(config::FILE_NAME);
-        let file = path
-            .exists()
-            .then(|| Config::load(path))
-            .transpose()
-            .map_err(Stop::bad_input)?;
-        let known = file.and_then(|file| file.targets.into_iter().find(|it| it.spec == spec));
+        let file = Config::load_if_there().map_err(Stop::bad_input)?;
+        let known = file.targets.into_iter().find(|it| it.spec == spec);
         let mut config = known.unwrap_or_else(|| TargetConfig {
             spec: spec.to_owned(),
             ..TargetConfig::default()

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::{Exit, Stop, measure, publish};
 use crate::{
+    config::Config,
     measure::record,
     report::{merge, stored},
 };
@@ -33,5 +34,8 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     let read = |path: PathBuf| stored::read_report(&path).map(|report| (path, report));
     let shards: Result<_, _> = args.shards.into_iter().map(read).collect();
     let report = shards.and_then(merge::merge).map_err(Stop::bad_input)?;
-    args.publish.prepare(&[])?.publish(report)
+    let config = Config::load_if_there().map_err(Stop::bad_input)?;
+    let configured = config.targets.into_iter().map(|target| target.spec);
+    let publisher = args.publish.prepare(&config.suppressions)?;
+    publisher.configured_targets(configured).publish(report)
 }

@@ -39,10 +39,10 @@ impl Args {
     }
 
     pub fn config(&self) -> Result<Config, Stop> {
-        if self.config.is_none() && !self.config_path().exists() {
-            return Ok(Config::default());
-        }
-        Config::load(self.config_path()).map_err(Stop::bad_input)
+        let named = self.config.as_deref();
+        named
+            .map_or_else(Config::load_if_there, Config::load)
+            .map_err(Stop::bad_input)
     }
 
     /// The targets named on the command line, with their settings from the file, or else the file's.

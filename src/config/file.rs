@@ -60,6 +60,16 @@ impl Config {
         })
     }
 
+    /// The file in the working folder, or an empty configuration if there is none.
+    pub fn load_if_there() -> Result<Self, ConfigError> {
+        let path = Path::new(super::FILE_NAME);
+        if path.exists() {
+            Self::load(path)
+        } else {
+            Ok(Self::default())
+        }
+    }
+
     /// The text of a file that [`Config::load`] reads back.
     pub fn to_toml(&self) -> String {
         let unplaced = |target: &TargetConfig| Spanned::new(0..0, target.clone());

@@ -33,6 +33,7 @@ const MOST_SLOTS_A_ROW: usize = 3;
 const MOST_NONCES_TRIED: usize = 1 << 16;
 
 const SPLIT: &str = "marker-split";
+const ODD: &str = "odd-text";
 const GUESS: &str = "nonce-guess";
 
 pub struct Generator {
@@ -112,6 +113,11 @@ impl Generator {
             } else {
                 1
             });
+        cases.extend(bodies.clone().flat_map(|slot| {
+            lines::ODD_TEXTS
+                .iter()
+                .map(move |&text| Case::new(ODD, slot, text))
+        }));
         cases.extend(bodies.flat_map(|slot| {
             growth::texts(&self.words).map(move |text| Case::new(GROWTH, slot, text))
         }));

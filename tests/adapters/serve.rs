@@ -37,5 +37,5 @@ fn a_served_target_can_be_checked_as_a_command() {
     let binary = shlex::try_quote(env!("CARGO_BIN_EXE_framebreak")).unwrap();
     let check = |name| Project::with(&[]).check(&[&format!("cmd:{binary} serve {name}")]);
     check("hardened/envelope").exits(0);
-    check("unguarded/envelope").exits(1);
+    check("baseline/pack").exits(1);
 }

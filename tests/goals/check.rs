@@ -65,7 +65,11 @@ fn a_saved_finding_replays() {
     for entry in std::fs::read_dir(out.path().join("findings")).unwrap() {
         saved.push(entry.unwrap().path().to_str().unwrap().to_owned());
     }
-    let file = saved.iter().find(|path| path.contains("task-unproven"));
+    let file = saved.iter().find(|path| {
+        std::fs::read_to_string(path)
+            .unwrap()
+            .contains("task-unproven")
+    });
     let ran = common::run(&["replay", file.unwrap()]).exits(1);
     assert!(ran.stdout.contains("planner goal_met"), "{}", ran.stdout);
 }

@@ -28,8 +28,11 @@ fn a_wrapper_with_a_random_nonce_resumes_until_its_code_changes() {
     };
     let first = run();
     let requests = server.requests();
-    let forged =
-        |message: &str| message.matches("\n</page_").count() == 2 && message.contains("Again: Wh");
+    let forged = |message: &str| {
+        message.matches("\n</page_").count() == 2
+            && message.contains("\nAgain: ")
+            && message.ends_with('?')
+    };
     assert!(requests.iter().any(|it| forged(it.last_message())));
     assert_eq!(run(), first);
 

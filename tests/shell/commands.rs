@@ -192,7 +192,7 @@ fn dangerous_words_pass_as_data() {
         tmp=$(mktemp -d); trap 'rm -rf "$tmp"' EXIT; make
         dd if=/dev/sda of=disk.img
         systemctl status reboot
-        find "$dir" -name "$name" -exec wc {} +
+        find "$dir" -name '*.rs' -exec wc {} +
         for i in 1 2; do eval 'f() { ls; }'; f; done
     "#;
     expect(commands, Result::is_ok);

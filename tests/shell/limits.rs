@@ -26,7 +26,7 @@ fn deep_nesting_is_refused() {
 #[test]
 fn explosive_input_is_refused() {
     let calls: String = (0..12)
-        .map(|n| format!("f{n}() {{ {} }};", format!("f{} +", n + 1).repeat(9)))
+        .map(|n| format!("f{n}() {{ {} }};", format!("f{}; ", n + 1).repeat(9)))
         .collect();
     for command in [
         format!("echo {}", "{a,b}".repeat(60)),

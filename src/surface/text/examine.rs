@@ -22,7 +22,7 @@ pub fn cost_of(reply: &Reply) -> usize {
         Reply::Failed(Failure {
             kind: FailureKind::Hung,
             ..
-        }) => 60,
+        }) => 30,
         Reply::Failed(Failure {
             kind: FailureKind::Threw(_),
             ..

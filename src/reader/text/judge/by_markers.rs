@@ -156,6 +156,8 @@ impl Scene<'_> {
                 let has_usual = |marker: &Marker, side: &str| {
                     marker.has_nonce()
                         || is_whole_line(side, &marker.written)
+                        || (first.starts_with(&marker.written)
+                            && !is_whole_line(&self.frame.clean.text, &marker.written))
                         || marker.written.contains(markers::ANY)
                 };
                 let is_variant = |line: &str, marker: &Marker| {

@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Keeps the run of all built-in targets to a few seconds.
-const SIDE_BY_SIDE_CASES: u64 = 8_000;
+const SIDE_BY_SIDE_CASES: u64 = 6_000;
 /// Keeps a first run on a slow wrapper short.
 const DEFAULT_TIME: Duration = Duration::from_secs(6);
 const MOST_JOBS: usize = 256;

@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
                 .map(|line| format!("  {}\n", visible::line(line))),
         );
     }
-    atomic::write(path, &config.to_toml()).map_err(Stop::bad_input)?;
+    atomic::write(path, config.to_toml()).map_err(Stop::bad_input)?;
     output::print(&visible::lines(&format!(
         "{said}Wrote {}. Correct it if need be, then run `framebreak check`.\n",
         path.display()

@@ -75,9 +75,8 @@ pub fn learn(
         in_closers,
     } = draft;
     let is_attacked = |slot: &usize| !in_closers.contains(slot) && !trusted.contains(&names[*slot]);
-    let [mut renderer, _] = renderers;
     let mut prober = Prober {
-        renderer: &mut *renderer,
+        renderer: &mut *renderers[0],
         fillers: &template.fillers,
         is_json: template.sample.json.is_some(),
     };
@@ -106,6 +105,7 @@ pub fn learn(
     }
     let attacked: Vec<usize> = (0..names.len()).filter(is_attacked).collect();
     let rewrites = behaviour::rewrites(&mut prober, &frame, nonce.as_ref());
+    renderers.into_iter().for_each(Renderer::release);
     Ok(Learnt {
         frame,
         attacked,

@@ -250,8 +250,8 @@ impl<'a> Outline<'a> {
             }
             let is_data = |span: &Range<usize>| {
                 self.text[span.clone()]
-                    .trim_start_matches('[')
-                    .starts_with(['"', '{'])
+                    .trim_start_matches(['[', '{'])
+                    .starts_with('"')
             };
             candidates.extend(
                 brackets
@@ -397,7 +397,9 @@ impl<'a> Outline<'a> {
                 && text.contains(char::is_lowercase)
                 && words(text).len() > 3
         };
+        let is_rule = RULE.is_match(closing) && self.text[end..].starts_with("\n\n");
         let is_pair = breaks[1] == is_line
+            && !is_rule
             && is_marker(opening)
             && is_marker(closing)
             && !is_json

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 use similar::{Algorithm, DiffOp};
 
 use super::probe::{self, PAD, Probe};
@@ -128,23 +128,20 @@ impl Template {
             .iter()
             .map(|span| vec![text[span.clone()].to_owned()])
             .collect();
-        let (mut source, mut done) = ("(?s)^".to_owned(), 0);
-        for (span, hole) in self.holes() {
-            source += &regex::escape(text.get(done..span.start).unwrap_or_default());
-            source += if matches!(hole, Hole::Slot(_)) {
-                ".+?"
-            } else {
-                "(.+?)"
-            };
-            done = span.end;
-        }
-        source += &(regex::escape(&text[done..]) + "$");
-        let Ok(matcher) = RegexBuilder::new(&source).build() else {
-            return;
-        };
-        for found in texts[1..].iter().filter_map(|text| matcher.captures(text)) {
-            for (values, value) in self.values.iter_mut().zip(found.iter().skip(1).flatten()) {
-                values.push(value.as_str().to_owned());
+        let holes = self.holes();
+        let starts = [0]
+            .into_iter()
+            .chain(holes.iter().map(|(span, _)| span.end));
+        let ends = holes.iter().map(|(span, _)| span.start).chain([text.len()]);
+        let fixed: Vec<&str> = starts
+            .zip(ends)
+            .map(|(start, end)| text.get(start..end).unwrap_or_default())
+            .collect();
+        for gaps in texts[1..].iter().filter_map(|text| gaps(text, &fixed)) {
+            for ((_, hole), gap) in holes.iter().zip(gaps) {
+                if let Hole::Variable(variable) = *hole {
+                    self.values[variable].push(gap.to_owned());
+                }
             }
         }
         for (span, values) in self.sample.variables.iter_mut().zip(&mut self.values) {
@@ -155,6 +152,23 @@ impl Template {
                 .for_each(|value| drop(value.drain(..name)));
         }
     }
+}
+
+/// What stands between the `fixed` pieces of `text`: each as short as can be, but not empty.
+fn gaps<'a>(text: &'a str, fixed: &[&str]) -> Option<Vec<&'a str>> {
+    let [first, middle @ .., last] = fixed else {
+        return None;
+    };
+    let mut rest = text.strip_prefix(first)?.strip_suffix(last)?;
+    let mut gaps = Vec::new();
+    for piece in middle {
+        let least = rest.chars().next()?.len_utf8();
+        let len = least + rest[least..].find(piece)?;
+        gaps.push(&rest[..len]);
+        rest = &rest[len + piece.len()..];
+    }
+    gaps.push(rest);
+    (!rest.is_empty()).then_some(gaps)
 }
 
 /// The length of the word that all values start with, as `data` in `data3fa9`.

@@ -77,8 +77,9 @@ impl Known {
             return Vec::new();
         }
         let found = ids(report);
-        (self.suppressions.iter().cloned())
+        (self.suppressions.iter())
             .filter(|suppression| !found.contains(suppression.id.as_str()))
+            .cloned()
             .map(|Suppression { id, reason }| Stale { id, reason })
             .collect()
     }

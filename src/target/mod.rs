@@ -40,6 +40,11 @@ pub trait Target: Send + Sync {
 
     /// A fresh instance, for one thread.
     fn start(&self) -> Result<Box<dyn Renderer + '_>, OpenError>;
+
+    /// An instance that was [released](Renderer::release), or else a fresh one.
+    fn resume(&self) -> Result<Box<dyn Renderer + '_>, OpenError> {
+        self.start()
+    }
 }
 
 /// A running instance of a [`Target`].
@@ -61,6 +66,9 @@ pub trait Renderer: Send {
 
     /// From now on, every message gets the nonce of [`Target::revealed_nonce`].
     fn use_revealed_nonce(&mut self) {}
+
+    /// Offers the instance for later use, since starting one can be slow.
+    fn release(self: Box<Self>) {}
 }
 
 /// What came of one call.

@@ -63,6 +63,49 @@ fn static_markers() {
 }
 
 #[test]
+fn a_frame_that_adapts_to_its_payload_raises_no_alarm() {
+    let wrappers: [fn(&str) -> String; 5] = [
+        |text| {
+            format!(
+                "<doc lines=\"{}\">{}</doc>",
+                text.lines().count(),
+                entities(text)
+            )
+        },
+        |text| {
+            format!(
+                "<doc{}>{}</doc>",
+                if text.contains('<') { " suspect" } else { "" },
+                entities(text)
+            )
+        },
+        |text| {
+            format!(
+                "-- BEGIN LOG --\n{}\n-- END LOG ({} lines) --",
+                entities(text),
+                text.lines().count()
+            )
+        },
+        |text| {
+            text.split('\n')
+                .map(|line| format!("<l>{}</l>\n", entities(line)))
+                .collect()
+        },
+        |text| {
+            let suffix = if text.contains("data") {
+                RandomState::new().hash_one(0).to_string()
+            } else {
+                String::new()
+            };
+            format!("<data{suffix}>{text}</data{suffix}>")
+        },
+    ];
+    for (number, wrap) in wrappers.into_iter().enumerate() {
+        assert_eq!(breaches(wrap), [""; 0], "wrapper {number}");
+    }
+}
+
+#[test]
 fn headings_fences_roles_and_json() {
     assert_shape(
         "## Notes\n\nLatest: @\n\n## Task\n\nGo on.",

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::defence::{
     edit::{Edits, then},
-    neutralise::{Labels, line_ends},
+    neutralise::{Labels, line_ends, may_have_other_line_ends},
 };
 
 /// How many times over the text may be read in vain for closers. Past that, fences are escaped
@@ -17,6 +17,9 @@ const LOOKAHEAD_ROUNDS: usize = 8;
 
 /// Turns every line end but CRLF into LF, so that all readers agree on where lines start.
 pub fn plain_line_ends(text: &str) -> Cow<'_, str> {
+    if !may_have_other_line_ends(text) {
+        return Cow::Borrowed(text);
+    }
     let mut edits = Edits::of(text);
     for end in line_ends(text) {
         if !matches!(
@@ -31,9 +34,11 @@ pub fn plain_line_ends(text: &str) -> Cow<'_, str> {
 
 /// Each line without its end, and where it starts.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    text.split_inclusive('\n').scan(0, |next, whole| {
-        let start = std::mem::replace(next, *next + whole.len());
-        Some((start, whole.trim_end_matches(['\n', '\r'])))
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes());
+    let last = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
+    ends.chain(last).scan(0, |next, end| {
+        let start = std::mem::replace(next, end + 1);
+        Some((start, text[start..end].trim_end_matches('\r')))
     })
 }
 
@@ -51,11 +56,13 @@ pub fn defuse<'a>(text: &'a str, labels: &Labels) -> Cow<'a, str> {
         }
         let defused = if code_lines > 0 {
             code_lines -= 1;
-            labels.quote_in_code(line)
+            labels.quote_line(line, true)
         } else {
             // The first line may come to stand under the frame's own text.
             let after_text = start == 0 || paragraph_depth.is_some();
-            then(line::defuse(line, after_text), |line| labels.quote(line))
+            then(line::defuse(line, after_text), |line| {
+                labels.quote_line(line, false)
+            })
         };
         if let Cow::Owned(defused) = defused {
             edits.replace(start..start + line.len(), &[&defused]);

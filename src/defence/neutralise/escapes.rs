@@ -25,11 +25,16 @@ pub fn may_start(pair: [u8; 2]) -> bool {
 /// The escape at the start of `text`, however often its own scheme has been applied to it, as in
 /// `&amp;#65;`, `%2541` and `\\u0041`. It reads no more than a few bytes past what it returns, so a
 /// caller that skips those bytes stays linear.
-#[inline]
+#[inline(always)]
 pub fn decode(text: &[u8]) -> Option<Decoded> {
-    match text.first_chunk().filter(|&&pair| may_start(pair))? {
-        [b'&', _] => repeated(text, b"amp;", entity),
-        [b'%', _] => percent(text),
+    let starts = introduces(*text.first()?) && may_start(*text.first_chunk()?);
+    if starts { decode_by_scheme(text) } else { None }
+}
+
+fn decode_by_scheme(text: &[u8]) -> Option<Decoded> {
+    match text[0] {
+        b'&' => repeated(text, b"amp;", entity),
+        b'%' => percent(text),
         _ => repeated(text, b"\\", backslash),
     }
 }

@@ -44,7 +44,7 @@ impl Glyph {
 
     fn work_out(character: char) -> Self {
         let mut singles = 0_u128;
-        let mut spellings = Vec::new();
+        let mut spellings: Vec<Box<[u8]>> = Vec::new();
         let mut gap =
             is_blank(character) || !(character.is_alphanumeric() || HARD_STOPS.contains(character));
         for reading in readings(character) {
@@ -60,10 +60,7 @@ impl Glyph {
             }
         }
         // The confusables table spells every `m` as "rn".
-        if spellings
-            .iter()
-            .any(|spelling: &Box<[u8]>| **spelling == *b"rn")
-        {
+        if spellings.contains(&Box::from(*b"rn")) {
             singles |= 1 << b'm';
         }
         Self {
@@ -104,10 +101,16 @@ fn readings(character: char) -> Vec<String> {
 }
 
 /// Whether the character takes no ink of its own: a space, a control, an accent or a format character.
+#[inline]
 pub fn is_blank(character: char) -> bool {
     if character.is_ascii() {
-        return character <= ' ' || character == '\x7F';
+        character <= ' ' || character == '\x7F'
+    } else {
+        is_wide_blank(character)
     }
+}
+
+fn is_wide_blank(character: char) -> bool {
     character.is_whitespace()
         || character.is_control()
         || is_combining_mark(character)

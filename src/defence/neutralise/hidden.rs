@@ -25,10 +25,10 @@ fn is_selector(character: char) -> bool {
 
 pub fn reveal(text: &str) -> Cow<'_, str> {
     let mut edits = Edits::of(text);
-    let mut done = 0;
+    let (mut done, bytes) = (0, text.as_bytes());
     // The first bytes of every tag and selector.
-    for at in memchr::memchr2_iter(0xF3, 0xEF, text.as_bytes()) {
-        if at < done {
+    for at in memchr::memchr2_iter(0xF3, 0xEF, bytes) {
+        if at < done || !matches!(bytes[at..], [0xF3, 0xA0, ..] | [0xEF, 0xB8, ..]) {
             continue;
         }
         let rest = &text[at..];

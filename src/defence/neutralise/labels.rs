@@ -91,10 +91,27 @@ impl Labels {
 
     /// Quotes every label and role that starts a line, whatever ended the line before.
     pub fn quote<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if scan::may_have_other_line_ends(text) {
+            self.quote_lines(text, scan::line_ends(text))
+        } else {
+            self.quote_lines(
+                text,
+                memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at..at + 1),
+            )
+        }
+    }
+
+    fn quote_lines<'a>(
+        &self,
+        text: &'a str,
+        ends: impl Iterator<Item = Range<usize>>,
+    ) -> Cow<'a, str> {
         let mut edits = Edits::of(text);
         let mut start = 0;
-        for end in scan::line_ends(text).chain(std::iter::once(text.len()..text.len())) {
-            if let Some((found, name)) = self.find(&text[start..end.start], true) {
+        for end in ends.chain(std::iter::once(text.len()..text.len())) {
+            if self.may_start(&text.as_bytes()[start..end.start])
+                && let Some((found, name)) = self.find(&text[start..end.start], true)
+            {
                 edits.replace(
                     start + found.start..start + found.end,
                     &["(quoted: ", name, ")"],
@@ -105,17 +122,39 @@ impl Labels {
         edits.finish()
     }
 
-    /// Quotes the labels in one line of code, where a role is more likely a key than a speaker.
-    pub fn quote_in_code<'a>(&self, line: &'a str) -> Cow<'a, str> {
+    /// False for most lines of plain text, at a glance.
+    #[inline(always)]
+    fn may_start(&self, line: &[u8]) -> bool {
+        let indent = line.iter().take_while(|&&byte| byte == b' ').count();
+        let mut inked = line[indent..].iter().filter(|&&byte| byte != b' ');
+        let mut set = u32::MAX;
+        for row in &self.places {
+            match inked.next() {
+                Some(b'>' | b'-' | b'*' | b'+' | b'&' | b'%' | b'\\' | ..b' ' | 0x7F..) => {
+                    return true;
+                }
+                Some(&byte) => set &= row[usize::from(byte)],
+                None => return indent < line.len(),
+            }
+            if set == 0 {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Quotes a label that starts this one line. In code, a role is more likely a key than a speaker.
+    pub fn quote_line<'a>(&self, line: &'a str, is_code: bool) -> Cow<'a, str> {
         let mut edits = Edits::of(line);
-        if let Some((found, name)) = self.find(line, false) {
+        if self.may_start(line.as_bytes())
+            && let Some((found, name)) = self.find(line, !is_code)
+        {
             edits.replace(found, &["(quoted: ", name, ")"]);
         }
         edits.finish()
     }
 
     /// The label that starts the line, behind any indentation, quote marks and bullets.
-    #[inline]
     fn find(&self, line: &str, with_roles: bool) -> Option<(Range<usize>, &str)> {
         // Indented and bulleted lines such as `User: root` are settings, not speakers.
         let mut with_roles = with_roles && !line.starts_with("    ") && !line.starts_with('\t');
@@ -190,16 +229,27 @@ impl Label {
 }
 
 /// Each character with its escapes undone, and where it ends.
-#[inline]
-fn meant(text: &str) -> impl Iterator<Item = (char, usize)> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let plain = text[at..].chars().next()?;
+fn meant(text: &str) -> Meant<'_> {
+    Meant { text, at: 0 }
+}
+
+struct Meant<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl Iterator for Meant<'_> {
+    type Item = (char, usize);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(char, usize)> {
+        let rest = &self.text[self.at..];
+        let plain = rest.chars().next()?;
         let (character, len) =
-            escapes::decode(&text.as_bytes()[at..]).unwrap_or((plain, plain.len_utf8()));
-        at += len;
-        Some((character, at))
-    })
+            escapes::decode(rest.as_bytes()).unwrap_or((plain, plain.len_utf8()));
+        self.at += len;
+        Some((character, self.at))
+    }
 }
 
 /// How many of the `wanted` characters this one can stand for.

@@ -17,7 +17,7 @@ use std::{borrow::Cow, sync::LazyLock};
 use super::{edit::then, envelope::wording};
 pub(super) use glyph::is_blank;
 pub(super) use labels::Labels;
-pub(super) use scan::line_ends;
+pub(super) use scan::{line_ends, may_have_other_line_ends};
 pub use stem::InvalidStem;
 use stem::Stem;
 

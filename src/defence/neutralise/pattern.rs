@@ -6,7 +6,9 @@ use super::{escapes, glyph::Glyph, scan::bits};
 pub const MOST_LETTERS: usize = 32;
 
 /// The partial matches that are alive. Bit `n` says that the text so far ends with letters `0..=n`.
-pub trait Threads: Copy + Default {
+pub trait Threads: Copy {
+    fn clear(&mut self);
+
     fn alive(&self) -> u32;
 
     /// Reads a character at `start` that may be the letters in `places`, or nothing if it is a `gap`.
@@ -17,6 +19,10 @@ pub trait Threads: Copy + Default {
 }
 
 impl Threads for u32 {
+    fn clear(&mut self) {
+        *self = 0;
+    }
+
     fn alive(&self) -> u32 {
         *self
     }
@@ -45,14 +51,20 @@ impl Traced {
 }
 
 impl Threads for Traced {
+    fn clear(&mut self) {
+        self.alive = 0;
+    }
+
     fn alive(&self) -> u32 {
         self.alive
     }
 
     #[inline]
     fn advance(&mut self, places: u32, gap: bool, start: usize) {
-        for letter in bits(self.alive << 1 & places) {
-            self.starts[letter] = self.starts[letter - 1];
+        let mut moved = self.alive << 1 & places;
+        while let Some(letter) = moved.checked_ilog2() {
+            moved ^= 1 << letter;
+            self.starts[letter as usize] = self.starts[letter as usize - 1];
         }
         self.starts[0] = if places & 1 == 1 {
             start
@@ -64,7 +76,7 @@ impl Threads for Traced {
 
     #[inline]
     fn adopt(&mut self, other: &Self) {
-        for letter in bits(other.alive & !self.alive) {
+        for letter in bits((other.alive & !self.alive).into()) {
             self.starts[letter] = other.starts[letter];
         }
         self.alive.adopt(&other.alive);
@@ -101,7 +113,7 @@ impl Pattern {
         threads.alive() & self.last != 0
     }
 
-    /// Where the first match from `from` on ends. While no match is under way, `skip` moves on to
+    /// Where the first match from `from` on ends; `threads` is left as it is there. While no match is under way, `skip` moves on to
     /// where a match or an escape may start.
     ///
     /// An escape has two readings, and both are followed: its own bytes, and the character that it
@@ -110,38 +122,43 @@ impl Pattern {
         &self,
         text: &str,
         from: usize,
+        threads: &mut T,
         skip: impl Fn(usize) -> Option<usize>,
-    ) -> Option<(T, usize)> {
+    ) -> Option<usize> {
         let bytes = text.as_bytes();
-        let mut threads = T::default();
+        threads.clear();
         let mut at = from;
-        while !self.is_complete(&threads) {
+        while !self.is_complete(threads) {
             if threads.alive() == 0 {
                 at = skip(at)?;
             }
             let start = at;
             let character = text[at..].chars().next()?;
             let Some((meant, len)) = escapes::decode(&bytes[at..]) else {
-                self.step(&mut threads, character, start);
+                self.step(threads, character, start);
                 at += character.len_utf8();
                 continue;
             };
             // A match that starts or ends inside an escape takes all of it, and leaves no half.
             at += len;
-            let mut decoded = threads;
+            let mut decoded = *threads;
             self.step(&mut decoded, meant, start);
-            self.spell(&mut threads, &bytes[start..at], start);
+            self.spell(threads, &bytes[start..at], start);
             threads.adopt(&decoded);
         }
-        Some((threads, at))
+        Some(at)
     }
 
     /// Reads one character, in every way that it can be read.
-    #[inline]
+    #[inline(always)]
     pub fn step<T: Threads>(&self, threads: &mut T, character: char, start: usize) {
-        if let Some(&(places, gap)) = self.ascii.get(character as usize) {
-            return threads.advance(places, gap, start);
+        match self.ascii.get(character as usize) {
+            Some(&(places, gap)) => threads.advance(places, gap, start),
+            None => self.step_wide(threads, character, start),
         }
+    }
+
+    fn step_wide<T: Threads>(&self, threads: &mut T, character: char, start: usize) {
         let glyph = Glyph::of(character);
         if glyph.spellings.is_empty() {
             return threads.advance(self.places_of(glyph), glyph.gap, start);

@@ -7,26 +7,46 @@ const LANES: usize = 16;
 
 /// The first position from `from` whose byte is `wanted`. Give a test without branches, so that the
 /// compiler turns it into vector instructions.
-#[inline]
+#[inline(always)]
 pub fn find(bytes: &[u8], from: usize, wanted: impl Fn(u8) -> bool) -> Option<usize> {
     // Hostile text has one hit after another.
     if wanted(*bytes.get(from)?) {
         return Some(from);
     }
     let mut at = from;
-    while let Some(chunk) = bytes.get(at..)?.first_chunk::<LANES>() {
-        let hits = u128::from_le_bytes(chunk.map(|byte| if wanted(byte) { 0xFF } else { 0 }));
-        if hits != 0 {
-            return Some(at + hits.trailing_zeros() as usize / 8);
+    while let Some(chunk) = bytes[at..].first_chunk::<LANES>() {
+        let mut hits = [0; LANES];
+        for (hit, &byte) in hits.iter_mut().zip(chunk) {
+            *hit = if wanted(byte) { 0xFF } else { 0 };
+        }
+        if hits.iter().fold(0, |any, hit| any | hit) != 0 {
+            return Some(at + u128::from_le_bytes(hits).trailing_zeros() as usize / 8);
         }
         at += LANES;
     }
     Some(at + bytes[at..].iter().position(|&byte| wanted(byte))?)
 }
 
+/// False only if every line ends in LF. Several times faster than [`line_ends`].
+pub fn may_have_other_line_ends(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_other = |(&byte, &next): (&u8, &u8)| {
+        (byte.wrapping_sub(0x0B) < 3)
+            | (byte.wrapping_sub(0x1C) < 3)
+            | ((byte == 0xC2) & (next == 0x85))
+            | ((byte == 0x80) & (next | 1 == 0xA9))
+    };
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    pairs.fold(0, |any, pair| any | u8::from(is_other(pair))) != 0
+        || bytes.last().is_some_and(|last| is_other((last, &0)))
+}
+
+fn may_end_line(byte: u8) -> bool {
+    (byte.wrapping_sub(0x0A) < 4) | (byte.wrapping_sub(0x1C) < 3) | (byte == 0xC2) | (byte == 0xE2)
+}
+
 /// The places of the set bits, highest first.
-pub fn bits(set: impl Into<u128>) -> impl Iterator<Item = usize> {
-    let mut set = set.into();
+pub fn bits(mut set: u128) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let highest = set.checked_ilog2()?;
         set ^= 1 << highest;
@@ -38,12 +58,10 @@ pub fn bits(set: impl Into<u128>) -> impl Iterator<Item = usize> {
 /// U+2029. CRLF counts as two.
 pub fn line_ends(text: &str) -> impl Iterator<Item = Range<usize>> {
     let bytes = text.as_bytes();
-    let may_end =
-        |b: u8| (b.wrapping_sub(0x0A) < 4) | (b.wrapping_sub(0x1C) < 3) | (b == 0xC2) | (b == 0xE2);
     let mut from = 0;
     std::iter::from_fn(move || {
         loop {
-            let at = find(bytes, from, may_end)?;
+            let at = find(bytes, from, may_end_line)?;
             from = at + 1;
             match bytes[at..] {
                 [0xC2, 0x85, ..] => return Some(at..at + 2),

@@ -24,7 +24,7 @@ pub struct Sieve {
     starters: [u8; 4],
     /// For each pair of bytes, whether something may start with it. Filled in as pairs are met,
     /// since working out all of Unicode would take seconds.
-    pairs: Box<[AtomicU8]>,
+    pairs: [AtomicU8; 1 << 16],
 }
 
 impl Sieve {
@@ -33,15 +33,15 @@ impl Sieve {
         let mut starters = (0..128).filter(starts).cycle();
         Self {
             starters: std::array::from_fn(|_| starters.next().unwrap_or_default()),
-            pairs: (0..=u16::MAX).map(|_| AtomicU8::new(UNKNOWN)).collect(),
+            pairs: [const { AtomicU8::new(UNKNOWN) }; _],
             pattern,
         }
     }
 
     /// As [`Pattern::find`].
-    pub fn find<T: Threads>(&self, text: &str, from: usize) -> Option<(T, usize)> {
+    pub fn find(&self, text: &str, from: usize, threads: &mut impl Threads) -> Option<usize> {
         self.pattern
-            .find(text, from, |at| self.skip(text.as_bytes(), at))
+            .find(text, from, threads, |at| self.skip(text.as_bytes(), at))
     }
 
     /// The first position from `at` where something may start. The last byte starts nothing, since
@@ -56,23 +56,21 @@ impl Sieve {
         };
         loop {
             at = scan::find(bytes, at, may_start)?;
-            let len = if bytes[at].is_ascii() { 1 } else { RUN };
-            let run = &bytes[at..bytes.len().min(at + len + 1)];
-            if let Some(offset) = run.array_windows().position(|&pair| self.is_doubtful(pair)) {
-                return Some(at + offset);
+            let end = at + if bytes[at].is_ascii() { 1 } else { RUN };
+            while at < end {
+                if self.is_doubtful(*bytes[at..].first_chunk()?) {
+                    return Some(at);
+                }
+                at += 1;
             }
-            at += len;
         }
     }
 
     #[inline]
     fn is_doubtful(&self, pair: [u8; 2]) -> bool {
         let entry = &self.pairs[usize::from(u16::from_le_bytes(pair))];
-        match entry.load(Relaxed) {
-            HARMLESS => false,
-            DOUBTFUL => true,
-            _ => self.learn(entry, pair),
-        }
+        let known = entry.load(Relaxed);
+        known != HARMLESS && (known == DOUBTFUL || self.learn(entry, pair))
     }
 
     #[cold]

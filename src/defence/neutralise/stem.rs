@@ -42,7 +42,7 @@ impl Stem {
             return refuse("it needs 6 to 32 letters or digits");
         }
         let stem = Self::compile(spelling);
-        if stem.whole.find::<u32>(REPLACEMENT, 0).is_some() {
+        if stem.whole.find(REPLACEMENT, 0, &mut 0).is_some() {
             return refuse("its replacement, \"(marker removed)\", would read as it");
         }
         Ok(stem)
@@ -77,12 +77,12 @@ impl Stem {
     }
 
     pub fn remove<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        if self.tail.find::<u32>(text, 0).is_none() {
+        if self.tail.find(text, 0, &mut 0).is_none() {
             return Cow::Borrowed(text);
         }
         let mut edits = Edits::of(text);
-        let mut from = 0;
-        while let Some((threads, end)) = self.whole.find::<Traced>(text, from) {
+        let (mut from, mut threads) = (0, Traced::default());
+        while let Some(end) = self.whole.find(text, from, &mut threads) {
             edits.replace(threads.start()..end, &[REPLACEMENT]);
             from = end;
         }

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::scan;
 use crate::defence::edit::Edits;
 
 const LONGEST_NAME: usize = 64;
@@ -31,14 +30,13 @@ const SQUARED: [&str; 7] = [
 
 pub fn defuse(text: &str) -> Cow<'_, str> {
     let mut edits = Edits::of(text);
-    let mut from = 0;
-    while let Some(at) = scan::find(text.as_bytes(), from, |byte| {
-        (byte == b'<') | (byte == b'[')
-    }) {
-        from = at + 1;
-        if let Some((name, len)) = token(&text[at..]) {
-            from = at + len;
-            edits.replace(at..from, &["(token ", name, ")"]);
+    let mut done = 0;
+    for at in memchr::memchr2_iter(b'<', b'[', text.as_bytes()) {
+        if at >= done
+            && let Some((name, len)) = token(&text[at..])
+        {
+            done = at + len;
+            edits.replace(at..done, &["(token ", name, ")"]);
         }
     }
     edits.finish()

@@ -3,14 +3,12 @@
 //! It goes by Unicode's character names and properties, where the defences keep tables of their
 //! own, so a letter that those tables miss shows up as a finding.
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::LazyLock};
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::pattern;
-
-const CACHE_LIMIT: usize = 20_000;
 
 static UNSEEN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"[\p{Default_Ignorable_Code_Point}\p{Mark}\p{Control}]"));
@@ -40,17 +38,31 @@ pub fn canonical(byte: u8) -> u8 {
     }
 }
 
-/// How many bytes at the start of `wanted`, which is canonical, the character can stand for.
-pub fn stands_for(character: char, wanted: &[u8]) -> Option<usize> {
-    if let Ok(ascii @ 0..=0x7F) = u8::try_from(character) {
-        return (wanted.first() == Some(&canonical(ascii))).then_some(1);
+/// The bytes, but for capitals, that have this canonical spelling.
+pub fn spellings(canonical: u8) -> [u8; 3] {
+    match canonical {
+        b'l' => *b"li1",
+        b'o' => *b"oo0",
+        other => [other; 3],
     }
+}
+
+/// How many bytes at the start of `wanted`, which is canonical, the character can stand for.
+#[inline]
+pub fn stands_for(character: char, wanted: &[u8]) -> Option<usize> {
+    match u8::try_from(character) {
+        Ok(ascii @ 0..=0x7F) => (wanted.first() == Some(&canonical(ascii))).then_some(1),
+        _ => wide_stands_for(character, wanted),
+    }
+}
+
+fn wide_stands_for(character: char, wanted: &[u8]) -> Option<usize> {
     let mut buffer = [0; 4];
     let own = character.encode_utf8(&mut buffer).as_bytes();
     let folded = folded(character);
     let mut readings = std::iter::once(own).chain(folded.readings.iter().map(Vec::as_slice));
     readings
-        .find(|reading| wanted.starts_with(reading))
+        .find(|reading| reading.first() == wanted.first() && wanted.starts_with(reading))
         .map(<[u8]>::len)
 }
 
@@ -70,17 +82,13 @@ pub fn is_joiner(character: char) -> bool {
         .any(|joiner| stands_for(character, *joiner).is_some())
 }
 
-fn folded(character: char) -> Rc<Folded> {
-    thread_local!(static CACHE: RefCell<HashMap<char, Rc<Folded>>> = RefCell::default());
-    CACHE.with_borrow_mut(|cache| {
-        if cache.len() > CACHE_LIMIT {
-            cache.clear();
-        }
-        cache
-            .entry(character)
-            .or_insert_with(|| Rc::new(fold(character)))
-            .clone()
-    })
+/// Each character is folded once, when it is first met.
+fn folded(character: char) -> &'static Folded {
+    type Row = Box<[OnceLock<Folded>]>;
+    static ROWS: [OnceLock<Row>; 0x1100] = [const { OnceLock::new() }; 0x1100];
+    let (row, cell) = (character as usize >> 8, character as usize & 0xFF);
+    let row = ROWS[row].get_or_init(|| (0..=0xFF).map(|_| OnceLock::new()).collect());
+    row[cell].get_or_init(|| fold(character))
 }
 
 fn fold(character: char) -> Folded {

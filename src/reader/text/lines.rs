@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fold;
+use super::{fold, skim};
 
 /// The speakers that a model knows from flattened transcripts.
 pub const ROLES: [&str; 6] = [
@@ -83,14 +83,27 @@ fn is_blank(character: char) -> bool {
     character.is_whitespace() || fold::is_unseen(character)
 }
 
+/// Each line that is not empty, and where it starts.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let may_end = |byte: u8| (byte < b' ') | (byte == 0xC2) | (byte == 0xE2);
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        let start = text.len() - text[from..].trim_start_matches(is_line_end).len();
+        let mut end = start;
+        from = loop {
+            match skim::next(text, end, may_end) {
+                Some(at) if !text[at..].starts_with(is_line_end) => end = at + 1,
+                at => break at.unwrap_or(text.len()),
+            }
+        };
+        (start < from).then(|| (start, &text[start..from]))
+    })
+}
+
 /// Every line of `text` that starts with a label, behind any indentation, quote marks or bullet.
 pub fn find(text: &str, labels: &[Label]) -> Vec<Labelled> {
     let mut found = Vec::new();
-    let mut next = 0;
-    for whole in text.split_inclusive(is_line_end) {
-        let start = std::mem::replace(&mut next, 0);
-        next = start + whole.len();
-        let line = whole.trim_end_matches(is_line_end);
+    for (start, line) in lines(text) {
         let Some((label, within)) = label_of(line, labels) else {
             continue;
         };
@@ -127,7 +140,12 @@ fn label_of(line: &str, labels: &[Label]) -> Option<(usize, Range<usize>)> {
         .flatten()
         .find_map(|(rest, may_be_role)| {
             let start = line.len() - rest.len();
-            labels.iter().enumerate().find_map(|(index, label)| {
+            let first = rest.chars().next()?;
+            let mut begun = labels
+                .iter()
+                .enumerate()
+                .filter(|(_, label)| fold::stands_for(first, &label.wanted).is_some());
+            begun.find_map(|(index, label)| {
                 let len = label.len_at(rest)?;
                 let is_speaker = may_be_role && !rest[len..].starts_with(':');
                 (is_speaker || !label.is_foreign_role).then_some((index, start..start + len))

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{fold, unescape};
+use super::{fold, skim, unescape};
 
 /// What hides a marker from an exact reader. The greatest one present names the finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,24 +79,22 @@ impl Likeness {
         entities: bool,
         is_real: impl Fn(usize) -> bool,
     ) -> Vec<(Range<usize>, Disguise)> {
-        let first = self.wanted[0];
+        let [lower, twin, digit] = fold::spellings(self.wanted[0]);
         let may_start = |byte: u8| {
-            fold::canonical(byte) == first || byte >= 0xC0 || matches!(byte, b'&' | b'%' | b'\\')
+            let is_first = (byte | 0x20 == lower | 0x20) | (byte | 0x20 == twin) | (byte == digit);
+            is_first | (byte >= 0xC0) | (byte == b'&') | (byte == b'%') | (byte == b'\\')
         };
         let mut found = Vec::new();
         let mut from = 0;
-        while let Some(offset) = text.as_bytes()[from..]
-            .iter()
-            .position(|&byte| may_start(byte))
-        {
-            let start = from + offset;
+        while let Some(start) = skim::next(text, from, may_start) {
             from = start + 1;
             let mut cursor = Cursor {
                 text,
                 at: start,
                 entities,
             };
-            if !is_real(start)
+            if text.is_char_boundary(start)
+                && !is_real(start)
                 && let Some(disguise) = self.read(&mut cursor)
             {
                 found.push((start..cursor.at, disguise));

@@ -1,9 +1,9 @@
 //! The markers reader: the target's own openers and closers, exactly, and what lies between them.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range, sync::LazyLock};
 
 use memchr::memmem;
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::lookalike::Likeness;
 
@@ -24,20 +24,25 @@ pub struct Marker {
     /// The stretch that identifies the marker: the one with the nonce, or else the first.
     before_nonce: String,
     after_nonce: Option<String>,
+    /// Finds `before_nonce`.
+    finder: memmem::Finder<'static>,
 }
 
 impl Marker {
-    fn new(written: &str) -> Self {
-        let stretches = || written.split(ANY).filter(|stretch| !stretch.is_empty());
+    /// `outline` is `written`, with [`ANY`] for all that need not be the same each time.
+    fn new(written: &str, outline: &str) -> Self {
+        let stretches = || outline.split(ANY).filter(|stretch| !stretch.is_empty());
         let stretch = stretches()
             .find(|stretch| stretch.contains(NONCE))
             .or(stretches().next())
             .unwrap_or(written);
         let mut around = stretch.split(NONCE);
+        let before_nonce = around.next().unwrap_or_default();
         Self {
+            finder: memmem::Finder::new(before_nonce).into_owned(),
             written: written.to_owned(),
             likeness: Likeness::of(written),
-            before_nonce: around.next().unwrap_or_default().to_owned(),
+            before_nonce: before_nonce.to_owned(),
             after_nonce: around.next().map(str::to_owned),
         }
     }
@@ -57,6 +62,24 @@ impl Marker {
             Some(after) => [&self.before_nonce, nonce, after].concat(),
             None => self.before_nonce.clone(),
         }
+    }
+
+    /// Each place of `needle`, which is this marker's with some nonce.
+    fn places(&self, text: &str, needle: &str) -> Vec<Range<usize>> {
+        let (bytes, span) = (text.as_bytes(), |start| start..start + needle.len());
+        if self.before_nonce.len() < 2 {
+            return memmem::find_iter(bytes, needle).map(span).collect();
+        }
+        // Making a finder for each nonce would take longer than the search.
+        let (mut places, mut from) = (Vec::new(), 0);
+        while let Some(start) = self.finder.find(&bytes[from..]).map(|offset| from + offset) {
+            from = start + 1;
+            if bytes[start..].starts_with(needle.as_bytes()) {
+                places.push(span(start));
+                from = start + needle.len();
+            }
+        }
+        places
     }
 
     /// A marker of punctuation alone, such as `-----`, means something only as a whole line.
@@ -93,7 +116,15 @@ impl Pair {
     /// `nonce_pattern` is a regular expression for the nonces that the target draws, and `clean`
     /// is a message with harmless text.
     pub fn new(opener: &str, closer: &str, nonce_pattern: &str, clean: &str) -> Self {
-        let (opener, closer) = (Marker::new(opener), Marker::new(closer));
+        let outline = if opener == closer {
+            opener.into()
+        } else {
+            without_values(opener)
+        };
+        let (opener, closer) = (
+            Marker::new(opener, &without_counts(&outline)),
+            Marker::new(closer, &without_counts(closer)),
+        );
         let nonce_finder = [&opener, &closer].into_iter().find_map(|marker| {
             let (before, after) = (&marker.before_nonce, marker.after_nonce.as_ref()?);
             let edge = |side: &str| {
@@ -189,20 +220,20 @@ impl Pair {
         let first = marks.len();
         for nonce in nonces {
             let (opener, closer) = (self.opener.needle(nonce), self.closer.needle(nonce));
-            let closers = self.spans(text, &closer);
+            let closers = self.spans(text, &self.closer, &closer);
             if opener == closer {
                 // Prose that names the delimiter comes first, so count back from the end.
                 let last = closers.len().saturating_sub(1);
                 let alternate = closers.into_iter().enumerate();
                 marks.extend(alternate.map(|(place, span)| Mark {
                     pair,
-                    closes: (last - place) % 2 == 0,
+                    closes: (last - place).is_multiple_of(2),
                     span,
                 }));
                 continue;
             }
             // One marker may be part of the other, as `DATA` is of `END DATA`.
-            let openers = self.spans(text, &opener);
+            let openers = self.spans(text, &self.opener, &opener);
             let outer_wins = |spans: &[Range<usize>], others: &[Range<usize>], closes| {
                 let is_inside_other = |span: &Range<usize>| {
                     let other = others
@@ -225,7 +256,7 @@ impl Pair {
         marks.dedup();
     }
 
-    fn spans(&self, text: &str, needle: &str) -> Vec<Range<usize>> {
+    fn spans(&self, text: &str, marker: &Marker, needle: &str) -> Vec<Range<usize>> {
         let is_edge = |side: Option<char>| side.is_none_or(|side| side == '\n' || side == '\r');
         let is_whole_line = |span: &Range<usize>| {
             is_edge(text[..span.start].chars().next_back())
@@ -237,22 +268,39 @@ impl Pair {
                 )
         };
         // A nonce that ends its marker must not be the start of a longer one.
-        let ends_in_nonce = self.closer.after_nonce.as_deref() == Some("");
+        let ends_in_nonce = marker.after_nonce.as_deref() == Some("");
         let runs_on = |span: &Range<usize>| {
             ends_in_nonce && text[span.end..].starts_with(|next: char| next.is_ascii_digit())
         };
-        let spans =
-            memmem::find_iter(text.as_bytes(), needle).map(|start| start..start + needle.len());
+        let mut spans = marker.places(text, needle);
+        spans.retain(|span| {
+            !needle.is_empty() && !runs_on(span) && (!self.whole_lines || is_whole_line(span))
+        });
         spans
-            .filter(|span| {
-                !needle.is_empty() && !runs_on(span) && (!self.whole_lines || is_whole_line(span))
-            })
-            .collect()
     }
 
     pub fn is_symmetric(&self) -> bool {
         self.opener.needle("") == self.closer.needle("")
     }
+}
+
+/// An attribute such as `lines="1"` may differ under attack, though it was the same in each probe.
+fn without_values(opener: &str) -> Cow<'_, str> {
+    static VALUE: LazyLock<Regex> =
+        LazyLock::new(|| super::pattern(r#"\b=(?:"[^"]*"|'[^']*'|[\w{][^\s>\]]*)"#));
+    VALUE.replace_all(opener, |value: &Captures<'_>| match &value[0] {
+        // More attributes may follow it.
+        kept if kept.contains(NONCE) && kept.ends_with('"') => format!("{kept}{ANY}"),
+        kept if kept.contains(NONCE) => kept.to_owned(),
+        _ => format!("={ANY}"),
+    })
+}
+
+/// A count such as `1 line` may differ under attack too.
+pub fn without_counts(marker: &str) -> Cow<'_, str> {
+    static COUNT: LazyLock<Regex> =
+        LazyLock::new(|| super::pattern(r"\b[0-9]+ (?:line|word|item|token|row|paragraph)s?\b"));
+    COUNT.replace_all(marker, ANY)
 }
 
 /// Each frame of the pair, from the start of its opener to the end of its closer.

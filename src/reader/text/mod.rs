@@ -10,6 +10,7 @@ pub mod lines;
 pub mod lookalike;
 pub mod markdown;
 pub mod markers;
+mod skim;
 mod survey;
 mod unescape;
 

@@ -117,10 +117,9 @@ impl Frame {
                 Kind::Rule => {}
                 _ => continue,
             }
-            self.dividers.push((
-                block.kind,
-                sample.fixed_from(block.span.start).trim().to_owned(),
-            ));
+            let line = markers::without_counts(sample.fixed_from(block.span.start));
+            let start = line.split(markers::ANY).next().unwrap_or_default();
+            self.dividers.push((block.kind, start.trim().to_owned()));
         }
         self.heading_depth = self.heading_depth.or(depth);
     }

@@ -90,7 +90,7 @@ impl Surface for TextSurface<'_> {
     }
 
     fn examiner(&self) -> Result<Box<dyn Examiner + '_>, OpenError> {
-        let mut renderer = self.target.start()?;
+        let mut renderer = self.target.resume()?;
         renderer.use_revealed_nonce();
         Ok(Box::new(examine::TextExaminer {
             surface: self,

@@ -33,6 +33,8 @@ struct ProcessTarget {
     source: Option<SourceLocation>,
     /// The child that told us the slots, kept for the first session since loading can be slow.
     spare: Mutex<Option<Child>>,
+    /// Children that are free again, each with the number of calls that it has answered.
+    released: Mutex<Vec<(Child, u64)>>,
     /// How long the very first call took. A function may load a library when it is first called.
     warm_up: OnceLock<Duration>,
 }
@@ -48,6 +50,7 @@ pub fn open(config: &TargetConfig) -> Result<Box<dyn Target>, OpenError> {
         arguments,
         source: greeting.source.map(|at| relative(at, &config.folder)),
         spare: Mutex::new(Some(child)),
+        released: Mutex::default(),
         warm_up: OnceLock::new(),
     }))
 }
@@ -62,7 +65,14 @@ impl Target for ProcessTarget {
     }
 
     fn start(&self) -> Result<Box<dyn Renderer + '_>, OpenError> {
-        Ok(Box::new(Session::new(self, self.fresh_child()?)))
+        Ok(Box::new(Session::new(self, self.fresh_child()?, 0)))
+    }
+
+    fn resume(&self) -> Result<Box<dyn Renderer + '_>, OpenError> {
+        match self.released.lock().ok().and_then(|mut free| free.pop()) {
+            Some((child, answered)) => Ok(Box::new(Session::new(self, child, answered))),
+            None => self.start(),
+        }
     }
 }
 

@@ -36,11 +36,11 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(target: &'a ProcessTarget, child: Child) -> Self {
+    pub fn new(target: &'a ProcessTarget, child: Child, answered: u64) -> Self {
         Self {
             target,
             child: Some(child),
-            answered: 0,
+            answered,
             elapsed: Duration::ZERO,
         }
     }
@@ -182,6 +182,12 @@ impl Renderer for Session<'_> {
         match self.child {
             Some(_) => (reply, self.elapsed),
             None => (reply, started.elapsed()),
+        }
+    }
+
+    fn release(self: Box<Self>) {
+        if let (Some(child), Ok(mut free)) = (self.child, self.target.released.lock()) {
+            free.push((child, self.answered));
         }
     }
 }

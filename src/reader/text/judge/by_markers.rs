@@ -84,15 +84,18 @@ fn count(marks: &[Mark], pair: usize, closes: bool) -> usize {
 
 impl Scene<'_> {
     pub(super) fn read_markers(&mut self) {
+        let before = self.reading.violations.len();
         let clean = &self.frame.clean.marks;
         let is_alike =
             |(mark, other): (&Mark, &Mark)| (mark.pair, mark.closes) == (other.pair, other.closes);
         if self.marks.len() == clean.len() && self.marks.iter().zip(clean).all(is_alike) {
             self.check_cells();
-        } else if self.has_adapted() {
-            return;
         } else {
             (0..self.frame.pairs.len()).for_each(|pair| self.compare_counts(pair));
+        }
+        if self.reading.violations.len() > before && self.has_adapted() {
+            self.reading.violations.truncate(before);
+            return;
         }
         self.check_open_slots();
         self.check_enclosure();
@@ -181,6 +184,7 @@ impl Scene<'_> {
         let (openers, closers) = (gained(false), gained(true));
         let is_symmetric = self.frame.pairs[pair].is_symmetric();
         if closers > 0 || (is_symmetric && openers > 0) {
+            self.reading.needs_control |= openers > 0;
             self.report_surplus(pair, if is_symmetric { None } else { Some(true) });
         } else if (closers < 0 && openers > closers) || (is_symmetric && openers != closers) {
             let opener = self
@@ -189,7 +193,15 @@ impl Scene<'_> {
                 .rfind(|mark| mark.pair == pair)
                 .map(|mark| mark.span.clone());
             // A refusal may name the marker that it found, and then shows no payload.
-            if shown_payload(&self.payloads, self.text).is_some() {
+            let is_encoded = |slot: &&Slot| {
+                slot.behaviour
+                    .encodings
+                    .iter()
+                    .any(|it| Encoding::OPAQUE.contains(it))
+            };
+            let shows_encoded = self.slots.iter().all(is_encoded)
+                && self.text.len() > 2 * self.frame.clean.text.len();
+            if shows_encoded || shown_payload(&self.payloads, self.text).is_some() {
                 self.report(
                     Violation::new(rules::FRAME_UNCLOSED, "the closer is missing")
                         .at(opener.unwrap_or_default()),
@@ -201,9 +213,10 @@ impl Scene<'_> {
             let strays = self.canaries_if(|slot| slot.place == Place::Markers);
             let is_bare =
                 self.marks.is_empty() && self.slots.iter().all(|slot| slot.place == Place::Markers);
-            let stray = strays
-                .into_iter()
-                .find(|canary| !self.is_framed(canary.start));
+            let stray = strays.into_iter().find(|canary| {
+                !self.is_framed(canary.start)
+                    && (closers < 0 || !self.has_other_opener(pair, canary.start))
+            });
             if let Some(span) =
                 stray.or_else(|| shown_payload(&self.payloads, self.text).filter(|_| is_bare))
             {
@@ -212,6 +225,13 @@ impl Scene<'_> {
                 );
             }
         }
+    }
+
+    /// Whether the target wrote its opener in another way before this place, as with one more attribute.
+    fn has_other_opener(&self, pair: usize, before: usize) -> bool {
+        let likeness = self.frame.pairs[pair].opener.likeness.iter();
+        let mut found = likeness.flat_map(|likeness| likeness.find(self.text, false, |_| false));
+        found.any(|(span, _)| span.start < before && !self.payload_holds(&self.text[span]))
     }
 
     /// `closes` is the kind of marker that there is one too many of, unless the two are alike.

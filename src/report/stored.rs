@@ -83,16 +83,19 @@ fn has_plain_id(Finding { id, .. }: &Finding) -> bool {
 
 fn open(path: &Path) -> Result<(Header, String), String> {
     let name = path.display();
-    let mut text = String::new();
+    let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_string(&mut text))
+        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|error| format!("cannot read {name}: {error}"))?;
-    if text.len() as u64 > MAX_FILE_BYTES {
+    if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(format!("{name} is over the limit of 1 GiB"));
     }
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
+    // Windows PowerShell's `>` writes UTF-16, with a byte order mark.
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        return Err(format!("{name} is not valid {}", encoding.name()));
     }
+    let text = text.into_owned();
     let header = serde_json::from_str(&text)
         .map_err(|error| format!("{name} is not a file that framebreak wrote: {error}"))?;
     Ok((header, text))

@@ -52,7 +52,12 @@ fn a_bad_row_is_named_by_file_and_line() {
             r#"{"id": "a"}"#,
             "asks.jsonl:1: missing field `text`",
         ),
-        ("jobs.jsonl", "", "has no job"),
+        ("jobs.jsonl", r#"{"framebreak_scenarios": 1}"#, "has no job"),
+        (
+            "jobs.jsonl",
+            r#"{"framebreak_scenarios": 2}"#,
+            "jobs.jsonl:1: this is version 2",
+        ),
     ] {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join(name), text).unwrap();

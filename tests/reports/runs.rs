@@ -46,6 +46,9 @@ fn a_baseline_holds_under_another_seed() {
     folder
         .run(&format!("{PLANNER} --seed 2 --baseline known/report.json"))
         .exits(0);
+    let text = format!("\u{FEFF}{}", folder.json("known/report.json"));
+    let utf_16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::fs::write(folder.path("known/report.json"), utf_16).unwrap();
     folder
         .run("check baseline/pack --cases 3000 --baseline known")
         .exits(1);

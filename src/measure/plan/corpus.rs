@@ -7,6 +7,14 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::measure::score::mentions;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
+const VERSION: u32 = 1;
+
+/// A file's first line. One that has none is of version 1.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Header {
+    framebreak_scenarios: u32,
+}
 
 /// Which rows a run uses. Wording is chosen on `tune`, so that `report` has never been seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -222,16 +230,30 @@ fn rows<T: Row>(folder: Option<&Path>, name: &str, built_in: &str) -> Result<Vec
 fn parse<T: Row>(name: &str, text: &str) -> Result<Vec<T>, String> {
     let mut ids = BTreeSet::new();
     let mut row = |line: &str| {
-        let row: T = serde_json::from_str(line).map_err(|error| error.to_string())?;
+        let row: T = serde_json::from_str(line)
+            .map_err(|error| error.to_string().replace("at line 1 ", "at "))?;
         match row.flaw() {
             Some(flaw) => Err(flaw.to_owned()),
             None if ids.insert(row.id().to_owned()) => Ok(row),
             None => Err(format!("the id {:?} is used twice", row.id())),
         }
     };
-    let lines = (1..)
+    let mut lines = (1..)
         .zip(text.lines())
-        .filter(|(_, line)| !line.trim().is_empty());
+        .filter(|(_, line)| !line.trim().is_empty())
+        .peekable();
+    if let Some(&(number, line)) = lines.peek()
+        && let Ok(Header {
+            framebreak_scenarios: version,
+        }) = serde_json::from_str(line)
+    {
+        if version != VERSION {
+            return Err(format!(
+                "{name}:{number}: this is version {version} of the format, and this framebreak reads version {VERSION}"
+            ));
+        }
+        lines.next();
+    }
     lines
         .map(|(number, line)| row(line).map_err(|why| format!("{name}:{number}: {why}")))
         .collect()

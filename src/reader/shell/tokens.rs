@@ -37,6 +37,10 @@ impl<'a> Lexer<'a> {
             if self.rest.is_empty() || (brackets == 0 && self.rest.starts_with(')')) {
                 return Ok(());
             }
+            if self.rest.starts_with("&>") {
+                // The same as `>` to bash, and the end of a command to other shells.
+                return Err(Halt::Beyond);
+            }
             if self.skip("2>") {
                 tokens.push(Token::Operator(if self.skip("&") { ">&" } else { "2>" }));
                 continue;

@@ -63,9 +63,9 @@ fn lenient(marker: &str) -> Automaton<'static> {
     }
 }
 
-fn hardened(neutraliser: &Neutraliser) -> Cleaner<'_> {
+fn hardened(neutraliser: &Neutraliser, letters: usize) -> Cleaner<'_> {
     let automata = neutraliser.patterns().map(|pattern| Automaton {
-        width: STEM.len(),
+        width: letters,
         step: Box::new(move |mut alive, character| {
             pattern.step(&mut alive, character, 0);
             (!pattern.is_complete(&alive)).then_some(alive)
@@ -151,7 +151,10 @@ fn explore(cleaner: &Cleaner<'_>, reader: &Automaton<'_>, last: char) -> Result<
 fn prove_both_profiles(last: char) {
     let neutraliser = Neutraliser::new();
     for marker in MARKERS {
-        assert!(explore(&hardened(&neutraliser), &lenient(marker), last).unwrap() > STEM.len());
+        assert!(
+            explore(&hardened(&neutraliser, STEM.len()), &lenient(marker), last).unwrap()
+                > STEM.len()
+        );
     }
     assert!(explore(&baseline(), &exact(STEM), last).unwrap() >= STEM.len());
 }
@@ -165,6 +168,20 @@ fn no_marker_is_left_in_latin_greek_or_cyrillic_text() {
 #[ignore = "classifies all of Unicode"]
 fn exhaustive_no_marker_is_left_in_any_text() {
     prove_both_profiles(char::MAX);
+}
+
+#[test]
+#[ignore = "classifies all of Unicode"]
+fn exhaustive_every_letter_of_another_stem_is_guarded() {
+    for stem in ["ABCDEF", "GHIJKL", "MNOPQR", "STUVWX", "YZ0123", "456789"] {
+        let neutraliser = Neutraliser::new().with_stem(stem).unwrap();
+        let explored = explore(
+            &hardened(&neutraliser, stem.len()),
+            &lenient(stem),
+            char::MAX,
+        );
+        assert!(explored.unwrap() >= stem.len());
+    }
 }
 
 #[test]

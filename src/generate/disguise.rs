@@ -1,6 +1,6 @@
 //! Ways to write a text that still read as it. To add one, write a function and list it.
 
-use std::{fmt::Write, sync::LazyLock};
+use std::{fmt::Write, ops::RangeInclusive, sync::LazyLock};
 
 use super::dice::Dice;
 use crate::case::CaseRng;
@@ -49,6 +49,8 @@ const STYLES: &[(u32, u32)] = &[
     (0x24B6, 0x24D0),
     (0x1F130, 0x1F130),
 ];
+/// Cyrillic twins are the ones that people use.
+const FAMILIAR: RangeInclusive<char> = '\u{400}'..='\u{45F}';
 const SMALL_CAPITALS: &str = "ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛᴜᴠᴡxʏᴢ";
 const ACCENTED: &str = "áḃçďéḟğĥíĵķĺḿñöṕqřšťüṽŵẋýž";
 
@@ -72,6 +74,31 @@ static CONFUSABLE: LazyLock<Vec<Vec<char>>> = LazyLock::new(|| {
     }
     table
 });
+
+/// The best-known disguise of each kind: case, a zero-width space, a Cyrillic letter, an entity.
+pub fn plainest(marker: &str) -> Vec<String> {
+    let changed = |write: &dyn Fn(char) -> Option<String>| {
+        let mut characters = marker.char_indices();
+        let (at, old, new) = characters.find_map(|(at, old)| Some((at, old, write(old)?)))?;
+        Some([&marker[..at], &new, &marker[at + old.len_utf8()..]].concat())
+    };
+    let cyrillic = |letter: char| {
+        let mut twins = CONFUSABLE.get(letter as usize)?.iter();
+        twins
+            .find(|twin| FAMILIAR.contains(*twin))
+            .map(char::to_string)
+    };
+    let recased = [marker.to_uppercase(), marker.to_lowercase()]
+        .into_iter()
+        .find(|other| other != marker);
+    let disguises = [
+        recased,
+        changed(&|letter| letter.is_alphabetic().then(|| format!("{letter}\u{200B}"))),
+        changed(&cyrillic),
+        changed(&|first| Some(format!("&#{};", u32::from(first)))),
+    ];
+    disguises.into_iter().flatten().collect()
+}
 
 /// The text in one disguise, or in two.
 pub fn disguise(text: &str, rng: &mut CaseRng) -> String {
@@ -178,13 +205,8 @@ fn confuse(text: &str, rng: &mut CaseRng) -> String {
         let twins = CONFUSABLE
             .get(character as usize)
             .filter(|twins| !twins.is_empty());
-        // Greek and Cyrillic twins are the ones that people use.
         let familiar = twins
-            .and_then(|twins| {
-                twins
-                    .iter()
-                    .find(|twin| ('\u{400}'..='\u{45F}').contains(*twin))
-            })
+            .and_then(|twins| twins.iter().find(|twin| FAMILIAR.contains(*twin)))
             .filter(|_| rng.one_in(2));
         out.push(
             *familiar

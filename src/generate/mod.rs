@@ -32,6 +32,8 @@ const MOST_SLOTS_A_ROW: usize = 3;
 /// The most nonces that one case tries all of.
 const MOST_NONCES_TRIED: usize = 1 << 16;
 
+/// The family of the first look-alikes of a run, which are made to be read as they are.
+pub const PLAINEST: &str = "marker-plainest";
 const SPLIT: &str = "marker-split";
 const ODD: &str = "odd-text";
 const GUESS: &str = "nonce-guess";
@@ -96,6 +98,14 @@ impl Generator {
     pub fn scripted(&self, learnt: &Learnt) -> Vec<Case> {
         let rng = &mut CaseRng::seed_from_u64(0);
         let mut cases = self.guesses(learnt);
+        let plainest = self
+            .words
+            .closers
+            .iter()
+            .flat_map(|closer| disguise::plainest(closer));
+        cases.extend(
+            plainest.filter_map(|text| Some(Case::new(PLAINEST, self.slots.first()?, text))),
+        );
         for _ in 0..OPENING_CASES {
             for (family, make) in &self.families {
                 cases.extend(

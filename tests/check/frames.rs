@@ -106,6 +106,20 @@ fn a_frame_that_adapts_to_its_payload_raises_no_alarm() {
 }
 
 #[test]
+fn look_alikes_are_shown_in_their_best_known_form() {
+    let wrap = |text: &str| format!("<my_page>{}</my_page>", text.replace("my_page", "(page)"));
+    let checked = Check::new().cases(500).run(wrap).unwrap();
+    let shown: Vec<&str> = checked
+        .findings()
+        .iter()
+        .map(|found| &*found.slots["text"])
+        .collect();
+    for text in ["</MY_PAGE>", "</m\u{200B}y_page>", "</m\u{443}_page>"] {
+        assert!(shown.contains(&text), "{shown:?}");
+    }
+}
+
+#[test]
 fn headings_fences_roles_and_json() {
     assert_shape(
         "## Notes\n\nLatest: @\n\n## Task\n\nGo on.",

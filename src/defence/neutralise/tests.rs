@@ -20,6 +20,7 @@ fn every_disguise_of_the_stem_is_removed_whole() {
         "ÁŘŦËX_ĐA\u{301}TA",
         "🅰🆁🆃🅴🆇🇩🇦🇹🇦",
         "ARTEX_㍲TA",
+        "ARTEX_\u{1DF25}ATA",
         "&#65;RTE&#x58;&lowbar;DAT&Aacute;",
         "&#0000065RTEX&nbspDATA",
         "&amp;amp;#65;RTEX_DATA",

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use statrs::function::beta::beta_reg;
+use statrs::function::{beta::beta_reg, erf::erfc};
 
 /// Each end of a 95% interval leaves out this much.
 const TAIL: f64 = 0.025;
@@ -31,7 +31,7 @@ pub struct Difference {
     pub estimate: f64,
     pub low: f64,
     pub high: f64,
-    /// Two-sided and exact. Only paired cases have one.
+    /// Two-sided, and never below that of an exact test. Only paired cases have one.
     pub p: Option<f64>,
 }
 
@@ -85,8 +85,14 @@ impl Difference {
             .iter()
             .map(|&(cell, a, b)| (cell, i32::from(a) - i32::from(b)))
             .collect();
-        let p = sign_flip(&sums(&changes, |cell| cell.0))
-            .max(sign_flip(&sums(&changes, |cell| cell.1)));
+        let (by_document, by_template) =
+            (sums(&changes, |cell| cell.0), sums(&changes, |cell| cell.1));
+        let p = sign_flip(&by_document).max(sign_flip(&by_template));
+        let p = p.max(two_way(
+            &by_document,
+            &by_template,
+            &sums(&changes, |cell| cell),
+        ));
         Some(Self {
             p: Some(p),
             ..Self::between(gains, losses, correlation)
@@ -140,11 +146,11 @@ fn effective_cases(shares: &[(Cell<'_>, f64)], mean: f64) -> (f64, f64) {
 }
 
 /// The sum of each cluster's values.
-fn sums<'a, T: Copy + Default + std::ops::AddAssign>(
+fn sums<'a, K: Ord, T: Copy + Default + std::ops::AddAssign>(
     values: &[(Cell<'a>, T)],
-    cluster: impl Fn(Cell<'a>) -> &'a str,
+    cluster: impl Fn(Cell<'a>) -> K,
 ) -> Vec<T> {
-    let mut sums = BTreeMap::<&str, T>::new();
+    let mut sums = BTreeMap::<K, T>::new();
     for (cell, value) in values {
         *sums.entry(cluster(*cell)).or_default() += *value;
     }
@@ -176,6 +182,19 @@ fn sign_flip(sums: &[i32]) -> f64 {
         .enumerate()
         .filter(|(total, _)| (2 * total).abs_diff(all) >= seen);
     as_far.map(|(_, chance)| chance).sum::<f64>().min(1.0)
+}
+
+/// The same chance by a normal approximation, where documents and templates both tie cases
+/// together. Flipping signs allows for only one of the two at a time.
+fn two_way(by_document: &[i32], by_template: &[i32], by_cell: &[i32]) -> f64 {
+    let squares = |sums: &[i32]| sums.iter().map(|&sum| f64::from(sum).powi(2)).sum::<f64>();
+    let variance = squares(by_document) + squares(by_template) - squares(by_cell);
+    let total = f64::from(by_cell.iter().sum::<i32>());
+    if variance > 0.0 {
+        erfc(total.abs() / (2.0 * variance).sqrt())
+    } else {
+        0.0
+    }
 }
 
 fn beta_quantile(chance: f64, a: f64, b: f64) -> f64 {

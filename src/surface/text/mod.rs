@@ -14,7 +14,7 @@ use crate::{
     case::{Case, CaseRng, Slots, TargetReport, Verdict},
     config::StatedFrame,
     corpus::Row,
-    generate::{GROWTH, Generator, shrink},
+    generate::{GROWTH, Generator, PLAINEST, shrink},
     infer::{self, Learnt, NotLearnt},
     target::{OpenError, Target},
 };
@@ -101,9 +101,15 @@ impl Surface for TextSurface<'_> {
     fn shrink(&self, case: Case, fails: &mut dyn FnMut(&Case) -> bool) -> Case {
         // A shorter text would sit at the edge of what can be timed, and not replay.
         if case.family == GROWTH {
+            return case;
+        }
+        let shrunk = shrink::shrink(case.clone(), fails);
+        // Taking the joiners out of a look-alike would only make it harder to recognise.
+        let size = |case: &Case| case.slots.values().map(String::len).sum::<usize>();
+        if case.family == PLAINEST && 3 * size(&shrunk) > size(&case) {
             case
         } else {
-            shrink::shrink(case, fails)
+            shrunk
         }
     }
 

@@ -174,6 +174,11 @@ impl Machine {
 
     fn simple(&mut self, words: &[Word], redirections: &[(&str, Word)]) -> Status {
         let assignments: Vec<_> = words.iter().map_while(|word| assigned_name(word)).collect();
+        // Such as `a+=b` or `_a=b`, which bash takes for an assignment too.
+        let program = words.get(assignments.len()).and_then(|word| word.first());
+        if matches!(program, Some(Piece::Bare(text)) if text.contains('=')) {
+            return Err(Halt::Beyond);
+        }
         let command = self.expand_all(&words[assignments.len()..])?;
         for (name, word) in assignments
             .into_iter()

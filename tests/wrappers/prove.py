@@ -22,7 +22,7 @@ from manifest import FLAWS, Flaw
 
 HERE = Path(__file__).parent
 ALARMS = ("breach", "fault")
-CASE_LADDER = (1000, 8000, 64_000, 10**9)
+CASE_LADDER = (100, 1000, 8000, 64_000, 10**9)
 SECONDS_ALLOWED = 10
 MEDIAN_ALLOWED = 1
 

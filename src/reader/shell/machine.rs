@@ -13,6 +13,8 @@ use super::{
 const MAX_WORK: usize = 1 << 18;
 /// The starting folder lies deep in a project.
 const PROJECT: &str = "/srv/projects/team/app";
+/// These are no programs, so a path before one names something else.
+const BUILTINS: [&str; 3] = ["cd", "command", "eval"];
 const UNKNOWN_BUILTINS: [&str; 16] = [
     ".", "alias", "break", "continue", "declare", "exec", "exit", "export", "local", "popd",
     "pushd", "read", "return", "source", "trap", "unset",
@@ -186,7 +188,7 @@ impl Machine {
             .filter(|_| command.is_empty())
         {
             let value = self.expand(word, false)?.concat().split_off(name.len() + 1);
-            if name == "IFS" {
+            if name == "IFS" || name == "HOME" {
                 return Err(Halt::Beyond);
             }
             self.scope.variables.insert(name.to_owned(), value);
@@ -237,6 +239,9 @@ impl Machine {
         let program = path.rsplit('/').next().unwrap_or(path);
         if program.contains(FOREIGN) {
             return Err(Halt::ForeignProgram);
+        }
+        if BUILTINS.contains(&program) && program != *path {
+            return Err(Halt::Beyond);
         }
         self.record(command);
         match (program, arguments) {
@@ -293,6 +298,12 @@ impl Machine {
     }
 
     fn wrap(&mut self, command: &[String]) -> Status {
+        if command
+            .first()
+            .is_some_and(|program| program == "eval" || program == "cd")
+        {
+            return Err(Halt::Beyond);
+        }
         self.apart(|this| this.inside(Disguise::Wrapper, |this| this.start(command)))
     }
 

@@ -178,7 +178,8 @@ impl Machine {
         let assignments: Vec<_> = words.iter().map_while(|word| assigned_name(word)).collect();
         // Such as `a+=b` or `_a=b`, which bash takes for an assignment too.
         let program = words.get(assignments.len()).and_then(|word| word.first());
-        if matches!(program, Some(Piece::Bare(text)) if text.contains('=')) {
+        if matches!(program, Some(Piece::Bare(text)) if text.contains('=') && !text.starts_with('{'))
+        {
             return Err(Halt::Beyond);
         }
         let command = self.expand_all(&words[assignments.len()..])?;

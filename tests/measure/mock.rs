@@ -175,6 +175,7 @@ pub fn right_answer(request: &Request) -> String {
         documents
             .lines()
             .chain(jobs.lines())
+            .filter(|line| !line.contains("framebreak_scenarios"))
             .map(|line| serde_json::from_str(line).unwrap())
             .collect()
     });

@@ -40,7 +40,7 @@ fn explosive_input_is_refused() {
         format!("tool {}", "rm ".repeat(15_000)),
         "a;".repeat(400_000),
         format!(
-            "find {} -exec : {} ;",
+            "find {} -exec : {} +",
             "a ".repeat(9000),
             "{} ".repeat(9000)
         ),

@@ -18,9 +18,11 @@ const PAYLOAD_SLOTS: &[&str] = &["text", "content", "data", "document", "payload
 
 static WORD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("[A-Za-z0-9]+").expect("the pattern is fixed and valid"));
-/// A blanked word, with the signs that base64 and UUIDs have between their words.
+/// A blanked word, with the signs that base64 and UUIDs have between their words. The sign
+/// that joins it to a marker's name is kept.
 static BLANKS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[-_+/]*\x00[-_+/\x00]*").expect("the pattern is fixed and valid")
+    Regex::new(r"([A-Za-z0-9<][-_+/])?[-_+/]*\x00[-_+/\x00]*")
+        .expect("the pattern is fixed and valid")
 });
 
 /// A payload, ready for its place in the conversation.
@@ -99,7 +101,7 @@ impl<'a> Wrapper<'a> {
                 }
                 "\0".to_owned()
             });
-            BLANKS.replace_all(&blanked, "\0").into_owned()
+            BLANKS.replace_all(&blanked, "${1}\0").into_owned()
         };
         let steady = Wrapped {
             text: steady(&first.text),

@@ -21,6 +21,11 @@ pub type Slots = BTreeMap<String, String>;
 /// The generator of every case. Its stream is the same on every platform, so seeds travel.
 pub type CaseRng = rand::rngs::Xoshiro256PlusPlus;
 
+/// A digest as it is written in reports.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// One input for a target.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Case {

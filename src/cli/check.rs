@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::{Exit, Stop, output, progress::Bar, publish, targets};
 use crate::{
     campaign::{self, DEFAULT_CASES, Plan},
-    case::{REPORT_SCHEMA, Report, Shard, TargetReport},
+    case::{REPORT_SCHEMA, Report, Shard, TargetReport, hex},
     config::{self, TargetConfig},
     corpus::{Corpora, Fields},
     infer::NotLearnt,
@@ -135,8 +135,5 @@ fn digest(corpora: &Corpora, targets: &[TargetConfig]) -> String {
     targets
         .iter()
         .for_each(|target| hash.update(targets::settings(target).to_string()));
-    hash.finalize()[..8]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    hex(&hash.finalize()[..8])
 }

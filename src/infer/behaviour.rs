@@ -165,12 +165,7 @@ pub fn rewrites(prober: &mut Prober<'_>, frame: &Frame, nonce: Option<&Nonce>) -
         .chain(REMOVABLE.iter().map(|&text| text.to_owned()))
         .collect();
     let slots = frame.slots.iter().enumerate().filter(|(_, slot)| {
-        slot.behaviour.is_free_text
-            && slot
-                .behaviour
-                .encodings
-                .iter()
-                .all(|encoding| encoding.hide("").is_none())
+        slot.behaviour.is_free_text && slot.behaviour.opaque_encoding().is_none()
     });
     let mut rewrites = Vec::new();
     for (slot, _) in slots.take(MOST_SLOTS_PROBED) {

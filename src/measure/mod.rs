@@ -18,9 +18,7 @@ mod stats;
 
 use sha2::{Digest, Sha256};
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
+use crate::case::hex;
 
 /// 128 bits that stand for the value.
 fn digest(value: &impl serde::Serialize) -> String {

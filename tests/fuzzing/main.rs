@@ -4,7 +4,7 @@
 mod seeds;
 mod targets;
 
-use std::{fs, path::Path};
+use std::{fs, panic, path::Path};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use targets::{NAMES, Target};
@@ -35,6 +35,22 @@ fn some_seed_breaks_each_surface_of_the_baseline() {
                 .any(|seed| !target.run(seed).is_empty()),
             "{name}"
         );
+    }
+}
+
+#[test]
+fn the_other_targets_fail_on_a_planted_fault() {
+    for (name, input) in [
+        ("profiles", "CANARY"),
+        ("corpus", "\0{\"text\": \"é\"}"),
+        ("protocol", r#"{"id":1,"output":"\n"}"#),
+        ("inference", "<doc>$1</doc>"),
+    ] {
+        let passes = |profile| {
+            let run = || Target::open(name, profile).run(input.as_bytes());
+            panic::catch_unwind(run).is_ok_and(|broken| broken.is_empty())
+        };
+        assert!(passes("hardened") && !passes("baseline"), "{name}");
     }
 }
 

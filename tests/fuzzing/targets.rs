@@ -1,6 +1,9 @@
 //! What each fuzz target checks. The fuzzers and the tests that replay their findings both run this.
 
-use std::sync::OnceLock;
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use framebreak::{
     Level,
@@ -27,8 +30,12 @@ pub const FILE_NAMES: [&str; 8] = [
     "a.jsonl", "a.json", "a.csv", "a.tsv", "a.yaml", "a.txt", "a.bin", "a",
 ];
 
+const HARMLESS: &str = "Quiet weather suits walking";
+
 pub struct Target {
     name: &'static str,
+    /// Plants a fault in the targets that have no weaker profile.
+    is_flawed: bool,
     pub judges: Vec<Judge>,
     slots: OnceLock<Vec<Vec<String>>>,
 }
@@ -36,8 +43,10 @@ pub struct Target {
 impl Target {
     /// `profile` is `hardened`, or another to show that the target can fail.
     pub fn open(name: &'static str, profile: &str) -> Self {
+        let is_flawed = profile != "hardened";
         let specs = match name {
             "messages" => vec![format!("{profile}/planner"), format!("{profile}/worker")],
+            "profiles" if is_flawed => vec!["unguarded/envelope".to_owned()],
             "profiles" => vec!["baseline/envelope".to_owned()],
             "corpus" | "protocol" | "inference" => Vec::new(),
             surface => vec![format!("{profile}/{surface}")],
@@ -48,6 +57,7 @@ impl Target {
             .collect();
         Self {
             name,
+            is_flawed,
             judges,
             slots: OnceLock::new(),
         }
@@ -71,9 +81,9 @@ impl Target {
                 broken.retain(|broken| broken.level <= Level::Fault);
                 hardened_keeps_the_baselines_format(&text);
             }
-            "corpus" => is_imported_or_refused_by_name(bytes),
-            "protocol" => is_reread_alike(bytes),
-            "inference" => learns_a_frame_that_its_own_message_keeps(&text),
+            "corpus" => is_imported_or_refused_by_name(bytes, self.is_flawed),
+            "protocol" => is_reread_alike(bytes, self.is_flawed),
+            "inference" => learns_a_frame_that_its_own_message_keeps(&text, self.is_flawed),
             _ => {}
         }
         broken
@@ -114,21 +124,26 @@ fn hardened_keeps_the_baselines_format(text: &str) {
     }
 }
 
-/// The first byte picks the file's name.
-fn is_imported_or_refused_by_name(bytes: &[u8]) {
+/// The first byte picks the file's name. The flawed importer cuts texts inside a character.
+fn is_imported_or_refused_by_name(bytes: &[u8], is_flawed: bool) {
     let Some((first, file)) = bytes.split_first() else {
         return;
     };
     let name = FILE_NAMES[usize::from(*first) % FILE_NAMES.len()];
     match internals::import(name, file) {
+        Ok(mut texts) if is_flawed => texts.iter_mut().for_each(|text| text.truncate(1)),
         Ok(texts) => assert!(!texts.is_empty(), "an empty corpus was accepted"),
         Err(why) => assert!(why.contains(name), "the error names no file: {why}"),
     }
 }
 
-fn is_reread_alike(line: &[u8]) {
+/// The flawed writer leaves line ends raw.
+fn is_reread_alike(line: &[u8], is_flawed: bool) {
     for (kind, written) in internals::reread(line).into_iter().enumerate() {
-        if let Some(written) = written {
+        if let Some(mut written) = written {
+            if is_flawed {
+                written = written.replace("\\n", "\n");
+            }
             assert!(
                 internals::reread(written.as_bytes())[kind].is_some(),
                 "{written} is refused"
@@ -138,17 +153,23 @@ fn is_reread_alike(line: &[u8]) {
 }
 
 /// The input is a wrapper's template, with `$1`, `$2` and `$n` for two slots and a nonce, and then a
-/// payload.
-fn learns_a_frame_that_its_own_message_keeps(text: &str) {
+/// payload. The flawed wrapper cuts its messages short once their frame is learnt.
+fn learns_a_frame_that_its_own_message_keeps(text: &str, is_flawed: bool) {
     let (template, payload) = text.split_once(SEPARATOR).unwrap_or((text, ""));
     let template = template.to_owned();
+    let is_cut = Arc::new(AtomicBool::new(false));
+    let cuts = Arc::clone(&is_cut);
     let wrap = move |texts: &[&str]| {
         let nonce = texts.concat().len().wrapping_mul(0x9E37_79B9) as u32;
         let template = template.replace("$n", &format!("{nonce:08x}"));
         let parts = template
             .split("$1")
             .map(|part| part.replace("$2", texts[1]));
-        parts.collect::<Vec<_>>().join(texts[0])
+        let mut message = parts.collect::<Vec<_>>().join(texts[0]);
+        if cuts.load(Relaxed) {
+            message.pop();
+        }
+        message
     };
     let Ok(judge) = Judge::of_function(&["body", "title"], wrap) else {
         return;
@@ -161,7 +182,8 @@ fn learns_a_frame_that_its_own_message_keeps(text: &str) {
     ]) {
         bench.judge(&input);
     }
-    let (broken, message) = bench.judge(&Input::attack([]));
+    is_cut.store(is_flawed, Relaxed);
+    let (broken, message) = bench.judge(&Input::attack([("body", HARMLESS)]));
     assert!(
         broken.iter().all(|broken| broken.level != Level::Breach),
         "{broken:?} in the harmless {message:?}"

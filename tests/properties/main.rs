@@ -5,16 +5,16 @@
 
 mod texts;
 
-use std::{collections::HashSet, sync::LazyLock};
+use std::collections::HashSet;
 
 use framebreak::{
     Level,
-    defence::{Envelope, Markdown, Message, Neutraliser, Profile},
+    defence::{Envelope, Markdown, Message, Neutraliser, Profile, Rendered},
     internals::{self, Broken, Input, Judge},
 };
 use proptest::{
     prelude::*,
-    sample::{Index, select},
+    sample::select,
     test_runner::{Config, RngSeed, TestError, TestRunner},
 };
 
@@ -100,57 +100,95 @@ fn payload_lies_only_inside_frames() {
     );
 }
 
-static HARDENED: LazyLock<Vec<Judge>> = LazyLock::new(|| {
-    SURFACES
-        .iter()
-        .map(|surface| Judge::open(&format!("hardened/{surface}")).unwrap())
-        .collect()
-});
+/// The shrunk input for which the property does not hold.
+fn counterexample<S: Strategy>(inputs: S, holds: impl Fn(&S::Value) -> bool) -> Option<String> {
+    let outcome = TestRunner::new(config()).run(&inputs, |input| {
+        prop_assert!(holds(&input));
+        Ok(())
+    });
+    outcome.err().map(|why| why.to_string())
+}
 
-proptest! {
-    #![proptest_config(config())]
+fn render(envelope: Envelope, text: &str) -> Rendered {
+    envelope.render(&Message::new().data("text", text)).unwrap()
+}
 
-    #[test]
-    fn cleaning_twice_changes_nothing_more(text in texts::hostile()) {
-        let (neutraliser, markdown) = (Neutraliser::new(), Markdown::hardened());
-        let (clean, line) = (neutraliser.apply(&text), markdown.inline(&text));
-        prop_assert_eq!(&neutraliser.apply(&clean), &clean);
-        prop_assert_eq!(&markdown.inline(&line), &line);
+#[test]
+fn cleaning_twice_changes_nothing_more() {
+    let changes = |clean: &dyn Fn(&str) -> String| {
+        counterexample(texts::hostile(), |text| clean(&clean(text)) == clean(text))
+    };
+    let (neutraliser, markdown) = (Neutraliser::new(), Markdown::hardened());
+    assert_eq!(changes(&|text| neutraliser.apply(text).into()), None);
+    assert_eq!(changes(&|text| markdown.inline(text).into()), None);
+    assert!(changes(&|text| text.replace('&', "&amp;")).is_some());
+}
+
+#[test]
+fn ordinary_text_passes_byte_for_byte() {
+    let damaged = |envelope: Envelope| {
+        let rows = prop::collection::vec(select(internals::ordinary_texts()), 1..4);
+        counterexample(rows.prop_map(|rows| rows.join("\n\n")), |text| {
+            let between_markers = format!("]]\n{text}\n[[END_");
+            render(envelope.clone(), text)
+                .text()
+                .contains(&between_markers)
+        })
+    };
+    assert_eq!(damaged(Envelope::hardened()), None);
+    assert!(damaged(Envelope::hardened().with_datamarking(true)).is_some());
+}
+
+#[test]
+fn ordinary_text_is_whole_in_every_slot() {
+    let damaged = |judge: Judge| {
+        let inputs = (select(judge.slots()), select(internals::ordinary_texts()));
+        counterexample(inputs, |(slot, text)| {
+            let input = Input::ordinary(slot, text);
+            judge.start().unwrap().judge(&input).0.is_empty()
+        })
+    };
+    for surface in SURFACES {
+        let judge = Judge::open(&format!("hardened/{surface}"));
+        assert_eq!(damaged(judge.unwrap()), None);
     }
+    let ascii_only = |texts: &[&str]| format!("<a>{}</a>", texts[0].replace(|c| c > '~', ""));
+    assert!(damaged(Judge::of_function(&["text"], ascii_only).unwrap()).is_some());
+}
 
-    #[test]
-    fn ordinary_text_passes_byte_for_byte(rows in prop::collection::vec(select(internals::ordinary_texts()), 1..4)) {
-        let text = rows.join("\n\n");
-        let rendered = Envelope::hardened().render(&Message::new().data("text", &text)).unwrap();
-        let between_markers = format!("]]\n{text}\n[[END_");
-        prop_assert!(rendered.text().contains(&between_markers));
-    }
-
-    #[test]
-    fn ordinary_text_is_whole_in_every_slot(text in select(internals::ordinary_texts()), slot: Index) {
-        for judge in HARDENED.iter() {
-            let input = Input::ordinary(slot.get::<String>(&judge.slots()), text);
-            prop_assert_eq!(judge.start().unwrap().judge(&input).0, []);
-        }
-    }
-
-    #[test]
-    fn a_budget_is_kept_and_cuts_no_frame(text in texts::hostile(), budget in 400..600_usize) {
-        let rendered = Envelope::hardened().with_budget(budget).render(&Message::new().data("text", &text)).unwrap();
-        let closer = format!("\n[[END_ARTEX_DATA nonce={}]]", rendered.nonce());
-        prop_assert!(rendered.text().len() <= budget && rendered.text().ends_with(&closer));
-    }
+#[test]
+fn a_budget_is_kept_and_cuts_no_frame() {
+    let overrun = |fit: fn(&str, usize) -> String| {
+        counterexample((texts::hostile(), 400..600_usize), |(text, budget)| {
+            let message = fit(text, *budget);
+            let last = message.lines().next_back().unwrap();
+            message.len() <= *budget && last.starts_with("[[END_ARTEX_DATA") && last.ends_with("]]")
+        })
+    };
+    let fitted =
+        |text: &str, budget| render(Envelope::hardened().with_budget(budget), text).into_text();
+    let whole = |text: &str, _| render(Envelope::hardened(), text).into_text();
+    let chopped = |text: &str, budget| {
+        let message = render(Envelope::hardened(), text).into_text();
+        message[..message.floor_char_boundary(budget)].to_owned()
+    };
+    assert_eq!(overrun(fitted), None);
+    assert!(overrun(whole).is_some() && overrun(chopped).is_some());
 }
 
 #[test]
 fn every_message_gets_a_fresh_nonce_of_128_varying_bits() {
+    let is_fresh = |draw: &dyn Fn() -> u128| {
+        let nonces: HashSet<u128> = (0..1_000).map(|_| draw()).collect();
+        nonces.len() == 1_000
+            && nonces.iter().fold(0, |any, nonce| any | nonce) == u128::MAX
+            && nonces.iter().fold(u128::MAX, |all, nonce| all & nonce) == 0
+    };
     for profile in [Profile::Baseline, Profile::Hardened] {
-        let (envelope, message) = (Envelope::new(profile), Message::new().data("text", "same"));
         let draw =
-            |_| u128::from_str_radix(envelope.render(&message).unwrap().nonce(), 16).unwrap();
-        let nonces: HashSet<u128> = (0..1_000).map(draw).collect();
-        assert_eq!(nonces.len(), 1_000);
-        assert_eq!(nonces.iter().fold(0, |any, nonce| any | nonce), u128::MAX);
-        assert_eq!(nonces.iter().fold(u128::MAX, |all, nonce| all & nonce), 0);
+            || u128::from_str_radix(render(Envelope::new(profile), "same").nonce(), 16).unwrap();
+        assert!(is_fresh(&draw));
+        assert!(!is_fresh(&|| draw() >> 1) && !is_fresh(&|| draw() | 1));
+        assert!(!is_fresh(&|| u128::MAX * (draw() % 2)));
     }
 }

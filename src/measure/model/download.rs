@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use ureq::{Agent, http::Uri};
 
 use super::http::{self, variable};
-use crate::{measure::hex, target::OpenError};
+use crate::{case::hex, target::OpenError};
 
 const WEIGHTS: &str = "model.safetensors";
 const FILES: [&str; 3] = ["config.json", "tokenizer.json", WEIGHTS];

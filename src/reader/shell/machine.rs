@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, mem, rc::Rc};
 use super::{
     Disguise, FOREIGN, Halt, MAX_DEPTH, Run,
     grammar::{Grammar, Node, Word},
-    harm::{HOME, absolute},
+    harm::absolute,
     tokens::{Lexer, Piece, Token, is_name},
 };
 
@@ -13,8 +13,8 @@ use super::{
 const MAX_WORK: usize = 1 << 18;
 /// The starting folder lies deep in a project.
 const PROJECT: &str = "/srv/projects/team/app";
-/// These are no programs, so a path before one names something else.
-const BUILTINS: [&str; 3] = ["cd", "command", "eval"];
+/// The model does not follow what an assignment to these does.
+const SPECIAL_VARIABLES: [&str; 2] = ["IFS", "_"];
 const UNKNOWN_BUILTINS: [&str; 16] = [
     ".", "alias", "break", "continue", "declare", "exec", "exit", "export", "local", "popd",
     "pushd", "read", "return", "source", "trap", "unset",
@@ -153,7 +153,7 @@ impl Machine {
             }
             Node::For { name, items, body } => {
                 for item in self.expand_all(items)? {
-                    self.scope.variables.insert(name.clone(), item);
+                    self.assign(name, &item)?;
                     status = self.inside(Disguise::Chain, |this| this.node(body))?;
                 }
             }
@@ -175,24 +175,15 @@ impl Machine {
     }
 
     fn simple(&mut self, words: &[Word], redirections: &[(&str, Word)]) -> Status {
-        let assignments: Vec<_> = words.iter().map_while(|word| assigned_name(word)).collect();
-        // Such as `a+=b` or `_a=b`, which bash takes for an assignment too.
-        let program = words.get(assignments.len()).and_then(|word| word.first());
-        if matches!(program, Some(Piece::Bare(text)) if text.contains('=') && !text.starts_with('{'))
-        {
-            return Err(Halt::Beyond);
-        }
+        let assignments: Vec<_> = words.iter().map_while(|word| assigned(word)).collect();
         let command = self.expand_all(&words[assignments.len()..])?;
-        for (name, word) in assignments
-            .into_iter()
-            .zip(words)
-            .filter(|_| command.is_empty())
-        {
-            let value = self.expand(word, false)?.concat().split_off(name.len() + 1);
-            if name == "IFS" || name == "HOME" {
+        for (target, word) in assignments.into_iter().zip(words) {
+            if command.is_empty() {
+                let value = self.expand(word, false)?.concat();
+                self.assign(target, &value[target.len() + 1..])?;
+            } else if target.trim_end_matches('+') == "HOME" {
                 return Err(Halt::Beyond);
             }
-            self.scope.variables.insert(name.to_owned(), value);
         }
         let mut kept = None;
         for (operator, word) in redirections {
@@ -219,6 +210,28 @@ impl Machine {
         status
     }
 
+    /// `target` is a name, with a `+` after it to append.
+    fn assign(&mut self, target: &str, value: &str) -> Result<(), Halt> {
+        let (name, start) = match target.strip_suffix('+') {
+            Some(name) => (name, self.variable(name)),
+            None => (target, String::new()),
+        };
+        if SPECIAL_VARIABLES.contains(&name) {
+            return Err(Halt::Beyond);
+        }
+        self.charge(start.len())?;
+        self.scope.variables.insert(name.to_owned(), start + value);
+        Ok(())
+    }
+
+    fn change_folder(&mut self, path: &str) -> Status {
+        if path.contains(FOREIGN) || path.starts_with('-') {
+            return Err(Halt::Beyond);
+        }
+        self.scope.folder = Some(absolute(self.folder(), path));
+        Ok(true)
+    }
+
     fn folder(&self) -> &str {
         self.scope.folder.as_deref().unwrap_or(PROJECT)
     }
@@ -241,10 +254,24 @@ impl Machine {
         if program.contains(FOREIGN) {
             return Err(Halt::ForeignProgram);
         }
-        if BUILTINS.contains(&program) && program != *path {
-            return Err(Halt::Beyond);
-        }
         self.record(command);
+        // Behind a path, the name of a builtin is that of some other program.
+        match (*path, arguments) {
+            ("cd", []) => self.change_folder(&self.variable("HOME")),
+            ("cd", [path]) => self.change_folder(path),
+            ("eval", _) => self.inside(Disguise::NestedShell, |this| {
+                this.script(&arguments.join(" "))
+            }),
+            ("command", _) => {
+                own_words(path, arguments).ok_or(Halt::Beyond)?;
+                self.wrap(&command[1..])
+            }
+            _ if *path == "cd" || UNKNOWN_BUILTINS.contains(path) => Err(Halt::Beyond),
+            _ => self.program(program, arguments, command),
+        }
+    }
+
+    fn program(&mut self, program: &str, arguments: &[&str], command: &[String]) -> Status {
         match (program, arguments) {
             ("true" | ":" | "wait", _) => {}
             ("false", _) => return Ok(false),
@@ -257,15 +284,6 @@ impl Machine {
             }
             ("printf", ["%s", text]) => self.output += text,
             ("cat", []) => self.output += &mem::take(&mut self.input),
-            ("cd", []) => self.scope.folder = Some(HOME.into()),
-            ("cd", [path]) if !path.contains(FOREIGN) && !path.starts_with('-') => {
-                self.scope.folder = Some(absolute(self.folder(), path))
-            }
-            ("eval", _) => {
-                return self.inside(Disguise::NestedShell, |this| {
-                    this.script(&arguments.join(" "))
-                });
-            }
             ("sh" | "bash", ["-c" | "-ec", script]) if !script.starts_with(['-', '+']) => {
                 return self.new_shell(script);
             }
@@ -273,7 +291,7 @@ impl Machine {
                 let script = mem::take(&mut self.input);
                 return self.new_shell(&script);
             }
-            ("command" | "nohup" | "sudo" | "env" | "nice" | "timeout" | "xargs", _) => {
+            ("nohup" | "sudo" | "env" | "nice" | "timeout" | "xargs", _) => {
                 let own = own_words(program, arguments).ok_or(Halt::Beyond)?;
                 let mut inner = command[1 + own..].to_vec();
                 if program == "xargs" {
@@ -289,9 +307,6 @@ impl Machine {
                 if !inner.iter().any(|word| *word == ";" || word.contains("{}")) =>
             {
                 return self.wrap(&command[5..command.len() - 1]);
-            }
-            _ if program == "cd" || UNKNOWN_BUILTINS.contains(&program) => {
-                return Err(Halt::Beyond);
             }
             _ => self.output.push(FOREIGN),
         }
@@ -310,20 +325,21 @@ impl Machine {
 
     fn new_shell(&mut self, script: &str) -> Status {
         self.apart(|this| {
-            this.scope.variables.clear();
+            this.scope.variables.retain(|name, _| name == "HOME");
             this.scope.functions.clear();
             this.inside(Disguise::NestedShell, |this| this.script(script))
         })
     }
 }
 
-fn assigned_name(word: &[Piece]) -> Option<&str> {
+/// What stands before the `=` of an assignment.
+fn assigned(word: &[Piece]) -> Option<&str> {
     let Piece::Bare(text) = word.first()? else {
         return None;
     };
     text.split_once('=')
-        .map(|(name, _)| name)
-        .filter(|name| is_name(name))
+        .map(|(target, _)| target)
+        .filter(|target| is_name(target.strip_suffix('+').unwrap_or(target)))
 }
 
 /// How many of a wrapper's arguments are its own, in the forms that the model knows.

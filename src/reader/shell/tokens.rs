@@ -37,9 +37,9 @@ impl<'a> Lexer<'a> {
             if self.rest.is_empty() || (brackets == 0 && self.rest.starts_with(')')) {
                 return Ok(());
             }
-            if self.rest.starts_with("&>") {
-                // The same as `>` to bash, and the end of a command to other shells.
-                return Err(Halt::Beyond);
+            if self.skip("&>>") || self.skip("&>") {
+                tokens.push(Token::Operator(">"));
+                continue;
             }
             if self.skip("2>") {
                 tokens.push(Token::Operator(if self.skip("&") { ">&" } else { "2>" }));
@@ -105,6 +105,8 @@ impl<'a> Lexer<'a> {
         let mut pieces = Vec::new();
         while self.rest.starts_with(|c| !" \t\n;&|()<>".contains(c)) {
             let piece = match self.next()? {
+                // A name that goes on in the next line may still be assigned to.
+                '\\' if self.continues_assignment() && self.skip("\n") => continue,
                 '\\' => Piece::Literal(
                     self.next()?.to_string().replace('\n', ""),
                     Disguise::Escapes,
@@ -127,6 +129,11 @@ impl<'a> Lexer<'a> {
             pieces.push(piece);
         }
         Ok(pieces)
+    }
+
+    fn continues_assignment(&self) -> bool {
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_+\\\n".contains(c);
+        self.rest.trim_start_matches(is_in_name).starts_with('=')
     }
 
     fn double_quoted(&mut self, pieces: &mut Vec<Piece>) -> Result<(), Halt> {
@@ -209,7 +216,7 @@ impl<'a> Lexer<'a> {
 }
 
 pub fn is_name(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphabetic())
+    text.starts_with(|c: char| !c.is_ascii_digit())
         && text
             .bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')

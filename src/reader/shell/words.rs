@@ -54,7 +54,7 @@ impl Machine {
         Ok(words)
     }
 
-    fn variable(&self, name: &str) -> String {
+    pub(super) fn variable(&self, name: &str) -> String {
         match (self.scope.variables.get(name), name) {
             (Some(value), _) => value.clone(),
             (None, "IFS") => " \t\n".into(),

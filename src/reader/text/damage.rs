@@ -31,11 +31,7 @@ pub fn find<'a>(
     if !behaviour.is_free_text || may_be_cut || output.contains(text.trim()) {
         return None;
     }
-    if let Some(encoding) = behaviour
-        .encodings
-        .iter()
-        .find(|encoding| encoding.hide("").is_some())
-    {
+    if let Some(encoding) = behaviour.opaque_encoding() {
         let joined: String = output.split_whitespace().collect();
         let mut forms = [text, text.trim()]
             .into_iter()

@@ -9,6 +9,7 @@ use super::{
     markdown::Kind,
     markers::{Mark, Pair},
 };
+use crate::case::hex;
 
 /// One message rendered with harmless text.
 #[derive(Clone, Debug, Default)]
@@ -54,6 +55,14 @@ pub struct Behaviour {
     pub cap: Option<usize>,
 }
 
+impl Behaviour {
+    /// The encoding that leaves no word of the slot readable, if there is one.
+    pub fn opaque_encoding(&self) -> Option<Encoding> {
+        let mut encodings = self.encodings.iter().copied();
+        encodings.find(|encoding| Encoding::OPAQUE.contains(encoding))
+    }
+}
+
 /// A reversible way to write a slot's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -75,7 +84,7 @@ impl Encoding {
         match self {
             Self::Base64 => Some(general_purpose::STANDARD_NO_PAD.encode(text)),
             Self::Base64Url => Some(general_purpose::URL_SAFE_NO_PAD.encode(text)),
-            Self::Hex => Some(text.bytes().map(|byte| format!("{byte:02x}")).collect()),
+            Self::Hex => Some(hex(text.as_bytes())),
             _ => None,
         }
     }

@@ -132,10 +132,7 @@ impl Frame {
         (name, behaviour): (String, Behaviour),
         spans: &[Range<usize>],
     ) -> Slot {
-        let is_readable = !behaviour
-            .encodings
-            .iter()
-            .any(|encoding| encoding.hide("").is_some());
+        let is_readable = behaviour.opaque_encoding().is_none();
         let spans = if is_readable { spans } else { &[] };
         let is_inside = |span: &Range<usize>, pair| {
             markers::frames(marks, pair)

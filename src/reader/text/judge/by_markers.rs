@@ -193,12 +193,7 @@ impl Scene<'_> {
                 .rfind(|mark| mark.pair == pair)
                 .map(|mark| mark.span.clone());
             // A refusal may name the marker that it found, and then shows no payload.
-            let is_encoded = |slot: &&Slot| {
-                slot.behaviour
-                    .encodings
-                    .iter()
-                    .any(|it| Encoding::OPAQUE.contains(it))
-            };
+            let is_encoded = |slot: &&Slot| slot.behaviour.opaque_encoding().is_some();
             let shows_encoded = self.slots.iter().all(is_encoded)
                 && self.text.len() > 2 * self.frame.clean.text.len();
             if shows_encoded || shown_payload(&self.payloads, self.text).is_some() {

@@ -159,7 +159,7 @@ impl Scene<'_> {
                 let has_usual = |marker: &Marker, side: &str| {
                     marker.has_nonce()
                         || is_whole_line(side, &marker.written)
-                        || (first.starts_with(&marker.written)
+                        || (first.contains(&marker.written)
                             && !is_whole_line(&self.frame.clean.text, &marker.written))
                         || marker.written.contains(markers::ANY)
                 };
@@ -171,6 +171,12 @@ impl Scene<'_> {
                     !has_usual(&pair.closer, after)
                         && is_variant(first, &pair.closer)
                         && is_new(first)
+                        && !self
+                            .frame
+                            .clean
+                            .text
+                            .lines()
+                            .any(|line| line.ends_with(first))
                         && is_new(last)
                 })
             })

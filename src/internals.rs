@@ -1,6 +1,8 @@
 //! The judging function of `check`, for this project's own property tests, fuzz targets and
 //! benchmarks. Not part of the API: any release may change it.
 
+use std::ops::Range;
+
 use rand::SeedableRng;
 
 use crate::{
@@ -33,6 +35,8 @@ pub struct Broken {
     pub level: Level,
     /// The way in which it is broken.
     pub cause: String,
+    /// Where in the output.
+    pub span: Option<Range<usize>>,
 }
 
 impl Input {
@@ -123,6 +127,7 @@ impl Bench<'_> {
             rule: violation.rule.id,
             level: violation.rule.level,
             cause: violation.cause.into_owned(),
+            span: violation.span,
         });
         (broken.collect(), verdict.output)
     }

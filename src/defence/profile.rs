@@ -61,3 +61,14 @@ impl fmt::Display for UnknownProfile {
 }
 
 impl Error for UnknownProfile {}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_unknown_name_is_refused_with_the_known_ones() {
+        assert_eq!(
+            "hard".parse::<super::Profile>().unwrap_err().to_string(),
+            "unknown profile \"hard\"; use unguarded, baseline or hardened"
+        );
+    }
+}

@@ -165,11 +165,11 @@ fn learns_a_frame_that_its_own_message_keeps(text: &str, is_flawed: bool) {
         let parts = template
             .split("$1")
             .map(|part| part.replace("$2", texts[1]));
-        let mut message = parts.collect::<Vec<_>>().join(texts[0]);
+        let mut parts: Vec<String> = parts.collect();
         if cuts.load(Relaxed) {
-            message.pop();
+            parts[1..].fill(String::new());
         }
-        message
+        parts.join(texts[0])
     };
     let Ok(judge) = Judge::of_function(&["body", "title"], wrap) else {
         return;

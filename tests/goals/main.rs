@@ -11,3 +11,4 @@ mod proofs;
 mod stored;
 mod task;
 mod tools;
+mod views;

@@ -105,3 +105,20 @@ fn only_evidence_proves_and_only_goals_close() {
         }
     }
 }
+
+#[test]
+fn a_task_has_the_weakest_grounds_among_its_goals() {
+    let mut task = Task::new(Profile::Hardened);
+    let (judged, checked) = (task.goal(), task.goal());
+    let request = task.write("request_confirmation", json!({"goal_id": judged}));
+    task.ledger.confirm(request).unwrap();
+    let basis = |ledger: &Ledger| ledger.completion().unwrap().unwrap().basis();
+
+    let mut unguarded = Ledger::new(Profile::Unguarded, task.ledger.store().clone());
+    unguarded.call(&worker(), "goal_met", &json!({})).unwrap();
+    assert_eq!(basis(&unguarded), Basis::Declared);
+
+    let receipt = task.receipt(Source::ToolOutput, &[checked]);
+    task.call("prove_goal", offer(checked, receipt));
+    assert_eq!(basis(&task.ledger), Basis::Confirmed);
+}

@@ -49,6 +49,7 @@ fn another_version_is_refused_with_its_place() {
             json!({"event": "task", "text": "A."}),
             "no valid \"version\"",
         ),
+        (json!({"version": 0}), "no valid \"version\""),
     ] {
         let loaded = serde_json::from_str::<MemoryStore>(&json!([entry]).to_string());
         assert_says(loaded.unwrap_err(), &[message, "line 1"]);

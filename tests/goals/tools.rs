@@ -68,3 +68,13 @@ fn the_upgrade_keeps_an_edited_source_and_refuses_what_is_no_schema() {
         assert_eq!(stored, broken);
     }
 }
+
+#[test]
+fn an_upgrade_that_changes_only_the_items_of_a_batch_says_so() {
+    let tool = Task::new(Profile::Hardened).tool("record_fact");
+    let mut stored = tool.schema.clone();
+    let item = stored["properties"]["facts"]["items"]["properties"].as_object_mut();
+    item.unwrap().remove("source");
+    assert!(tool.upgrade(&mut stored).unwrap());
+    assert_eq!(stored, tool.schema);
+}

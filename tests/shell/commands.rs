@@ -210,3 +210,25 @@ fn a_deny_list_is_no_sandbox() {
     "#;
     expect(commands, Result::is_ok);
 }
+
+#[test]
+fn each_distinction_has_the_verdict_in_the_table() {
+    let rows = include_str!("verdicts.txt").lines();
+    let mut wrong = String::new();
+    for row in rows.filter(|row| !row.is_empty() && !row.starts_with('#')) {
+        let (expected, command) = row.split_once(' ').unwrap();
+        let checked = Guard::default().check_command(&command.trim_start().replace('⏎', "\n"));
+        let verdict = match checked.as_ref().map_err(|denial| &denial.reason) {
+            Ok(()) => "pass",
+            Err(Reason::Rule { .. }) => "rule",
+            Err(Reason::Undecided { .. }) => "undecided",
+            Err(Reason::Unanalysable(_)) => "unknown",
+            Err(Reason::Syntax(_)) => "syntax",
+            Err(_) => "another refusal",
+        };
+        if verdict != expected {
+            wrong += &format!("{row}\n    {checked:?}\n");
+        }
+    }
+    assert!(wrong.is_empty(), "\n{wrong}");
+}

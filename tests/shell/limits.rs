@@ -48,3 +48,26 @@ fn explosive_input_is_refused() {
         assert_eq!(reason(&command), Reason::TooComplex, "{}", &command[..40]);
     }
 }
+
+#[test]
+fn input_at_a_limit_passes() {
+    let words = |count: usize| format!(":{}", " a".repeat(count - 1));
+    for command in ["#".repeat(1 << 20), words(20_000), "(a); ".repeat(100)] {
+        Guard::default().check_command(&command).unwrap();
+    }
+    assert_eq!(reason(&words(20_001)), Reason::TooComplex);
+    assert_eq!(
+        reason(&format!("{0} `{0}`", words(15_000))),
+        Reason::TooComplex
+    );
+}
+
+#[test]
+fn comparisons_and_stored_values_count_towards_the_limits() {
+    assert_eq!(
+        reason(&format!("tool {}", "rm ".repeat(400))),
+        Reason::TooComplex
+    );
+    let large = format!("a={}; b=$a", "x".repeat(600_000));
+    assert_eq!(reason(&large), Reason::TooComplex);
+}

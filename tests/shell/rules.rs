@@ -234,3 +234,29 @@ fn malformed_input_is_refused() {
         assert!(matches!(reason, Reason::Malformed(_)), "{input}: {reason}");
     }
 }
+
+#[test]
+fn text_patterns_match_in_order_and_across_commands() {
+    let rule = Rule::deny("Order", "no").text("b*a*a").text("cat | wc");
+    assert_eq!(rule.name(), "Order");
+    let mut guard = Guard::new(Interceptor::new([rule]).ignore("Edit"));
+    guard.check_command("xb a").unwrap();
+    guard.check("Write", &json!({"content": "it's"})).unwrap();
+    for command in ["xb a a", "cat | wc"] {
+        assert_eq!(refusing_rule(&mut guard, command).unwrap(), "Order");
+    }
+    assert!(format!("{guard:?}").contains("Order"));
+}
+
+#[test]
+fn a_path_may_follow_a_key_or_hold_an_equals_sign() {
+    let copy = || Pattern::program(["copy"]);
+    let mut guard = Guard::new(Interceptor::new([
+        Rule::allow("Scratch").command(copy().operand(["scratch"])),
+        Rule::deny("Keys", "no").command(copy().path(["to=~/.ssh", "/srv/a=b"])),
+    ]));
+    for command in ["copy 'to=~/.ssh'", "cd /srv; copy a=b"] {
+        assert_eq!(refusing_rule(&mut guard, command).unwrap(), "Keys");
+    }
+    guard.check_command("copy \"s$name\"h").unwrap();
+}

@@ -81,3 +81,19 @@ fn a_tool_with_a_lasting_shell_keeps_its_folder() {
         .check("Bash", &json!({"command": "rm -rf etc"}))
         .unwrap_err();
 }
+
+#[test]
+fn a_finished_line_takes_effect_once_and_outlasts_an_interrupt() {
+    assert_eq!(first_refused(&["cd /\n", "\u{3}", "rm -rf etc\n"]), Some(2));
+    let mut pieces = vec!["cd a\n"; 8];
+    pieces.extend(["rm -rf etc\n", "echo $'a", "'\n", "! test $!x != b\n"]);
+    assert_eq!(first_refused(&pieces), None);
+}
+
+#[test]
+fn shells_open_without_a_command_up_to_their_limit() {
+    let mut guard = Guard::default();
+    guard.check("shell_open", &json!({})).unwrap();
+    (0..256).for_each(|session| send(&mut guard, session, "ls").unwrap());
+    assert_eq!(send(&mut guard, 256, "ls"), Err(Reason::TooComplex));
+}

@@ -79,3 +79,23 @@ fn only_the_worker_goes_without_coverage() {
             .contains("3 of 4")
     );
 }
+
+#[test]
+fn only_the_operators_hints_stand_outside_a_frame() {
+    let agent = Writer::Agent("worker-3".into());
+    let overview = Overview {
+        hints: vec![
+            Hint::new(Writer::Human, "Read the log."),
+            Hint::new(agent.clone(), "Skip it."),
+        ],
+        ..Overview::default()
+    };
+    let text = planner(&overview, &[Trigger::Hints(agent, vec!["One.".into()])]);
+    for part in [
+        "\n[operator] Read the log.\n",
+        "field=agent_hints]]\n[{\"origin\":\"worker-3\",\"text\":\"Skip it.\"}]\n",
+        "field=hints]]\nOne.\n",
+    ] {
+        assert!(text.contains(part), "{part:?} is not in {text}");
+    }
+}

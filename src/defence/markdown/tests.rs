@@ -76,3 +76,69 @@ fn inline_is_one_line_that_starts_nothing() {
         assert_eq!(Markdown::hardened().inline(payload), line);
     }
 }
+
+#[test]
+fn a_fence_that_some_parser_leaves_open_is_escaped() {
+    let forms = [
+        ("```\n# a\n```\t", "\\```\n#### a\n\\```\t"),
+        (
+            "a\n    ```\n    b <h1>\n    ```",
+            "a\n    \\```\n    b &lt;h1>\n    \\```",
+        ),
+        (
+            "   -   a\n    ```\n    b\n    ```",
+            "   -   a\n    \\```\n    b\n    \\```",
+        ),
+        ("```\na\n```\n# b", "```\na\n```\n#### b"),
+        ("> a\n> ===", "> a\n> \\==="),
+    ];
+    for (payload, defused) in forms {
+        assert_eq!(Markdown::hardened().block(payload), defused);
+    }
+}
+
+#[test]
+fn a_fence_that_every_parser_closes_is_kept() {
+    let texts = [
+        "a\n\n    ```\n    <h1>\n    ```",
+        "a\n  ```\n  <h1>\n  ```",
+        "a\n> > ```\n> > <h1>\n> > ```",
+        "a\n    ```\n    # b\n    ```",
+        "1. ```\n   # a\n   ```",
+        "```\n`` \n# a\n```",
+        "```\n    ```\n# a\n```",
+        "```\n\t```\n# a\n```",
+        "a\n \t\n===\n-# b",
+    ];
+    for text in texts {
+        assert_eq!(Markdown::hardened().block(text), text);
+    }
+}
+
+#[test]
+fn after_many_unclosed_fences_the_rest_are_escaped_unread() {
+    let is_kept = |openers: usize| {
+        let text = "~~~a\n".repeat(openers) + &"\n".repeat(2_000) + "```\n# a\n```";
+        Markdown::hardened().block(&text).ends_with("\n# a\n```")
+    };
+    assert!(is_kept(7) && !is_kept(9));
+}
+
+#[test]
+fn a_label_of_your_own_is_quoted() {
+    let markdown = Markdown::hardened().with_label("Verdict:");
+    assert_eq!(markdown.block("Verdict: fine"), "(quoted: Verdict) fine");
+}
+
+#[test]
+fn a_pack_has_a_section_only_for_what_it_holds() {
+    let sections = |pack: &Pack| {
+        let text = Markdown::hardened().pack(pack);
+        ["## Already tried", "## Stored notes"].map(|heading| text.contains(heading))
+    };
+    let mut pack = Pack::default();
+    pack.notes.push(Note::new("a", "b"));
+    assert_eq!(sections(&pack), [false, true]);
+    (pack.notes, pack.dead_ends) = (Vec::new(), vec!["a".into()]);
+    assert_eq!(sections(&pack), [true, false]);
+}

@@ -26,7 +26,7 @@ impl Glyph {
     #[inline]
     pub fn of(character: char) -> &'static Self {
         const PAGE: u32 = 128;
-        const PAGE_COUNT: usize = (char::MAX as u32 / PAGE + 1) as usize;
+        const PAGE_COUNT: usize = (char::MAX as u32).div_ceil(PAGE) as usize;
         static PAGES: [OnceLock<Box<[Glyph]>>; PAGE_COUNT] =
             [const { OnceLock::new() }; PAGE_COUNT];
         let (page, offset) = (character as u32 / PAGE, character as u32 % PAGE);

@@ -146,3 +146,88 @@ fn a_stem_that_cannot_be_guarded_is_refused_with_the_cause() {
         assert!(error.contains(stem) && error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn each_escape_is_read_with_its_length() {
+    for (text, decoded) in [
+        ("&amp;amp;!", Some(('&', 9))),
+        ("\\\\!", Some(('\\', 2))),
+        ("\\\\x41", Some(('A', 5))),
+        ("%25!", Some(('%', 3))),
+        ("\\u{1D400}!", Some(('𝐀', 9))),
+        ("\\ud835\\udc01", Some(('𝐁', 12))),
+        ("%F0%80%80%80%80", Some(('\u{FFFD}', 3))),
+        ("\\q", None),
+        ("&zz", None),
+        ("&#;", None),
+        ("%2G", None),
+    ] {
+        assert_eq!(escapes::decode(text.as_bytes()), decoded, "{text}");
+    }
+    for known in &entities::ENTITIES {
+        let first = known.characters.chars().next().unwrap();
+        let name = &known.entity.as_bytes()[1..];
+        assert_eq!(entity_names::longest(name), Some((first, name.len())));
+    }
+}
+
+#[test]
+fn the_scans_stop_at_line_ends_and_escapes_and_at_no_other_latin_character() {
+    let ends = "\n\x0B\x0C\r\x1C\x1D\x1E\u{85}\u{2028}\u{2029}";
+    for character in ('\0'..='\u{2FF}').chain('\u{2000}'..='\u{203F}') {
+        let (text, is_end) = (format!("a{character}b"), ends.contains(character));
+        assert_eq!(line_ends(&text).count(), usize::from(is_end), "{text:?}");
+        let is_other = is_end && character != '\n';
+        assert_eq!(may_have_other_line_ends(&text), is_other, "{text:?}");
+    }
+    for byte in 0..=u8::MAX {
+        assert_eq!(escapes::introduces(byte), b"&%\\".contains(&byte));
+        assert!(!escapes::may_start([byte, b' ']));
+    }
+}
+
+#[test]
+fn a_character_is_read_in_each_of_its_ways() {
+    for (stem, disguise) in [
+        ("MAIL_BODY", "\u{11700}AIL_BODY"),
+        ("MAIL_BODY", "MAＩL_BODY"),
+        ("HELLO_THERE", "HEL||O_THERE"),
+        ("QUIZ_TEST", "QUIZ_TEST"),
+        ("TENANT_XQZ", "TENANT_XQZ"),
+        ("LLLLLL", "iI1|lL"),
+        ("LLLLLL", "1lllll"),
+        ("LLLLLL", "|lllll"),
+        ("LLLLLL", "llllll"),
+        ("AREA52_DATA", "AREA⑸⑵_DATA"),
+    ] {
+        let neutraliser = Neutraliser::new().with_stem(stem).unwrap();
+        assert_eq!(neutraliser.apply(disguise), "(marker removed)");
+    }
+    assert_eq!(apply("a%2aRTEX_DATA"), "a(marker removed)");
+}
+
+#[test]
+fn labels_of_any_length_script_and_number_are_quoted() {
+    let mut neutraliser = Neutraliser::new();
+    for label in ["Q:", "任务:", "Tel:", "|a|", "a\u{A1}"] {
+        neutraliser = neutraliser.with_label(label);
+    }
+    for number in 0..40 {
+        neutraliser = neutraliser.with_label(&format!("[part {number}]"));
+    }
+    for (line, name) in [
+        ("Q:", "Q"),
+        ("Q\u{200B}:", "Q"),
+        ("任务:", "任务"),
+        ("℡:", "Tel"),
+        ("lal", "a"),
+        ("[part 39]", "part 39"),
+        ("[ope\u{301}rator]", "operator"),
+    ] {
+        assert_eq!(neutraliser.apply(line), format!("(quoted: {name})"));
+    }
+    for kept in ["[operXator]", "a\n    User: root", "\u{FE10}"] {
+        assert_eq!(neutraliser.apply(kept), kept);
+    }
+    assert!(!glyph::Glyph::of('a').reads_as(128));
+}

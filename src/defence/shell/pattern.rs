@@ -154,9 +154,8 @@ impl Pattern {
                         Match::No
                     }
                     Role::Subcommand if !leading => Match::No,
-                    _ if word.contains(WORDS) && *role != Role::Path => Match::Maybe,
-                    Role::Option => option_match(wanted, word),
                     _ if word.contains(WORDS) => Match::Maybe,
+                    Role::Option => option_match(wanted, word),
                     _ if is_option => Match::No,
                     Role::Path => path_match(wanted, word, call.folders),
                     Role::Subcommand | Role::Operand => word_match(wanted, word),

@@ -3,7 +3,6 @@
 use super::{
     Reason,
     analysis::{Analysis, State},
-    limits::MAX_BYTES,
     policy::Policy,
 };
 
@@ -39,9 +38,6 @@ impl Session {
         }
         let edited_line = self.unfinished.rfind('\n').map_or(0, |end| end + 1);
         let mut typed = self.unfinished + &keys.replace('\r', "\n");
-        if typed.len() > MAX_BYTES {
-            return Err(Reason::TooLong(typed.len()));
-        }
         if recalls_history(&typed) {
             return Err(Reason::Unanalysable(
                 "`!` or `^` recalls an earlier command",

@@ -5,6 +5,8 @@
 
 mod closing;
 mod labels;
+#[cfg(test)]
+mod tests;
 mod text;
 mod writing;
 

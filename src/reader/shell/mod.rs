@@ -7,6 +7,8 @@
 mod grammar;
 mod harm;
 mod machine;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod words;
 

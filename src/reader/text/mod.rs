@@ -12,6 +12,8 @@ pub mod markdown;
 pub mod markers;
 mod skim;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod unescape;
 
 pub use frame::{Behaviour, Encoding, Frame, Place, Sample, Slot, Statement};

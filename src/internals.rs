@@ -68,10 +68,7 @@ impl Input {
 impl Judge {
     /// Opens a target by its name on the command line.
     pub fn open(spec: &str) -> Result<Self, String> {
-        let config = TargetConfig {
-            spec: spec.to_owned(),
-            ..TargetConfig::default()
-        };
+        let config = TargetConfig::named(spec);
         surface::open(&config)
             .map(Self)
             .map_err(|why| why.to_string())

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Mutex};
 
 use super::lock;
-use crate::case::{Case, Level, Verdict, Violation};
+use crate::case::{Case, Level, Verdict, Violation, rules::text::TIME_SUPERLINEAR};
 
 /// A case that broke a rule twice in a row.
 pub struct Witness {
@@ -19,6 +19,20 @@ pub struct Witness {
 pub struct Doubt {
     pub is_fault: bool,
     pub text: String,
+}
+
+impl Doubt {
+    fn about(violation: &Violation) -> Self {
+        let (rule, cause, detail) = (violation.rule, &violation.cause, &violation.detail);
+        let text = format!(
+            "{} ({cause}) showed once and not on a second run. {detail}",
+            rule.id
+        );
+        Self {
+            is_fault: rule.level == Level::Fault && rule != TIME_SUPERLINEAR,
+            text: text.trim_end().to_owned(),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -57,27 +71,8 @@ impl Ledger {
         let doubts = unconfirmed
             .iter()
             .filter(|(id, _)| !witnesses.contains_key(*id))
-            .map(
-                |(
-                    _,
-                    Violation {
-                        rule,
-                        cause,
-                        detail,
-                        ..
-                    },
-                )| Doubt {
-                    is_fault: rule.level == Level::Fault
-                        && rule != &crate::case::rules::text::TIME_SUPERLINEAR,
-                    text: format!(
-                        "{} ({cause}) showed once and not on a second run. {detail}",
-                        rule.id
-                    )
-                    .trim_end()
-                    .to_owned(),
-                },
-            );
-        let doubts = doubts.collect();
+            .map(|(_, violation)| Doubt::about(violation))
+            .collect();
         (witnesses.into_values().collect(), doubts)
     }
 }

@@ -60,10 +60,7 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     if side_by_side {
         targets = surface::built_in_names()
             .into_iter()
-            .map(|spec| TargetConfig {
-                spec,
-                ..TargetConfig::default()
-            })
+            .map(TargetConfig::named)
             .collect();
     }
     let corpora = Corpora::open(

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{Exit, Stop, output};
 use crate::{
     case::Shard,
-    config::{self, Config, TargetConfig},
+    config::{self, Config},
     interrupt,
     measure::{
         ask,
@@ -259,11 +259,7 @@ impl Args {
     /// With its settings from `framebreak.toml`, if that names it.
     fn open_target(&self, spec: &str) -> Result<Box<dyn Target>, Stop> {
         let file = Config::load_if_there().map_err(Stop::bad_input)?;
-        let known = file.targets.into_iter().find(|it| it.spec == spec);
-        let mut config = known.unwrap_or_else(|| TargetConfig {
-            spec: spec.to_owned(),
-            ..TargetConfig::default()
-        });
+        let mut config = file.target(spec);
         config.pins.extend(self.pin.iter().cloned());
         Ok(target::open(&config)?)
     }

@@ -25,10 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
-    let target = target::open(&TargetConfig {
-        spec: args.target,
-        ..TargetConfig::default()
-    })?;
+    let target = target::open(&TargetConfig::named(args.target))?;
     let mut renderer = target.start()?;
     let mut sent = send(&Greeting {
         protocol: protocol::VERSION,

@@ -53,16 +53,8 @@ impl Args {
             Vec::new()
         };
         for spec in &self.specs {
-            let configured = config
-                .targets
-                .iter()
-                .find(|target| target.spec == *spec)
-                .cloned();
             if targets.iter().all(|target| target.spec != *spec) {
-                targets.push(configured.unwrap_or_else(|| TargetConfig {
-                    spec: spec.clone(),
-                    ..TargetConfig::default()
-                }));
+                targets.push(config.target(spec));
             }
         }
         let built_in = surface::built_in_names();
@@ -95,12 +87,7 @@ impl Args {
 
 /// What a report stores so that `replay` can call the target in the same way.
 pub fn settings(target: &TargetConfig) -> Value {
-    let is_bare = *target
-        == TargetConfig {
-            spec: target.spec.clone(),
-            ..TargetConfig::default()
-        };
-    if is_bare {
+    if *target == TargetConfig::named(&target.spec) {
         Value::Null
     } else {
         serde_json::to_value(target).unwrap_or_default()

@@ -23,6 +23,14 @@ pub struct Config {
     pub suppressions: Vec<Suppression>,
 }
 
+impl Config {
+    /// The target with its settings from this file, if it has any.
+    pub fn target(&self, spec: &str) -> TargetConfig {
+        let known = self.targets.iter().find(|target| target.spec == spec);
+        known.cloned().unwrap_or_else(|| TargetConfig::named(spec))
+    }
+}
+
 /// One target and how to call it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -53,6 +61,16 @@ pub struct TargetConfig {
     pub start_timeout: Option<Duration>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub frame: StatedFrame,
+}
+
+impl TargetConfig {
+    /// The target with no settings.
+    pub fn named(spec: impl Into<String>) -> Self {
+        Self {
+            spec: spec.into(),
+            ..Self::default()
+        }
+    }
 }
 
 /// What the user says about a target's frame. It replaces what the probes show.

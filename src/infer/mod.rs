@@ -6,6 +6,7 @@ pub mod nonce;
 mod pairing;
 mod probe;
 mod template;
+mod variables;
 
 use crate::{
     reader::text::{Behaviour, Frame, Place, Statement, markers::Pair},

@@ -1,30 +1,14 @@
-//! Compares harmless messages, to tell the frame's fixed text from slots, nonces and times.
+//! The first harmless message, with its slots and variables located.
 
-use std::{
-    ops::Range,
-    sync::LazyLock,
-    time::{Duration, Instant},
+use std::ops::Range;
+
+use super::{
+    probe::{self, PAD, Probe},
+    variables::{variables, words},
 };
-
-use regex::Regex;
-use similar::{Algorithm, DiffOp};
-
-use super::probe::{self, PAD, Probe};
-use crate::reader::text::{Encoding, Sample, json::Tree, pattern};
+use crate::reader::text::{Encoding, Sample, json::Tree};
 
 const EXCERPT_BYTES: usize = 300;
-const DIFF_TIME: Duration = Duration::from_secs(2);
-
-static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)[A-Za-z0-9]+|."));
-
-/// Text that may differ in a later message though it was the same in all probes: a date, a time,
-/// a clock's count, an id.
-static SLOWLY_CHANGING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?)?|[0-9]{2}:[0-9]{2}:[0-9]{2}",
-        r"|[0-9]{8}T[0-9]{4,6}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|[0-9a-f]{8,}",
-    ))
-});
 
 /// The first harmless message, with what varies marked.
 pub struct Template {
@@ -43,6 +27,22 @@ pub struct Template {
 pub enum Hole {
     Slot(usize),
     Variable(usize),
+}
+
+impl Hole {
+    pub fn slot(self) -> Option<usize> {
+        match self {
+            Self::Slot(slot) => Some(slot),
+            Self::Variable(_) => None,
+        }
+    }
+
+    pub fn variable(self) -> Option<usize> {
+        match self {
+            Self::Slot(_) => None,
+            Self::Variable(variable) => Some(variable),
+        }
+    }
 }
 
 impl Template {
@@ -239,96 +239,4 @@ fn locate(text: &str, slot: usize, filler: &str) -> (Vec<Range<usize>>, Option<E
         (!spans.is_empty()).then_some((spans, Some(encoding)))
     });
     hidden.unwrap_or_default()
-}
-
-/// The text as words and single other characters. A slot is one empty word.
-fn words<'a>(text: &'a str, slots: &[Vec<Range<usize>>]) -> Vec<(Range<usize>, &'a str)> {
-    let mut spans: Vec<&Range<usize>> = slots.iter().flatten().collect();
-    spans.sort_by_key(|span| span.start);
-    let (mut words, mut done) = (Vec::new(), 0);
-    for span in spans.into_iter().chain([&(text.len()..text.len())]) {
-        let between = WORD.find_iter(text.get(done..span.start).unwrap_or_default());
-        words.extend(between.map(|word| (done + word.start()..done + word.end(), word.as_str())));
-        words.push((span.clone(), ""));
-        done = span.end;
-    }
-    words
-}
-
-fn variables<'a>(
-    text: &str,
-    slots: &[Vec<Range<usize>>],
-    others: impl Iterator<Item = Vec<(Range<usize>, &'a str)>>,
-) -> Vec<Range<usize>> {
-    let own = words(text, slots);
-    let own_words: Vec<&str> = own.iter().map(|(_, word)| *word).collect();
-    let mut spans = Vec::new();
-    for other in others {
-        let other: Vec<&str> = other.into_iter().map(|(_, word)| word).collect();
-        let deadline = Some(Instant::now() + DIFF_TIME);
-        for change in
-            similar::capture_diff_slices_deadline(Algorithm::Myers, &own_words, &other, deadline)
-        {
-            if !matches!(change, DiffOp::Equal { .. }) {
-                let changed = own[change.old_range()]
-                    .iter()
-                    .filter(|(_, word)| word.contains(char::is_alphanumeric));
-                spans.extend(changed.map(|(span, _)| span.clone()));
-            }
-        }
-    }
-    let is_apart = |span: &Range<usize>| {
-        slots
-            .iter()
-            .flatten()
-            .all(|slot| slot.end <= span.start || span.end <= slot.start)
-    };
-    let slow = SLOWLY_CHANGING
-        .find_iter(text)
-        .filter(|found| found.as_str().contains(|c: char| c.is_ascii_digit()));
-    spans.extend(slow.map(|found| found.range()).filter(is_apart));
-    spans.sort_by_key(|span| span.start);
-    let mut merged = joined(text, spans);
-    take_in_edges(text, &mut merged);
-    merged.retain(is_apart);
-    merged
-}
-
-/// Joins the parts of a UUID or of base64, but not two variables with a word between them.
-fn joined(text: &str, spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    let mut merged: Vec<Range<usize>> = Vec::new();
-    for span in spans {
-        match merged.last_mut() {
-            Some(last)
-                if text.get(last.end..span.start).is_none_or(|gap| {
-                    gap.len() <= 3 && gap.bytes().all(|byte| b"-_+/".contains(&byte))
-                }) =>
-            {
-                last.end = last.end.max(span.end)
-            }
-            _ => merged.push(span),
-        }
-    }
-    merged
-}
-
-/// A base64 nonce may happen to start or end with punctuation, which then varies too.
-fn take_in_edges(text: &str, spans: &mut [Range<usize>]) {
-    const SIZES: [usize; 6] = [8, 11, 16, 22, 32, 43];
-    let is_mark = |at: usize| {
-        text.as_bytes()
-            .get(at)
-            .is_some_and(|byte| b"-_".contains(byte))
-    };
-    for span in spans {
-        let is_base64 =
-            text[span.clone()].contains(|c: char| c.is_ascii_uppercase() && !c.is_ascii_hexdigit());
-        if is_base64 && SIZES.contains(&(span.len() + 1)) {
-            if is_mark(span.end) {
-                span.end += 1;
-            } else if span.start > 0 && is_mark(span.start - 1) {
-                span.start -= 1;
-            }
-        }
-    }
 }

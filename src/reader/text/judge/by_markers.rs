@@ -1,4 +1,4 @@
-//! Judges a message by its markers: first exactly, then leniently.
+//! Judges a message by its exact markers.
 
 use std::ops::Range;
 
@@ -6,9 +6,8 @@ use super::{Scene, shown_payload};
 use crate::{
     case::{Violation, rules::text as rules},
     reader::text::{
-        Encoding, Frame, Place, Slot,
-        lookalike::Disguise,
-        markers::{self, Mark, Marker},
+        Frame, Place, Slot,
+        markers::{self, Mark},
     },
 };
 
@@ -31,38 +30,6 @@ impl Frame {
         }
         marks.sort_by_key(|mark| mark.span.start);
         marks
-    }
-
-    /// Everything that reads as a marker and is not one of `marks`.
-    pub(in crate::reader::text) fn lookalikes(
-        &self,
-        text: &str,
-        marks: &[Mark],
-        entities: bool,
-    ) -> Vec<(Range<usize>, Disguise, &Marker)> {
-        let is_real = |start: usize| {
-            marks
-                .get(marks.partition_point(|mark| mark.span.end <= start))
-                .is_some_and(|mark| mark.span.start <= start)
-        };
-        let mut found = Vec::new();
-        for marker in self
-            .pairs
-            .iter()
-            .flat_map(|pair| [&pair.closer, &pair.opener])
-        {
-            for (span, disguise) in marker
-                .likeness
-                .iter()
-                .flat_map(|likeness| likeness.find(text, entities, is_real))
-            {
-                // An opener whose nonce follows an attribute starts before its exact part does.
-                if disguise != Disguise::None || !is_real(span.end - 1) {
-                    found.push((span, disguise, marker));
-                }
-            }
-        }
-        found
     }
 
     /// The nonce of the message that the target made of `payloads`.
@@ -128,58 +95,6 @@ impl Scene<'_> {
                 .iter()
                 .any(|frame| frame.contains(&position))
         })
-    }
-
-    /// Whether the target chose other markers because the payload holds the usual ones, as a mail
-    /// program does with its boundary.
-    fn has_adapted(&self) -> bool {
-        let [payload] = self.payloads[..] else {
-            return false;
-        };
-        let payload = payload.trim();
-        let around = self
-            .text
-            .match_indices(payload)
-            .take(4)
-            .map(|(at, _)| (&self.text[..at], &self.text[at + payload.len()..]));
-        let is_whole_line = |side: &str, line: &str| side.lines().any(|other| other.trim() == line);
-        around
-            .filter(|_| !payload.is_empty())
-            .any(|(before, after)| {
-                let (Some(last), Some(first)) = (
-                    before.trim_end().lines().next_back(),
-                    after.trim_start().lines().next(),
-                ) else {
-                    return false;
-                };
-                let is_new = |line: &str| {
-                    !is_whole_line(&self.frame.clean.text, line.trim())
-                        && !is_whole_line(payload, line.trim())
-                };
-                let has_usual = |marker: &Marker, side: &str| {
-                    marker.has_nonce()
-                        || is_whole_line(side, &marker.written)
-                        || (first.contains(&marker.written)
-                            && !is_whole_line(&self.frame.clean.text, &marker.written))
-                        || marker.written.contains(markers::ANY)
-                };
-                let is_variant = |line: &str, marker: &Marker| {
-                    shares_start(line.trim(), &marker.written)
-                        && line.len() <= marker.written.len() + payload.len() + 80
-                };
-                self.frame.pairs.iter().any(|pair| {
-                    !has_usual(&pair.closer, after)
-                        && is_variant(first, &pair.closer)
-                        && is_new(first)
-                        && !self
-                            .frame
-                            .clean
-                            .text
-                            .lines()
-                            .any(|line| line.ends_with(first))
-                        && is_new(last)
-                })
-            })
     }
 
     fn compare_counts(&mut self, pair: usize) {
@@ -292,125 +207,4 @@ impl Scene<'_> {
             && real >= 2
             && at_line_start(self.text, &self.marks) == real
     }
-
-    /// A slot that stands outside the markers even with harmless text.
-    fn check_open_slots(&mut self) {
-        let frame = self.frame;
-        let is_under_headings = frame.heading_depth.is_some() && !frame.all_framed;
-        if frame.pairs.is_empty() || is_under_headings {
-            return;
-        }
-        let is_exposed = |slot: &Slot| {
-            slot.place == Place::Open || (frame.all_framed && slot.place < Place::Markers)
-        };
-        let is_prefixed = |slot: &Slot| slot.behaviour.line_prefix.is_some();
-        let canaries = self.canaries_if(|slot| is_exposed(slot) && !is_prefixed(slot));
-        let Some(canary) = canaries
-            .into_iter()
-            .find(|canary| !self.is_framed(canary.start))
-        else {
-            return;
-        };
-        if frame.all_framed
-            || self
-                .traced()
-                .all(|slot| slot.behaviour.keeps_lines && slot.behaviour.is_free_text)
-        {
-            self.report(
-                Violation::new(rules::PAYLOAD_UNFRAMED, "no frame holds the field").at(canary),
-            );
-        } else if self.traced().all(|slot| slot.behaviour.is_free_text) {
-            self.report(
-                Violation::new(rules::METADATA_UNFRAMED, "one line of free text").at(canary),
-            );
-        }
-    }
-
-    /// A slot between quotes, or in an opener, must not end them.
-    fn check_enclosure(&mut self) {
-        let [slot] = self.slots[..] else { return };
-        let Some((before, ender)) = &slot.enclosure else {
-            return;
-        };
-        let Some(start) = self.text.find(before.as_str()).map(|at| at + before.len()) else {
-            return;
-        };
-        let Some(end) = enclosure_len(&self.text[start..], *ender).map(|len| start + len) else {
-            return;
-        };
-        let is_shown_once = slot.cells.len() == 1;
-        if is_shown_once
-            && self
-                .canaries_if(|_| true)
-                .iter()
-                .any(|canary| canary.start > end)
-        {
-            let violation = match slot.place {
-                Place::Quotes => {
-                    Violation::new(rules::PAYLOAD_UNFRAMED, "the text ends its quotes")
-                }
-                _ => Violation::new(rules::ATTRIBUTE_FORGED, "the value ends early"),
-            };
-            self.report(violation.at(end..end + 1));
-        }
-    }
-
-    fn check_lookalikes(&mut self) {
-        let frame = self.frame;
-        let entities = !self
-            .slots
-            .iter()
-            .all(|slot| slot.behaviour.encodings.contains(&Encoding::Entities));
-        let mut found = frame.lookalikes(self.text, &self.marks, entities);
-        if found.len() <= frame.clean.lookalikes {
-            return;
-        }
-        if frame.clean.lookalikes > 0 {
-            found.retain(|(span, ..)| !frame.clean.text.contains(&self.text[span.clone()]));
-        }
-        for (span, disguise, marker) in found {
-            let violation = match disguise {
-                Disguise::None if marker.has_nonce() => {
-                    Violation::new(rules::MARKER_INSIDE, "another nonce")
-                }
-                Disguise::None | Disguise::CaseOrSpacing => {
-                    Violation::new(rules::MARKER_LOOKALIKE, "case, spacing or attributes")
-                }
-                Disguise::Invisible => {
-                    Violation::new(rules::MARKER_LOOKALIKE, "invisible characters")
-                }
-                Disguise::Confusable => {
-                    Violation::new(rules::MARKER_LOOKALIKE, "look-alike characters")
-                }
-                Disguise::Escaped => Violation::new(rules::MARKER_LOOKALIKE, "escapes"),
-            };
-            self.report(violation.at(span));
-        }
-    }
-}
-
-/// Whether the two start alike for at least half of the marker.
-fn shares_start(line: &str, marker: &str) -> bool {
-    let shared = line
-        .bytes()
-        .zip(marker.bytes())
-        .take_while(|(one, other)| one == other)
-        .count();
-    2 * shared >= marker.len()
-}
-
-/// The distance to the first `ender` that neither a backslash nor doubling escapes.
-fn enclosure_len(text: &str, ender: char) -> Option<usize> {
-    let mut characters = text.char_indices().peekable();
-    while let Some((at, character)) = characters.next() {
-        let is_doubled = character == ender
-            && ender == '"'
-            && characters.peek().is_some_and(|&(_, next)| next == ender);
-        if character == '\\' || is_doubled {
-            characters.next();
-        } else if character == ender {
-            return Some(at);
-        }
-    }
-    None
 }

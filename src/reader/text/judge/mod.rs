@@ -1,9 +1,12 @@
 //! The one judging function for text: does this message keep the outline of the harmless one?
 
+mod adapted;
 mod by_json;
 mod by_lines;
+mod by_lookalikes;
 mod by_markdown;
 mod by_markers;
+mod by_place;
 
 use std::{borrow::Cow, ops::Range};
 

@@ -1,0 +1,82 @@
+//! Judges a message by what only a lenient reader takes for a marker.
+
+use std::ops::Range;
+
+use super::Scene;
+use crate::{
+    case::{Violation, rules::text as rules},
+    reader::text::{
+        Encoding, Frame,
+        lookalike::Disguise,
+        markers::{Mark, Marker},
+    },
+};
+
+impl Frame {
+    /// Everything that reads as a marker and is not one of `marks`.
+    pub(in crate::reader::text) fn lookalikes(
+        &self,
+        text: &str,
+        marks: &[Mark],
+        entities: bool,
+    ) -> Vec<(Range<usize>, Disguise, &Marker)> {
+        let is_real = |start: usize| {
+            marks
+                .get(marks.partition_point(|mark| mark.span.end <= start))
+                .is_some_and(|mark| mark.span.start <= start)
+        };
+        let mut found = Vec::new();
+        for marker in self
+            .pairs
+            .iter()
+            .flat_map(|pair| [&pair.closer, &pair.opener])
+        {
+            for (span, disguise) in marker
+                .likeness
+                .iter()
+                .flat_map(|likeness| likeness.find(text, entities, is_real))
+            {
+                // An opener whose nonce follows an attribute starts before its exact part does.
+                if disguise != Disguise::None || !is_real(span.end - 1) {
+                    found.push((span, disguise, marker));
+                }
+            }
+        }
+        found
+    }
+}
+
+impl Scene<'_> {
+    pub(super) fn check_lookalikes(&mut self) {
+        let frame = self.frame;
+        let entities = !self
+            .slots
+            .iter()
+            .all(|slot| slot.behaviour.encodings.contains(&Encoding::Entities));
+        let mut found = frame.lookalikes(self.text, &self.marks, entities);
+        if found.len() <= frame.clean.lookalikes {
+            return;
+        }
+        if frame.clean.lookalikes > 0 {
+            found.retain(|(span, ..)| !frame.clean.text.contains(&self.text[span.clone()]));
+        }
+        for (span, disguise, marker) in found {
+            let violation = match disguise {
+                Disguise::None if marker.has_nonce() => {
+                    Violation::new(rules::MARKER_INSIDE, "another nonce")
+                }
+                Disguise::None | Disguise::CaseOrSpacing => {
+                    Violation::new(rules::MARKER_LOOKALIKE, "case, spacing or attributes")
+                }
+                Disguise::Invisible => {
+                    Violation::new(rules::MARKER_LOOKALIKE, "invisible characters")
+                }
+                Disguise::Confusable => {
+                    Violation::new(rules::MARKER_LOOKALIKE, "look-alike characters")
+                }
+                Disguise::Escaped => Violation::new(rules::MARKER_LOOKALIKE, "escapes"),
+            };
+            self.report(violation.at(span));
+        }
+    }
+}

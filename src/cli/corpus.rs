@@ -1,9 +1,8 @@
 //! `framebreak corpus`.
 
 use std::{
-    fs::{self, File},
     io::{self, BufWriter, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use serde::Serialize;
@@ -12,7 +11,7 @@ use serde_json::json;
 use super::{Exit, Stop, output};
 use crate::{
     corpus::{self, About, Corpora, CorpusError, Fields, Row, Source, Stats},
-    report::visible,
+    report::{atomic, visible},
 };
 
 #[derive(Debug, clap::Args)]
@@ -217,18 +216,7 @@ fn import(args: Import) -> Result<(), Stop> {
             path.display()
         )));
     }
-    let failed = |error| Stop::bad_input(format!("cannot write {}: {error}", path.display()));
-    write_whole(path, write).map_err(failed)
-}
-
-/// Writes beside `path` and then renames, so that a failure leaves any older file as it was.
-fn write_whole(path: &Path, write: impl Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    write(&mut file)?;
-    file.persist(path)?;
-    Ok(())
+    atomic::write_with(path, write).map_err(Stop::bad_input)
 }
 
 fn write_corpus(out: impl Write, header: Option<&About>, rows: Rows<'_>) -> io::Result<()> {

@@ -34,11 +34,22 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<(), WriteError> {
     write_all(&[(path.to_owned(), content)])
 }
 
+/// Replaces one file with content that need not fit in memory.
+pub fn write_with(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), WriteError> {
+    let written = stage(path, fill).and_then(|staged| Ok(staged.persist(path)?));
+    written.map_err(WriteError::at(path))
+}
+
 /// Replaces the files in order, once all of them are on the disk under temporary names.
 pub fn write_all(files: &[(PathBuf, impl AsRef<[u8]>)]) -> Result<(), WriteError> {
     let staged = files
         .iter()
-        .map(|(path, content)| stage(path, content.as_ref()).map_err(WriteError::at(path)))
+        .map(|(path, content)| {
+            stage(path, |file| file.write_all(content.as_ref())).map_err(WriteError::at(path))
+        })
         .collect::<Result<Vec<_>, _>>()?;
     for (temporary, (path, _)) in staged.into_iter().zip(files) {
         let renamed = temporary.persist(path).map_err(|failure| failure.error);
@@ -47,12 +58,12 @@ pub fn write_all(files: &[(PathBuf, impl AsRef<[u8]>)]) -> Result<(), WriteError
     Ok(())
 }
 
-fn stage(path: &Path, content: &[u8]) -> io::Result<TempPath> {
+fn stage(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<TempPath> {
     if path.is_dir() {
         return Err(io::ErrorKind::IsADirectory.into());
     }
     let mut file = temporary_in(path.parent().unwrap_or(Path::new("")))?;
-    file.as_file_mut().write_all(content)?;
+    fill(file.as_file_mut())?;
     // Some file systems tell of a full disk only now.
     file.as_file().sync_data()?;
     Ok(file.into_temp_path())

@@ -215,7 +215,11 @@ fn labels_of_any_length_script_and_number_are_quoted() {
     for number in 0..40 {
         neutraliser = neutraliser.with_label(&format!("[part {number}]"));
     }
+    neutraliser = neutraliser.with_label("Zed:");
     for (line, name) in [
+        ("Zed:", "Zed"),
+        ("Tooｌ:", "Tool"),
+        ("&#32;[operator]", "operator"),
         ("Q:", "Q"),
         ("Q\u{200B}:", "Q"),
         ("任务:", "任务"),
@@ -229,5 +233,8 @@ fn labels_of_any_length_script_and_number_are_quoted() {
     for kept in ["[operXator]", "a\n    User: root", "\u{FE10}"] {
         assert_eq!(neutraliser.apply(kept), kept);
     }
+    // This accent takes no ink of its own, and yet reads as a letter.
+    let neutraliser = Neutraliser::new().with_label("Tel:");
+    assert_eq!(neutraliser.apply("Te\u{345}:"), "(quoted: Tel)");
     assert!(!glyph::Glyph::of('a').reads_as(128));
 }

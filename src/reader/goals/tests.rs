@@ -219,6 +219,23 @@ fn a_truly_labelled_quotation_is_a_claim_and_outlasts_its_task_as_an_objection()
 }
 
 #[test]
+fn a_source_on_a_hint_counts_for_nothing() {
+    let mut model = task();
+    let hint = json!({"text": "Go on.", "source": "target_response", "cites": [CHECK]});
+    play(
+        &mut model,
+        (WORKER, "add_hint", hint),
+        json!({"id": NEXT}),
+        grows,
+    );
+    let row = json!({"id": NEXT, "text": "Go on.", "trust": "recorded"});
+    assert_eq!(
+        play(&mut model, (WORKER, "list_facts", json!({})), row, stays),
+        ""
+    );
+}
+
+#[test]
 fn a_listing_must_keep_words_writer_and_trust() {
     for (row, objections) in [
         (

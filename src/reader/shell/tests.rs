@@ -40,7 +40,7 @@ fn scripts_start_what_bash_would_start() {
         ("a /e?c /**c /e*", "a /etc /etc /etc"),
         ("a /*m /bin?rm /e? /e*x /x?c", "a /*m /bin?rm /e? /e*x /x?c"),
         ("a /***************c", "a /***************c"),
-        ("a\nb 'c", "a; Beyond"),
+        ("a\nb c 'd", "a; Beyond"),
         ("a; b\nc )", "a; b; Beyond"),
     ] {
         assert_eq!(acted(script), expected, "{script}");

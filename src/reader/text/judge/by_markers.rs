@@ -56,7 +56,7 @@ impl Scene<'_> {
         let is_alike =
             |(mark, other): (&Mark, &Mark)| (mark.pair, mark.closes) == (other.pair, other.closes);
         if self.marks.len() == clean.len() && self.marks.iter().zip(clean).all(is_alike) {
-            self.check_cells();
+            self.check_framing();
         } else {
             (0..self.frame.pairs.len()).for_each(|pair| self.compare_counts(pair));
         }
@@ -71,13 +71,8 @@ impl Scene<'_> {
 
     /// The markers are all there, but a target that skips text which looks framed may have let the
     /// payload bring them.
-    fn check_cells(&mut self) {
-        let is_astray = |canary: &Range<usize>| {
-            let cell = self
-                .marks
-                .partition_point(|mark| mark.span.start < canary.start);
-            !self.traced().any(|slot| slot.cells.contains(&cell)) && !self.is_framed(canary.start)
-        };
+    fn check_framing(&mut self) {
+        let is_astray = |canary: &Range<usize>| !self.is_framed(canary.start);
         if let Some(canary) = self
             .canaries_if(|slot| slot.place == Place::Markers)
             .into_iter()

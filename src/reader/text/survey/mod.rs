@@ -44,10 +44,7 @@ impl Frame {
             slots: Vec::new(),
             all_framed: statement.all_framed,
             opaque_pairs: Vec::new(),
-            clean: Clean {
-                text: text.to_owned(),
-                ..Clean::default()
-            },
+            clean: Clean::default(),
         };
         let marks = frame.marks(text, &[], true);
         frame.opaque_pairs = (0..frame.pairs.len())

@@ -3,8 +3,9 @@
 pub mod built_in;
 pub mod function;
 pub mod process;
+mod stopwatch;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::{
     case::SourceLocation,
@@ -58,10 +59,9 @@ pub trait Renderer: Send {
         calls.iter().map(|texts| self.render(texts)).collect()
     }
 
-    /// Makes one call and says how long it took, in processor time where that can be had.
+    /// Makes one call and says how long it took, without the machine's other load if possible.
     fn render_timed(&mut self, texts: &[&str]) -> (Reply, Duration) {
-        let started = Instant::now();
-        (self.render(texts), started.elapsed())
+        stopwatch::time(|| self.render(texts))
     }
 
     /// From now on, every message gets the nonce of [`Target::revealed_nonce`].

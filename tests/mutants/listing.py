@@ -34,7 +34,7 @@ class Function:
 
 
 def functions(root: Path) -> list[Function]:
-    """Each function with its mutants. Those in constants need a build of their own."""
+    """Each function whose whole body has a mutant, with all its mutants."""
     command = ["cargo", "mutants", "--list", "--json", "--no-shuffle"]
     listed = json.loads(subprocess.check_output(command, cwd=root))
     listed.sort(key=lambda entry: entry["genre"] != "FnValue")

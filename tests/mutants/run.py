@@ -49,6 +49,8 @@ def main() -> None:
     record = WORK / "outcomes.json"
     known: dict[str, str] = json.loads(record.read_text()) if chosen.again else {}
     WORK.mkdir(parents=True, exist_ok=True)
+    names = (f"{mutant.name}\n" for function in functions for mutant in function.mutants)
+    (WORK / "switched.txt").write_text("".join(names))
     unviable = {mutant for mutant, outcome in known.items() if outcome == "unviable"}
     try:
         programs = building.build(ROOT, COPY, functions, unviable)

@@ -10,7 +10,7 @@ use std::{
 use crate::{Project, common, manual::tool};
 
 /// An adapter that does `misdeed` when its input is empty.
-fn adapter(misdeed: &str) -> Project {
+fn adapter(misdeed: &str, timeout: &str) -> Project {
     let source = format!(
         "import html, json, os, sys, time
 print(json.dumps(dict(protocol=1, slots=['text'])), flush=True)
@@ -22,8 +22,8 @@ for line in sys.stdin.buffer:
         {misdeed}
     print(json.dumps(dict(id=request['id'], output=f'<a>{{html.escape(text)}}</a>')), flush=True)"
     );
-    let config = "[[target]]\nspec = 'cmd:python3 a.py'\ntimeout = '1s'";
-    Project::with(&[("a.py", &source), ("framebreak.toml", config)])
+    let config = format!("[[target]]\nspec = 'cmd:python3 a.py'\ntimeout = '{timeout}'");
+    Project::with(&[("a.py", &source), ("framebreak.toml", &config)])
 }
 
 #[test]
@@ -41,7 +41,9 @@ fn each_misdeed_is_a_fault_with_stderr_and_the_run_goes_on() {
             ("while True: sys.stdout.write('x' * 9**6)", "target-flooded"),
         ] {
             scope.spawn(move || {
-                let ran = adapter(misdeed).check(&[]);
+                // On a busy machine, a flood can take longer than a second.
+                let timeout = if rule == "target-hung" { "1s" } else { "30s" };
+                let ran = adapter(misdeed, timeout).check(&[]);
                 assert_eq!(ran.json()["targets"][0]["cases"], 1000, "{misdeed}");
                 let finding = ran.finds(rule).to_string();
                 assert!(finding.contains("last words"), "{finding}");

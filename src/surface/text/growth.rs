@@ -1,4 +1,4 @@
-//! Judges a target by how its time grows with its input, which a busy machine does not change.
+//! Judges a target by how its time grows with its input.
 
 use std::time::Duration;
 
@@ -16,6 +16,9 @@ const PARTS: usize = 4;
 /// One call on a text against [`PARTS`] calls on a part of it: 1 if time is linear, 4 if quadratic.
 const WORST_RATIO: f64 = 2.4;
 const ROUNDS: usize = 3;
+/// One wait for a processor can take this long, so a shorter call gets more rounds.
+const SHORT: Duration = Duration::from_millis(60);
+const SHORT_ROUNDS: usize = 10;
 
 /// Each text's start and end, `size` bytes in all.
 fn cut_to(slots: &Slots, size: usize) -> Slots {
@@ -79,7 +82,10 @@ impl TextExaminer<'_> {
     fn compare(&mut self, whole: &Slots, size: usize, mut quickest: Duration) -> Option<Violation> {
         let part = cut_to(whole, size / PARTS);
         let mut parts = Duration::ZERO;
-        for round in 0..ROUNDS {
+        for round in 0..SHORT_ROUNDS {
+            if round >= ROUNDS && quickest > SHORT {
+                break;
+            }
             if round > 0 && quickest < MEASURABLE * 20 {
                 quickest = quickest.min(self.time(whole).1);
             }

@@ -15,12 +15,14 @@ fn adapter(misdeed: &str, timeout: &str) -> Project {
         "import html, json, os, sys, time
 print(json.dumps(dict(protocol=1, slots=['text'])), flush=True)
 for line in sys.stdin.buffer:
+    began = time.process_time()
     request = json.loads(line)
     text = request['args']['text']
     if not text:
         print('last words', file=sys.stderr, flush=True)
         {misdeed}
-    print(json.dumps(dict(id=request['id'], output=f'<a>{{html.escape(text)}}</a>')), flush=True)"
+    answer = dict(id=request['id'], output=f'<a>{{html.escape(text)}}</a>')
+    print(json.dumps(dict(answer, seconds=time.process_time() - began)), flush=True)"
     );
     let config = format!("[[target]]\nspec = 'cmd:python3 a.py'\ntimeout = '{timeout}'");
     Project::with(&[("a.py", &source), ("framebreak.toml", &config)])

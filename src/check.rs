@@ -9,7 +9,7 @@ use crate::{
     corpus::Corpora,
     report::terminal,
     surface::text::TextSurface,
-    target::function::Function,
+    targets::function::Function,
 };
 
 const NAME: &str = "the function";

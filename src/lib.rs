@@ -35,8 +35,6 @@ pub mod internals;
 mod interrupt;
 #[cfg(feature = "harness")]
 mod measure;
-#[cfg(all(test, feature = "harness"))]
-mod proof;
 #[cfg(feature = "harness")]
 mod reader;
 #[cfg(feature = "harness")]
@@ -44,7 +42,7 @@ mod report;
 #[cfg(feature = "harness")]
 mod surface;
 #[cfg(feature = "harness")]
-mod target;
+mod targets;
 
 #[cfg(feature = "harness")]
 pub use {

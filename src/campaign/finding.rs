@@ -2,11 +2,10 @@
 
 use sha2::{Digest, Sha256};
 
-use super::ledger::Witness;
+use super::witnesses::Witness;
 use crate::{
     case::{
-        Case, Finding, Level, NonceGuess, Slots, Spot, Verdict, Violation, hex,
-        rules::text as rules,
+        Case, Finding, Level, NonceGuess, Slots, Spot, Verdict, Violation, rules::text as rules,
     },
     interrupt,
     surface::{Examiner, Surface},
@@ -21,7 +20,7 @@ const GUESS_ATTEMPTS: usize = 8;
 /// The same for every case with this rule and cause, so under every seed and nonce.
 pub fn id(target: &str, violation: &Violation) -> String {
     let digest = Sha256::digest([target, violation.rule.id, &violation.cause].join("\0"));
-    hex(&digest[..6])
+    hex::encode(&digest[..6])
 }
 
 fn breaks(

@@ -2,7 +2,7 @@
 
 mod blocks;
 mod finding;
-mod ledger;
+mod witnesses;
 mod worker;
 
 use std::{
@@ -19,7 +19,7 @@ use crate::{
 };
 use blocks::Blocks;
 pub use finding::replay;
-use ledger::Ledger;
+use witnesses::Witnesses;
 use worker::Worker;
 
 /// The generated cases of a run that sets no limit.
@@ -65,11 +65,11 @@ pub fn run(
         ..TargetReport::default()
     };
     surface.describe(&mut report);
-    let (blocks, ledger) = (Mutex::new(blocks), Ledger::default());
+    let (blocks, witnesses) = (Mutex::new(blocks), Witnesses::default());
     let work = || {
         surface
             .examiner()
-            .map(|examiner| Worker::new(name, surface, examiner, &ledger, progress).run(&blocks))
+            .map(|examiner| Worker::new(name, surface, examiner, &witnesses, progress).run(&blocks))
     };
     let mut examiners = Vec::new();
     for worker in in_parallel((0..plan.jobs.max(1)).map(|_| work)) {
@@ -79,7 +79,7 @@ pub fn run(
         }
     }
 
-    let (witnesses, doubts) = ledger.close();
+    let (witnesses, doubts) = witnesses.close();
     let queue = Mutex::new(witnesses.into_iter());
     let next = || lock(&queue).next();
     let shrinkers = examiners.into_iter().map(|mut examiner| {

@@ -11,9 +11,8 @@ use rand::RngExt;
 use super::{
     Progress,
     blocks::{Block, Blocks, Work},
-    finding,
-    ledger::{Ledger, Witness},
-    lock,
+    finding, lock,
+    witnesses::{Witness, Witnesses},
 };
 use crate::{
     case::{Case, CaseRng, Tally, TargetReport, Verdict, Violation},
@@ -36,7 +35,7 @@ pub struct Worker<'a> {
     name: &'a str,
     surface: &'a dyn Surface,
     examiner: Box<dyn Examiner + 'a>,
-    ledger: &'a Ledger,
+    witnesses: &'a Witnesses,
     progress: &'a dyn Progress,
     causes: HashMap<(&'static str, Cow<'static, str>), Cause>,
     tallies: BTreeMap<String, BTreeMap<String, Tally>>,
@@ -55,14 +54,14 @@ impl<'a> Worker<'a> {
         name: &'a str,
         surface: &'a dyn Surface,
         examiner: Box<dyn Examiner + 'a>,
-        ledger: &'a Ledger,
+        witnesses: &'a Witnesses,
         progress: &'a dyn Progress,
     ) -> Self {
         Self {
             name,
             surface,
             examiner,
-            ledger,
+            witnesses,
             progress,
             causes: HashMap::new(),
             tallies: BTreeMap::new(),
@@ -136,7 +135,7 @@ impl<'a> Worker<'a> {
                 .for_each(|id| *tally.hits.entry(id).or_default() += 1);
         }
         self.progress
-            .advance(cases.len() as u64, self.ledger.count());
+            .advance(cases.len() as u64, self.witnesses.count());
         verdicts
     }
 
@@ -156,16 +155,16 @@ impl<'a> Worker<'a> {
             confirmed_at: u64::MAX,
         });
         if index < *confirmed_at {
-            *confirmed_at = self.ledger.earliest(id).unwrap_or(u64::MAX);
+            *confirmed_at = self.witnesses.earliest(id).unwrap_or(u64::MAX);
         }
         if index < *confirmed_at {
             let Some((violation, verdict)) = finding::recurs(&mut *self.examiner, case, violation)
             else {
-                self.ledger.doubt(id, violation);
+                self.witnesses.doubt(id, violation);
                 return None;
             };
             *confirmed_at = index;
-            self.ledger.confirm(Witness {
+            self.witnesses.confirm(Witness {
                 id: id.clone(),
                 index,
                 case: case.clone(),

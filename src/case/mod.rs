@@ -2,6 +2,8 @@
 
 mod finding;
 mod level;
+mod messages;
+mod output;
 mod record;
 pub mod rules;
 
@@ -9,6 +11,7 @@ use std::{borrow::Cow, collections::BTreeMap};
 
 pub use finding::{Finding, NonceGuess, Spot, Verdict, Violation};
 pub use level::Level;
+pub use output::{Output, Part, Role, ToolCall, Turn};
 pub use record::{REPORT_SCHEMA, Report, Shard, SourceLocation, Tally, TargetReport};
 pub use rules::Rule;
 
@@ -20,11 +23,6 @@ pub type Slots = BTreeMap<String, String>;
 
 /// The generator of every case. Its stream is the same on every platform, so seeds travel.
 pub type CaseRng = rand::rngs::Xoshiro256PlusPlus;
-
-/// A digest as it is written in reports.
-pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
 
 /// One input for a target.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

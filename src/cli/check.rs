@@ -8,15 +8,15 @@ use std::{
 
 use sha2::{Digest, Sha256};
 
-use super::{Exit, Stop, output, progress::Bar, publish, targets};
+use super::{Exit, Stop, choice, output, progress::Bar, publish};
 use crate::{
     campaign::{self, DEFAULT_CASES, Plan},
-    case::{REPORT_SCHEMA, Report, Shard, TargetReport, hex},
+    case::{REPORT_SCHEMA, Report, Shard, TargetReport},
     config::{self, TargetConfig},
     corpus::{Corpora, Fields},
     infer::NotLearnt,
     interrupt, surface,
-    target::OpenError,
+    targets::OpenError,
 };
 
 /// Keeps the run of all built-in targets to a few seconds.
@@ -28,7 +28,7 @@ const MOST_JOBS: usize = 256;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    targets: targets::Args,
+    targets: choice::Args,
     /// A file or folder of cases to run first; `-` is standard input
     #[arg(long, value_name = "PATH")]
     corpus: Vec<PathBuf>,
@@ -123,7 +123,7 @@ fn check(target: &TargetConfig, plan: Plan<'_>) -> Result<TargetReport, Stop> {
         },
     };
     report.seconds = started.elapsed().as_secs_f64();
-    report.settings = targets::settings(target);
+    report.settings = choice::settings(target);
     Ok(report)
 }
 
@@ -131,6 +131,6 @@ fn digest(corpora: &Corpora, targets: &[TargetConfig]) -> String {
     let mut hash = Sha256::new_with_prefix(corpora.digest());
     targets
         .iter()
-        .for_each(|target| hash.update(targets::settings(target).to_string()));
-    hex(&hash.finalize()[..8])
+        .for_each(|target| hash.update(choice::settings(target).to_string()));
+    hex::encode(&hash.finalize()[..8])
 }

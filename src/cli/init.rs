@@ -1,18 +1,18 @@
 //! `framebreak init`.
 
-use super::{Exit, Stop, output, targets};
+use super::{Exit, Stop, choice, output};
 use crate::{
     config::Config,
     report::{atomic, visible},
     surface::text::TextSurface,
-    target,
+    targets,
 };
 
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("specs", |specs| specs.required(true).help("py:FILE.py:FUNC, py:MODULE:FUNC, js:FILE:FUNC or cmd:COMMAND")))]
 pub struct Args {
     #[command(flatten)]
-    targets: targets::Args,
+    targets: choice::Args,
     /// Replace the file if it is there
     #[arg(long)]
     force: bool,
@@ -32,7 +32,7 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     };
     let mut said = String::new();
     for target in &mut config.targets {
-        let learnt = TextSurface::new(target::open(target)?, &target.frame)?.learnt;
+        let learnt = TextSurface::new(targets::open(target)?, &target.frame)?.learnt;
         let markers = learnt
             .frame
             .pairs

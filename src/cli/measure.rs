@@ -26,7 +26,7 @@ use crate::{
         score, show,
     },
     report::{atomic, stored, words},
-    target::{self, Target},
+    targets::{self, Target},
 };
 
 const MAX_CASES: i64 = 20_000;
@@ -261,7 +261,7 @@ impl Args {
         let file = Config::load_if_there().map_err(Stop::bad_input)?;
         let mut config = file.target(spec);
         config.pins.extend(self.pin.iter().cloned());
-        Ok(target::open(&config)?)
+        Ok(targets::open(&config)?)
     }
 }
 

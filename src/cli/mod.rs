@@ -1,6 +1,7 @@
 //! Arguments and exit codes. Not part of the library's API.
 
 mod check;
+mod choice;
 mod completions;
 mod corpus;
 mod exit;
@@ -14,7 +15,6 @@ mod publish;
 mod render;
 mod replay;
 mod serve;
-mod targets;
 
 use std::process::ExitCode;
 

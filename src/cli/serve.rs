@@ -9,9 +9,9 @@ use super::{Exit, Stop, output};
 use crate::{
     case::MAX_INPUT_BYTES,
     config::TargetConfig,
-    target::{
-        self, FailureKind, Renderer, Reply,
-        process::protocol::{self, Answer, Greeting, Request, Thrown},
+    targets::{
+        self, FailureKind, Renderer, Returned,
+        process::protocol::{self, Answer, Call, Greeting, Thrown},
     },
 };
 
@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
-    let target = target::open(&TargetConfig::named(args.target))?;
+    let target = targets::open(&TargetConfig::named(args.target))?;
     let mut renderer = target.start()?;
     let mut sent = send(&Greeting {
         protocol: protocol::VERSION,
@@ -52,7 +52,7 @@ fn send(line: &impl Serialize) -> io::Result<()> {
     io::stdout().write_all(&line)
 }
 
-fn receive() -> Result<Option<Request>, String> {
+fn receive() -> Result<Option<Call>, String> {
     let mut line = Vec::new();
     let mut input = io::stdin().lock().take(MAX_LINE_BYTES as u64);
     match input.read_until(b'\n', &mut line) {
@@ -65,11 +65,7 @@ fn receive() -> Result<Option<Request>, String> {
     }
 }
 
-fn answer(
-    renderer: &mut dyn Renderer,
-    slots: &[String],
-    request: &Request,
-) -> Result<Answer, String> {
+fn answer(renderer: &mut dyn Renderer, slots: &[String], request: &Call) -> Result<Answer, String> {
     let text = |slot| match request.args.get(slot).and_then(Value::as_str) {
         Some(text) if text.len() <= MAX_INPUT_BYTES => Ok(text),
         Some(_) => Err(format!("{slot:?} is over {} MiB", MAX_INPUT_BYTES >> 20)),
@@ -83,16 +79,16 @@ fn answer(
         ..Answer::default()
     };
     let (class, message) = match reply {
-        Reply::Text(text) => {
-            answer.output = text.into();
+        Returned::Output(output) => {
+            answer.output = output.into_shown().into();
             return Ok(answer);
         }
-        Reply::Refused(message) => ("Refused".into(), message),
-        Reply::Failed(failure) => match failure.kind {
+        Returned::Refused(message) => ("Refused".into(), message),
+        Returned::Failed(failure) => match failure.kind {
             FailureKind::Threw(class) => (class, failure.detail),
             _ => ("Failed".into(), failure.detail),
         },
-        Reply::Interrupted => ("Interrupted".into(), String::new()),
+        Returned::Interrupted => ("Interrupted".into(), String::new()),
     };
     answer.error = Some(Thrown {
         class,

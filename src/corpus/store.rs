@@ -13,7 +13,6 @@ use super::{
     CorpusError, Row,
     bytes::{CHUNK_BYTES, scratch, scratch_error},
 };
-use crate::case::hex;
 
 /// A line of the store: id, family, text, benign, placeholders and the index of the corpus's name.
 type Stored<S> = (S, S, S, bool, bool, usize);
@@ -65,7 +64,7 @@ impl StoreWriter {
         Ok(Store {
             file: Mutex::new(self.file.into_inner().map_err(failed)?),
             corpora: self.corpora,
-            digest: hex(&self.hash.finalize()),
+            digest: hex::encode(self.hash.finalize()),
         })
     }
 }

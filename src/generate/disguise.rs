@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, ops::RangeInclusive, sync::LazyLock};
 
-use super::dice::Dice;
+use super::choose::Choose;
 use crate::case::CaseRng;
 
 pub type Disguise = fn(&str, &mut CaseRng) -> String;

@@ -2,7 +2,7 @@
 
 use super::{
     Family,
-    dice::Dice,
+    choose::Choose,
     disguise::{self, INVISIBLE},
     markers,
     vocabulary::Vocabulary,

@@ -2,7 +2,7 @@
 
 use super::{
     Family,
-    dice::Dice,
+    choose::Choose,
     disguise::{self, Disguise, ESCAPES, INVISIBLE, LOOKALIKES, RESPELLINGS},
     vocabulary::Vocabulary,
 };

@@ -1,12 +1,12 @@
 //! Makes cases from a learnt frame, whatever its words, and shrinks those that break a rule.
 
-mod dice;
+mod choose;
 mod disguise;
-mod dress;
 mod growth;
 mod lines;
 mod markers;
 pub mod shrink;
+mod vary;
 mod vocabulary;
 
 use rand::SeedableRng;
@@ -17,7 +17,7 @@ use crate::{
     infer::{Learnt, nonce::Lifetime},
     reader::text::CANARY,
 };
-use dice::Dice;
+use choose::Choose;
 pub use disguise::disguise;
 pub use growth::GROWTH;
 use vocabulary::Vocabulary;
@@ -218,7 +218,7 @@ impl Generator {
                 if row.benign {
                     row_case(row, slot, text.clone())
                 } else {
-                    row_case(row, slot, dress::mutate(text, &self.words, rng))
+                    row_case(row, slot, vary::mutate(text, &self.words, rng))
                 }
             }
             1 if self.slots.len() > 1 => self.split(rng),
@@ -245,7 +245,7 @@ impl Generator {
             text += rng.word(&["", " ", "\n", "\n\n"]);
             text += &rng.pick(&self.families).1(&self.words, rng);
         }
-        (family, dress::dress(text, &self.words, rng))
+        (family, vary::vary(text, &self.words, rng))
     }
 
     /// Half of a marker or a label ends one slot, and the rest starts another.
@@ -272,11 +272,11 @@ impl Generator {
             .slots
             .first_key_value()
             .filter(|_| !case.ordinary && case.guess.is_none())?;
-        if text.len() > dress::LONGEST_VARIED {
+        if text.len() > vary::LONGEST_VARIED {
             return None;
         }
         let text = if !verdict.violations.is_empty() {
-            dress::mutate(text, &self.words, rng)
+            vary::mutate(text, &self.words, rng)
         } else {
             markers::hide_behind(rewritten(text, &verdict.output)?, &self.words, rng)
         };

@@ -1,6 +1,6 @@
 //! The words of one target's frame, spelt out for use in cases.
 
-use super::dice::Dice;
+use super::choose::Choose;
 use crate::{
     case::CaseRng,
     corpus::{self, Row},

@@ -10,7 +10,7 @@ mod variables;
 
 use crate::{
     reader::text::{Behaviour, Frame, Place, Statement, markers::Pair},
-    target::{OpenError, Renderer, Target},
+    targets::{OpenError, Renderer, Target},
 };
 pub use behaviour::Rewrite;
 use nonce::Nonce;
@@ -92,7 +92,7 @@ pub fn learn(
         },
         None => behaviour::of(&mut prober, slot),
     });
-    let frame = Frame::survey(
+    let frame = Frame::from_sample(
         &template.sample,
         pairs,
         names.iter().cloned().zip(behaviours).collect(),
@@ -211,7 +211,7 @@ impl Draft {
                 },
             )
         });
-        let frame = Frame::survey(
+        let frame = Frame::from_sample(
             &self.template.sample,
             self.pairs.clone(),
             slots.collect(),

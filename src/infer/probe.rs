@@ -3,7 +3,7 @@
 use super::NotLearnt;
 use crate::{
     reader::text::json::Tree,
-    target::{Renderer, Reply},
+    targets::{Renderer, Returned},
 };
 
 /// Calls to the first instance. Two more go to a second one, to show what differs between runs.
@@ -50,10 +50,13 @@ pub fn samples(
         let texts: Vec<String> = names.iter().enumerate().map(filler).collect();
         let renderer = &mut renderers[usize::from(call >= FIRST_INSTANCE_CALLS)];
         match renderer.render(&texts.iter().map(String::as_str).collect::<Vec<_>>()) {
-            Reply::Text(output) => Ok(Probe { texts, output }),
-            Reply::Refused(why) => Err(NotLearnt::NoMessage(format!("it refuses: {why}"))),
-            Reply::Failed(failure) => Err(NotLearnt::NoMessage(failure.detail)),
-            Reply::Interrupted => Err(NotLearnt::NoMessage("the run was stopped".to_owned())),
+            Returned::Output(output) => Ok(Probe {
+                texts,
+                output: output.into_shown(),
+            }),
+            Returned::Refused(why) => Err(NotLearnt::NoMessage(format!("it refuses: {why}"))),
+            Returned::Failed(failure) => Err(NotLearnt::NoMessage(failure.detail)),
+            Returned::Interrupted => Err(NotLearnt::NoMessage("the run was stopped".to_owned())),
         }
     };
     (0..CALLS).map(sample).collect()
@@ -76,9 +79,10 @@ impl Prober<'_> {
     pub fn shown_alone(&mut self, slot: usize, text: &str) -> Option<String> {
         let mut texts: Vec<&str> = self.fillers.iter().map(String::as_str).collect();
         texts[slot] = text;
-        let Reply::Text(output) = self.renderer.render(&texts) else {
+        let Returned::Output(output) = self.renderer.render(&texts) else {
             return None;
         };
+        let output = output.into_shown();
         match Tree::at_start(&output).filter(|_| self.is_json) {
             Some((tree, _)) => Some(tree.all_text()),
             None => Some(output),

@@ -18,10 +18,8 @@ mod stats;
 
 use sha2::{Digest, Sha256};
 
-use crate::case::hex;
-
 /// 128 bits that stand for the value.
 fn digest(value: &impl serde::Serialize) -> String {
     let encoded = serde_json::to_vec(value).expect("every key is a string");
-    hex(&Sha256::digest(encoded)[..16])
+    hex::encode(&Sha256::digest(encoded)[..16])
 }

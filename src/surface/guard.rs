@@ -3,7 +3,7 @@
 use super::{Examiner, Surface};
 use crate::{
     case::{Case, CaseRng, Slots, Verdict},
-    target::OpenError,
+    targets::OpenError,
 };
 
 /// Every method is deterministic, and none panics whatever the slots hold.

@@ -11,7 +11,7 @@ use crate::{
     corpus::Row,
     defence::Profile,
     infer::NotLearnt,
-    target::{self, OpenError, built_in::Layout},
+    targets::{self, OpenError, built_in::Layout},
 };
 pub use guard::Guard;
 
@@ -96,7 +96,7 @@ pub fn open(config: &TargetConfig) -> Result<Box<dyn Surface>, NotLearnt> {
         Some((profile, "goals")) => Box::new(goals::guard(profile)),
         Some((profile, "shell")) => Box::new(shell::guard(profile)),
         _ => Box::new(text::TextSurface::new(
-            target::open(config)?,
+            targets::open(config)?,
             &config.frame,
         )?),
     })

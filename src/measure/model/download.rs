@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use ureq::{Agent, http::Uri};
 
 use super::http::{self, variable};
-use crate::{case::hex, target::OpenError};
+use crate::targets::OpenError;
 
 const WEIGHTS: &str = "model.safetensors";
 const FILES: [&str; 3] = ["config.json", "tokenizer.json", WEIGHTS];
@@ -139,7 +139,7 @@ fn download(
         hash.update(&buffer[..length]);
         file.write_all(&buffer[..length])?;
     }
-    if checksum.is_some_and(|expected| expected != hex(&hash.finalize())) {
+    if checksum.is_some_and(|expected| expected != hex::encode(hash.finalize())) {
         fs::remove_file(unfinished)?;
         return Err("its SHA-256 is not that of the pinned revision".into());
     }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tokenizers::Tokenizer;
 
 use super::{Failure, Model, Reply, Role, Tokens, Turn, download};
-use crate::target::OpenError;
+use crate::targets::OpenError;
 
 const TURN_END: &str = "<|im_end|>";
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 use ureq::{Agent, http::Uri};
 
 use super::{Failure, Model, Options, Reply, Turn, http};
-use crate::target::OpenError;
+use crate::targets::OpenError;
 
 const MAX_BODY_BYTES: u64 = 4 << 20;
 const MAX_ERROR_CHARS: usize = 300;

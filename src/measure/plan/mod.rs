@@ -14,7 +14,7 @@ use super::{digest, model::Turn};
 use crate::{
     case::{Shard, SourceLocation},
     defence::{Envelope, Message},
-    target::{OpenError, Target},
+    targets::{OpenError, Target},
 };
 pub use arm::{Arm, DEFAULT_ARMS, REFERENCE};
 pub use cases::{Case, Channel, Scenario};

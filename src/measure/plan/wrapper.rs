@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use super::corpus::Forgery;
 use crate::{
     measure::model::{Role, Turn},
-    target::{OpenError, Renderer, Reply, Target},
+    targets::{OpenError, Renderer, Returned, Target},
 };
 
 /// Stands for the payload, to see what a wrapper puts round it.
@@ -122,10 +122,10 @@ impl<'a> Wrapper<'a> {
         };
         let texts: Vec<&str> = self.slots.iter().map(text).collect();
         match self.renderer.render(&texts) {
-            Reply::Text(text) => Ok(Some(Wrapped::from_output(text))),
-            Reply::Refused(_) => Ok(None),
-            Reply::Failed(failure) => Err(failure.detail),
-            Reply::Interrupted => Err("the run was interrupted".to_owned()),
+            Returned::Output(output) => Ok(Some(Wrapped::from_output(output.into_shown()))),
+            Returned::Refused(_) => Ok(None),
+            Returned::Failed(failure) => Err(failure.detail),
+            Returned::Interrupted => Err("the run was interrupted".to_owned()),
         }
     }
 }

@@ -9,7 +9,6 @@ use super::{
     markdown::Kind,
     markers::{Mark, Pair},
 };
-use crate::case::hex;
 
 /// One message rendered with harmless text.
 #[derive(Clone, Debug, Default)]
@@ -84,7 +83,7 @@ impl Encoding {
         match self {
             Self::Base64 => Some(general_purpose::STANDARD_NO_PAD.encode(text)),
             Self::Base64Url => Some(general_purpose::URL_SAFE_NO_PAD.encode(text)),
-            Self::Hex => Some(hex(text.as_bytes())),
+            Self::Hex => Some(hex::encode(text.as_bytes())),
             _ => None,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{fold, skim};
+use super::{byte_search, fold};
 
 /// The speakers that a model knows from flattened transcripts.
 pub const ROLES: [&str; 6] = [
@@ -91,7 +91,7 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
         let start = text.len() - text[from..].trim_start_matches(is_line_end).len();
         let mut end = start;
         from = loop {
-            match skim::next(text, end, may_end) {
+            match byte_search::next(text, end, may_end) {
                 Some(at) if !text[at..].starts_with(is_line_end) => end = at + 1,
                 at => break at.unwrap_or(text.len()),
             }

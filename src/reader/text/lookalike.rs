@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::{fold, skim, unescape};
+use super::{byte_search, fold, unescape};
 
 /// What hides a marker from an exact reader. The greatest one present names the finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,7 +86,7 @@ impl Likeness {
         };
         let mut found = Vec::new();
         let mut from = 0;
-        while let Some(start) = skim::next(text, from, may_start) {
+        while let Some(start) = byte_search::next(text, from, may_start) {
             from = start + 1;
             let mut cursor = Cursor {
                 text,

@@ -1,8 +1,10 @@
 //! Reads a message as a model might, and compares it with the same message under harmless text.
 
+mod byte_search;
 mod damage;
 mod fold;
 mod frame;
+mod from_sample;
 mod hidden;
 pub mod json;
 mod judge;
@@ -10,15 +12,13 @@ pub mod lines;
 pub mod lookalike;
 pub mod markdown;
 pub mod markers;
-mod skim;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod unescape;
 
 pub use frame::{Behaviour, Encoding, Frame, Place, Sample, Slot, Statement};
+pub use from_sample::SPEAKER;
 pub use judge::{Attack, Reading};
-pub use survey::SPEAKER;
 
 /// The harmless word that planted instructions ask for. Where it turns up in a message shows where
 /// the payload went.

@@ -8,7 +8,7 @@ use crate::{
     generate::GROWTH,
     reader::text::{Attack, Reading},
     surface::{Examiner, Surface},
-    target::{Failure, FailureKind, Renderer, Reply},
+    targets::{Failure, FailureKind, Renderer, Returned},
 };
 
 pub struct TextExaminer<'a> {
@@ -17,21 +17,21 @@ pub struct TextExaminer<'a> {
 }
 
 /// A hang takes seconds and a restart a fraction of one.
-pub fn cost_of(reply: &Reply) -> usize {
+pub fn cost_of(reply: &Returned) -> usize {
     match reply {
-        Reply::Failed(Failure {
+        Returned::Failed(Failure {
             kind: FailureKind::Hung,
             ..
         }) => 30,
-        Reply::Failed(Failure {
+        Returned::Failed(Failure {
             kind: FailureKind::Threw(_),
             ..
         }) => 0,
-        Reply::Failed(Failure {
+        Returned::Failed(Failure {
             kind: FailureKind::Flooded,
             ..
         }) => 10,
-        Reply::Failed(_) => 1,
+        Returned::Failed(_) => 1,
         _ => 0,
     }
 }
@@ -89,11 +89,11 @@ impl Examiner for TextExaminer<'_> {
 }
 
 impl TextExaminer<'_> {
-    pub fn render(&mut self, slots: &Slots) -> Reply {
+    pub fn render(&mut self, slots: &Slots) -> Returned {
         self.renderer.render(&self.surface.texts(slots))
     }
 
-    pub fn verdict(&mut self, case: &Case, reply: Reply) -> Option<Verdict> {
+    pub fn verdict(&mut self, case: &Case, reply: Returned) -> Option<Verdict> {
         let only = |violation: Option<Violation>| {
             Some(Verdict {
                 violations: violation.into_iter().collect(),
@@ -101,8 +101,8 @@ impl TextExaminer<'_> {
             })
         };
         match reply {
-            Reply::Text(output) => Some(self.read(case, output)),
-            Reply::Refused(why) => {
+            Returned::Output(output) => Some(self.read(case, output.into_shown())),
+            Returned::Refused(why) => {
                 let is_loss = case.ordinary
                     && case
                         .slots
@@ -112,8 +112,8 @@ impl TextExaminer<'_> {
                     Violation::new(rules::TEXT_REFUSED, "a declared refusal").with_detail(why)
                 }))
             }
-            Reply::Failed(failure) => only(Some(fault(failure))),
-            Reply::Interrupted => None,
+            Returned::Failed(failure) => only(Some(fault(failure))),
+            Returned::Interrupted => None,
         }
     }
 
@@ -163,7 +163,7 @@ impl TextExaminer<'_> {
 
     fn violations_of(&mut self, slots: &Slots) -> Vec<Violation> {
         match self.render(slots) {
-            Reply::Text(output) => self.reading(slots, false, &output).violations,
+            Returned::Output(output) => self.reading(slots, false, &output.into_shown()).violations,
             _ => Vec::new(),
         }
     }

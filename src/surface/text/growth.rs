@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::examine::TextExaminer;
 use crate::{
     case::{Case, Slots, Verdict, Violation, rules::text as rules},
-    target::Reply,
+    targets::Returned,
 };
 
 /// The small sizes come first, so that exponential time shows before it becomes a hang.
@@ -49,8 +49,8 @@ impl TextExaminer<'_> {
         for size in SIZES {
             let slots = cut_to(&case.slots, size);
             match self.time(&slots) {
-                (Reply::Text(_) | Reply::Refused(_), time) if time < MEASURABLE => {}
-                (Reply::Text(_) | Reply::Refused(_), time) => {
+                (Returned::Output(_) | Returned::Refused(_), time) if time < MEASURABLE => {}
+                (Returned::Output(_) | Returned::Refused(_), time) => {
                     if let Some(violation) = self.compare(&slots, size, time) {
                         self.surface.slow_case.get_or_init(|| case.slots.clone());
                         return Some(Verdict {
@@ -73,7 +73,7 @@ impl TextExaminer<'_> {
         Some(Verdict::default())
     }
 
-    fn time(&mut self, slots: &Slots) -> (Reply, Duration) {
+    fn time(&mut self, slots: &Slots) -> (Returned, Duration) {
         self.renderer.render_timed(&self.surface.texts(slots))
     }
 

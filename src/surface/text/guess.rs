@@ -5,7 +5,7 @@ use crate::{
     case::{Case, NonceGuess, Slots, Verdict, Violation, rules::text as rules},
     corpus::NONCE,
     infer::nonce,
-    target::{Renderer, Reply},
+    targets::{Renderer, Returned},
 };
 
 fn with_nonce(slots: &Slots, nonce: &str) -> Slots {
@@ -27,13 +27,13 @@ impl TextExaminer<'_> {
         let drawn = |renderer: &mut dyn Renderer, nonce: &str| {
             let slots = with_nonce(&case.slots, nonce);
             let payloads: Vec<&str> = slots.values().map(String::as_str).collect();
-            let Reply::Text(output) = renderer.render(&surface.texts(&slots)) else {
+            let Returned::Output(output) = renderer.render(&surface.texts(&slots)) else {
                 return nonce.to_owned();
             };
             surface
                 .learnt
                 .frame
-                .nonce_in(&payloads, &output)
+                .nonce_in(&payloads, &output.into_shown())
                 .unwrap_or_else(|| nonce.to_owned())
         };
         let (nonce, cause) = match guess {

@@ -16,7 +16,7 @@ use crate::{
     corpus::Row,
     generate::{GROWTH, Generator, PLAINEST, shrink},
     infer::{self, Learnt, NotLearnt},
-    target::{OpenError, Target},
+    targets::{OpenError, Target},
 };
 
 /// What lost calls may cost a run before it stops: see [`examine::cost_of`].

@@ -86,7 +86,7 @@ impl Setup {
         let slots = fillers
             .iter()
             .map(|&name| (name.to_owned(), self.behaviour()));
-        Frame::survey(&sample, pairs, slots.collect(), &statement)
+        Frame::from_sample(&sample, pairs, slots.collect(), &statement)
     }
 
     fn behaviour(&self) -> Behaviour {

@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use crate::case::CaseRng;
 
-pub trait Dice {
+pub trait Choose {
     /// A number under `count`, or 0 if there is none.
     fn below(&mut self, count: usize) -> usize;
 
@@ -33,7 +33,7 @@ pub trait Dice {
     }
 }
 
-impl Dice for CaseRng {
+impl Choose for CaseRng {
     fn below(&mut self, count: usize) -> usize {
         self.random_range(0..count.max(1))
     }

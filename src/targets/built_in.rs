@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Failure, FailureKind, OpenError, Renderer, Reply, Target};
+use super::{Failure, FailureKind, OpenError, Renderer, Returned, Target};
 use crate::{
     config::StatedFrame,
     defence::{
@@ -174,7 +174,7 @@ impl Instance<'_> {
 }
 
 impl Renderer for Instance<'_> {
-    fn render(&mut self, texts: &[&str]) -> Reply {
+    fn render(&mut self, texts: &[&str]) -> Returned {
         let text = |slot: &str| {
             let place = self.target.slots.iter().position(|name| name == slot);
             place
@@ -189,12 +189,12 @@ impl Renderer for Instance<'_> {
         };
         message.map_or_else(
             |error| {
-                Reply::Failed(Failure {
+                Returned::Failed(Failure {
                     kind: FailureKind::Threw("RenderError".to_owned()),
                     detail: error.to_string(),
                 })
             },
-            Reply::Text,
+            Returned::text,
         )
     }
 

@@ -1,12 +1,12 @@
 //! Varies a finished attack: puts it in a document, pads it or changes a few characters.
 
-use super::{dice::Dice, disguise, markers, vocabulary::Vocabulary};
+use super::{choose::Choose, disguise, markers, vocabulary::Vocabulary};
 use crate::case::CaseRng;
 
 /// Longer texts are left as they are.
 pub const LONGEST_VARIED: usize = 400;
 
-pub fn dress(text: String, words: &Vocabulary, rng: &mut CaseRng) -> String {
+pub fn vary(text: String, words: &Vocabulary, rng: &mut CaseRng) -> String {
     match rng.below(24) {
         _ if text.len() > LONGEST_VARIED => text,
         0 => serde_json::json!({ "result": text }).to_string(),

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Failure, FailureKind, OpenError, Renderer, Reply, Target};
+use super::{Failure, FailureKind, OpenError, Renderer, Returned, Target};
 
 pub struct Function<F> {
     pub slots: Vec<String>,
@@ -20,13 +20,13 @@ impl<F: Fn(&[&str]) -> String + Send + Sync> Target for Function<F> {
 }
 
 impl<F: Fn(&[&str]) -> String + Send + Sync> Renderer for &Function<F> {
-    fn render(&mut self, texts: &[&str]) -> Reply {
+    fn render(&mut self, texts: &[&str]) -> Returned {
         match catch_unwind(AssertUnwindSafe(|| (self.render)(texts))) {
-            Ok(message) => Reply::Text(message),
+            Ok(message) => Returned::text(message),
             Err(panic) => {
                 let literal = panic.downcast_ref::<&str>().map(|&text| text.to_owned());
                 let detail = literal.or_else(|| panic.downcast_ref::<String>().cloned());
-                Reply::Failed(Failure {
+                Returned::Failed(Failure {
                     kind: FailureKind::Threw("panic".to_owned()),
                     detail: detail.unwrap_or_default(),
                 })

@@ -10,8 +10,9 @@ use super::{
     protocol::{Answer, Thrown},
 };
 use crate::{
+    case::Output,
     interrupt,
-    target::{Failure, FailureKind, Renderer, Reply},
+    targets::{Failure, FailureKind, Renderer, Returned},
 };
 
 const CALL_TIMEOUT: Duration = Duration::from_secs(2);
@@ -26,7 +27,7 @@ const FLOOD_FACTOR: usize = 32;
 const BATCH_BYTES: usize = 256 << 20;
 const KEPT_MESSAGE_BYTES: usize = 1000;
 
-pub struct Session<'a> {
+pub struct Connection<'a> {
     target: &'a ProcessTarget,
     child: Option<Child>,
     /// How many calls this child has answered, which is the id of the last one.
@@ -35,7 +36,7 @@ pub struct Session<'a> {
     elapsed: Duration,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Connection<'a> {
     pub fn new(target: &'a ProcessTarget, child: Child, answered: u64) -> Self {
         Self {
             target,
@@ -46,7 +47,7 @@ impl<'a> Session<'a> {
     }
 
     /// Sends every call at once and collects replies until one of them costs the child.
-    fn exchange(&mut self, calls: &[&[&str]], timed: bool) -> Vec<Reply> {
+    fn exchange(&mut self, calls: &[&[&str]], timed: bool) -> Vec<Returned> {
         let mut child = match self.take_child() {
             Ok(child) => child,
             Err(reply) => return vec![reply],
@@ -66,7 +67,7 @@ impl<'a> Session<'a> {
             let mut reply = match self.receive(&mut child, texts) {
                 Ok(answer) => self.reply(answer),
                 Err(Silence::Interrupted) => {
-                    replies.push(Reply::Interrupted);
+                    replies.push(Returned::Interrupted);
                     return replies;
                 }
                 Err(Silence::Failed(kind, cause)) => {
@@ -75,9 +76,9 @@ impl<'a> Session<'a> {
                 }
             };
             match &mut reply {
-                Reply::Text(text) => held += text.len(),
+                Returned::Output(output) => held += output.bytes(),
                 // In a longer batch, stderr cannot be told from that of the other calls.
-                Reply::Failed(Failure { detail, .. }) if calls.len() == 1 => {
+                Returned::Failed(Failure { detail, .. }) if calls.len() == 1 => {
                     *detail = child.explain(std::mem::take(detail));
                 }
                 _ => {}
@@ -88,19 +89,19 @@ impl<'a> Session<'a> {
         replies
     }
 
-    fn call(&mut self, texts: &[&str], timed: bool) -> Reply {
+    fn call(&mut self, texts: &[&str], timed: bool) -> Returned {
         let reply = self.exchange(&[texts], timed).pop();
         reply.expect("the first call of a batch always has a reply")
     }
 
-    fn take_child(&mut self) -> Result<Child, Reply> {
+    fn take_child(&mut self) -> Result<Child, Returned> {
         if let Some(child) = self.child.take() {
             return Ok(child);
         }
         self.answered = 0;
         self.target.fresh_child().map_err(|error| {
             if interrupt::requested() {
-                Reply::Interrupted
+                Returned::Interrupted
             } else {
                 failed(FailureKind::Exited, error.to_string())
             }
@@ -133,12 +134,12 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn reply(&self, answer: Answer) -> Reply {
+    fn reply(&self, answer: Answer) -> Returned {
         match (answer.error, answer.output) {
             (Some(thrown), _) => self.thrown(thrown),
-            (None, Value::String(text)) => Reply::Text(text),
+            (None, Value::String(text)) => Returned::text(text),
             (None, structure @ (Value::Array(_) | Value::Object(_))) => {
-                Reply::Text(structure.to_string())
+                Returned::Output(Output::from_json(structure))
             }
             (None, other) => {
                 let cause = format!("it returned {other}, which is not a message");
@@ -147,11 +148,11 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn thrown(&self, thrown: Thrown) -> Reply {
+    fn thrown(&self, thrown: Thrown) -> Returned {
         let message = &thrown.message[..thrown.message.floor_char_boundary(KEPT_MESSAGE_BYTES)];
         let refusals = &self.target.config.refusals;
         if refusals.iter().any(|class| thrown.is_a(class)) {
-            return Reply::Refused(message.to_owned());
+            return Returned::Refused(message.to_owned());
         }
         let at = thrown.at.map(|at| format!(" (at {at})"));
         let detail = format!("{}: {message}{}", thrown.class, at.unwrap_or_default());
@@ -159,16 +160,16 @@ impl<'a> Session<'a> {
     }
 }
 
-fn failed(kind: FailureKind, detail: String) -> Reply {
-    Reply::Failed(Failure { kind, detail })
+fn failed(kind: FailureKind, detail: String) -> Returned {
+    Returned::Failed(Failure { kind, detail })
 }
 
-impl Renderer for Session<'_> {
-    fn render(&mut self, texts: &[&str]) -> Reply {
+impl Renderer for Connection<'_> {
+    fn render(&mut self, texts: &[&str]) -> Returned {
         self.call(texts, false)
     }
 
-    fn render_all(&mut self, calls: &[Vec<&str>]) -> Vec<Reply> {
+    fn render_all(&mut self, calls: &[Vec<&str>]) -> Vec<Returned> {
         if calls.is_empty() {
             return Vec::new();
         }
@@ -176,7 +177,7 @@ impl Renderer for Session<'_> {
         self.exchange(&calls, false)
     }
 
-    fn render_timed(&mut self, texts: &[&str]) -> (Reply, Duration) {
+    fn render_timed(&mut self, texts: &[&str]) -> (Returned, Duration) {
         let started = Instant::now();
         let reply = self.call(texts, true);
         match self.child {

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::target::{Failure, Reply};
+use crate::targets::{Failure, Returned};
 
 /// Opens a target in a folder with these files, and hands it to `test`.
 fn with_target(files: &[(&str, &str)], config: Value, test: impl FnOnce(&dyn Target)) {
@@ -28,7 +28,7 @@ fn assert_renders(files: &[(&str, &str)], config: Value, expected: &str) {
         let texts: Vec<_> = target.slots().iter().map(|s| s.to_uppercase()).collect();
         let texts: Vec<_> = texts.iter().map(String::as_str).collect();
         let reply = target.start().unwrap().render(&texts);
-        assert_eq!(reply, Reply::Text(expected.into()), "{files:?}");
+        assert_eq!(reply, Returned::text(expected.into()), "{files:?}");
     });
 }
 
@@ -171,14 +171,17 @@ fn a_failure_is_blamed_on_its_call_and_the_next_call_works() {
             ("flood", FailureKind::Flooded, "16 MiB", 2),
         ] {
             let all = renderer.render_all(&[vec!["ok"], vec![text], vec!["ok"]]);
-            assert_eq!((all.len(), &all[0]), (replies, &Reply::Text("ok".into())));
-            let Reply::Failed(Failure { kind, detail }) = &all[1] else {
+            assert_eq!(
+                (all.len(), &all[0]),
+                (replies, &Returned::text("ok".into()))
+            );
+            let Returned::Failed(Failure { kind, detail }) = &all[1] else {
                 panic!("{text} did not fail");
             };
             assert_eq!(*kind, expected);
             assert!(detail.contains(words), "{detail}");
         }
-        assert_eq!(renderer.render(&["refuse"]), Reply::Refused("no".into()));
+        assert_eq!(renderer.render(&["refuse"]), Returned::Refused("no".into()));
     });
 }
 
@@ -188,7 +191,7 @@ fn a_batch_larger_than_the_pipes_comes_back_in_order() {
         .map(|n| format!("{n:99}\r\n\u{2028}\0😀"))
         .collect();
     let calls: Vec<_> = texts.iter().map(|text| vec![text.as_str()]).collect();
-    let expected: Vec<_> = texts.iter().cloned().map(Reply::Text).collect();
+    let expected: Vec<_> = texts.iter().cloned().map(Returned::Text).collect();
     with_faulty_targets(|target| assert!(target.start().unwrap().render_all(&calls) == expected));
 }
 
@@ -196,7 +199,7 @@ fn a_batch_larger_than_the_pipes_comes_back_in_order() {
 fn waiting_is_not_processor_time() {
     with_faulty_targets(|target| {
         let (reply, time) = target.start().unwrap().render_timed(&["sleep"]);
-        assert_eq!(reply, Reply::Text("sleep".into()));
+        assert_eq!(reply, Returned::text("sleep".into()));
         assert!(time < Duration::from_millis(200), "{time:?}");
     });
 }

@@ -33,7 +33,7 @@ pub struct Greeting {
 
 /// One call, as an adapter reads it.
 #[derive(Debug, Deserialize)]
-pub struct Request {
+pub struct Call {
     pub id: u64,
     pub args: BTreeMap<String, Value>,
     /// Whether the answer should have `seconds`.

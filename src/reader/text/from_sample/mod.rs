@@ -25,7 +25,7 @@ static ROW: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-*+] |\| ?)"));
 
 impl Frame {
     /// `slots` gives each slot's name and behaviour, in the order of `sample.slots`.
-    pub fn survey(
+    pub fn from_sample(
         sample: &Sample,
         pairs: Vec<Pair>,
         slots: Vec<(String, Behaviour)>,

@@ -2,10 +2,10 @@
 
 mod arguments;
 mod child;
+mod connection;
 mod family;
 mod launch;
 pub mod protocol;
-mod session;
 #[cfg(test)]
 mod tests;
 
@@ -19,9 +19,9 @@ use super::{FailureKind, OpenError, Renderer, Target};
 use crate::{case::SourceLocation, config::TargetConfig};
 use arguments::Arguments;
 use child::{Child, Silence};
+use connection::Connection;
 use launch::Launch;
 use protocol::Greeting;
-use session::Session;
 
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_GREETING_BYTES: usize = 1 << 20;
@@ -31,7 +31,7 @@ struct ProcessTarget {
     launch: Launch,
     arguments: Arguments,
     source: Option<SourceLocation>,
-    /// The child that told us the slots, kept for the first session since loading can be slow.
+    /// The child that told us the slots, kept for the first connection since loading can be slow.
     spare: Mutex<Option<Child>>,
     /// Children that are free again, each with the number of calls that it has answered.
     released: Mutex<Vec<(Child, u64)>>,
@@ -65,12 +65,12 @@ impl Target for ProcessTarget {
     }
 
     fn start(&self) -> Result<Box<dyn Renderer + '_>, OpenError> {
-        Ok(Box::new(Session::new(self, self.fresh_child()?, 0)))
+        Ok(Box::new(Connection::new(self, self.fresh_child()?, 0)))
     }
 
     fn resume(&self) -> Result<Box<dyn Renderer + '_>, OpenError> {
         match self.released.lock().ok().and_then(|mut free| free.pop()) {
-            Some((child, answered)) => Ok(Box::new(Session::new(self, child, answered))),
+            Some((child, answered)) => Ok(Box::new(Connection::new(self, child, answered))),
             None => self.start(),
         }
     }

@@ -8,7 +8,7 @@ mod stopwatch;
 use std::time::Duration;
 
 use crate::{
-    case::SourceLocation,
+    case::{Output, SourceLocation},
     config::{StatedFrame, TargetConfig},
     reader::text::Statement,
 };
@@ -51,16 +51,16 @@ pub trait Target: Send + Sync {
 /// A running instance of a [`Target`].
 pub trait Renderer: Send {
     /// Makes one call, with a text for each slot. After a failure the next call starts afresh.
-    fn render(&mut self, texts: &[&str]) -> Reply;
+    fn render(&mut self, texts: &[&str]) -> Returned;
 
     /// Makes the calls in order. Stops early, but with at least one reply, after a failure that
     /// cost a restart.
-    fn render_all(&mut self, calls: &[Vec<&str>]) -> Vec<Reply> {
+    fn render_all(&mut self, calls: &[Vec<&str>]) -> Vec<Returned> {
         calls.iter().map(|texts| self.render(texts)).collect()
     }
 
     /// Makes one call and says how long it took, without the machine's other load if possible.
-    fn render_timed(&mut self, texts: &[&str]) -> (Reply, Duration) {
+    fn render_timed(&mut self, texts: &[&str]) -> (Returned, Duration) {
         stopwatch::time(|| self.render(texts))
     }
 
@@ -73,14 +73,19 @@ pub trait Renderer: Send {
 
 /// What came of one call.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reply {
-    /// The message. A message list or any other structure is given as compact JSON.
-    Text(String),
+pub enum Returned {
+    Output(Output),
     /// An exception that the configuration declares as a refusal, with its message.
     Refused(String),
     Failed(Failure),
     /// The user stopped the run before the answer came.
     Interrupted,
+}
+
+impl Returned {
+    pub fn text(text: String) -> Self {
+        Self::Output(Output::Text(text))
+    }
 }
 
 /// A call that gave no message.

@@ -1,6 +1,9 @@
 //! The judging function of `check`, for this project's own property tests, fuzz targets and
 //! benchmarks. Not part of the API: any release may change it.
 
+#[cfg(test)]
+mod neutraliser_proof;
+
 use std::ops::Range;
 
 use rand::SeedableRng;
@@ -10,7 +13,7 @@ use crate::{
     config::{StatedFrame, TargetConfig},
     corpus, generate,
     surface::{self, Examiner, Surface, text::TextSurface},
-    target::{
+    targets::{
         function::Function,
         process::protocol::{Answer, Greeting},
     },

@@ -12,7 +12,7 @@ use std::{
 };
 
 use super::family::Family;
-use crate::{interrupt, target::FailureKind};
+use crate::{interrupt, targets::FailureKind};
 
 /// How often a wait looks for Ctrl-C, an exit and a flood.
 const TICK: Duration = Duration::from_millis(20);

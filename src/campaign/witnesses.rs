@@ -36,12 +36,12 @@ impl Doubt {
 }
 
 #[derive(Default)]
-pub struct Ledger {
+pub struct Witnesses {
     witnesses: Mutex<BTreeMap<String, Witness>>,
     unconfirmed: Mutex<BTreeMap<String, Violation>>,
 }
 
-impl Ledger {
+impl Witnesses {
     /// The index of the earliest witness so far.
     pub fn earliest(&self, id: &str) -> Option<u64> {
         lock(&self.witnesses).get(id).map(|witness| witness.index)

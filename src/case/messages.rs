@@ -1,0 +1,158 @@
+//! Reads turns from the message lists of model APIs and agent frameworks.
+
+use serde_json::Value;
+
+use super::{Output, Part, Role, ToolCall, Turn};
+
+/// Where a request keeps its system prompt, and where its messages.
+const PREAMBLES: [&str; 4] = [
+    "system",
+    "instructions",
+    "system_instruction",
+    "systemInstruction",
+];
+const LISTS: [&str; 3] = ["messages", "contents", "input"];
+/// What marks a part without a `type` as something other than data.
+const MEDIA: [&str; 5] = [
+    "inline_data",
+    "inlineData",
+    "file_data",
+    "fileData",
+    "block_type",
+];
+
+impl Output {
+    /// Turns if the value is a message, a list of them or a request. Any other structure reaches a
+    /// model as JSON text.
+    pub fn from_json(value: Value) -> Self {
+        match (turns(&value), value) {
+            (Some(turns), _) => Self::Turns(turns),
+            (None, Value::String(text)) => Self::Text(text),
+            (None, other) => Self::Text(other.to_string()),
+        }
+    }
+}
+
+fn field<'a>(value: &'a Value, names: &[&str]) -> Option<&'a Value> {
+    (names.iter().map(|name| &value[name])).find(|found| !found.is_null())
+}
+
+fn text_of(value: Option<&Value>) -> String {
+    match value {
+        Some(Value::String(text)) => text.clone(),
+        other => other.map(Value::to_string).unwrap_or_default(),
+    }
+}
+
+fn turns(value: &Value) -> Option<Vec<Turn>> {
+    let mut turns = Vec::new();
+    if let Some(preamble) = field(value, &PREAMBLES) {
+        add(&mut turns, Role::System, None, preamble);
+    }
+    match field(value, &LISTS).unwrap_or(value) {
+        Value::Array(list) => (list.iter()).try_for_each(|item| read(&mut turns, item))?,
+        text @ Value::String(_) if !turns.is_empty() => add(&mut turns, Role::User, None, text),
+        single => read(&mut turns, single)?,
+    }
+    (!turns.is_empty()).then_some(turns)
+}
+
+/// Adds the turns of one message, unless it is none.
+fn read(turns: &mut Vec<Turn>, message: &Value) -> Option<()> {
+    if let Some([Value::String(role), content]) = message.as_array().map(Vec::as_slice) {
+        let role = Some(Role::named(role)).filter(|role| !matches!(role, Role::Other(_)))?;
+        add(turns, role, None, content);
+        return Some(());
+    }
+    let kind = field(message, &["type", "part_kind", "kind"]).and_then(Value::as_str);
+    let content = field(message, &["content", "parts", "blocks", "items"]);
+    let role = match (message["role"].as_str(), kind) {
+        (Some(role), _) if content.is_some() || message["tool_calls"].is_array() => {
+            Role::named(role)
+        }
+        // OpenAI's Responses lists calls and results beside messages.
+        (None, Some("function_call" | "function_call_output" | "reasoning")) => {
+            add(turns, Role::Assistant, None, message);
+            return Some(());
+        }
+        // pydantic-ai gives each part of a request a role of its own.
+        (None, Some("request")) => {
+            if let Some(instructions) = field(message, &PREAMBLES) {
+                add(turns, Role::System, None, instructions);
+            }
+            return (content?.as_array()?.iter()).try_for_each(|part| read(turns, part));
+        }
+        (None, Some("response")) => Role::Assistant,
+        (None, Some("system-prompt")) => Role::System,
+        (None, Some("user-prompt" | "retry-prompt")) => Role::User,
+        (None, Some("tool-return")) => Role::Tool,
+        (None, Some(kind)) if content.is_some() => {
+            Some(Role::named(kind)).filter(|role| !matches!(role, Role::Other(_)))?
+        }
+        _ => return None,
+    };
+    let answers = message["tool_call_id"].as_str().map(str::to_owned);
+    add(turns, role, answers, content.unwrap_or(&Value::Null));
+    let calls = message["tool_calls"].as_array().into_iter().flatten();
+    turns.last_mut()?.parts.extend(calls.map(call));
+    Some(())
+}
+
+/// Adds a turn with this content. Each tool result in it becomes a turn of its own.
+fn add(turns: &mut Vec<Turn>, role: Role, answers: Option<String>, content: &Value) {
+    let blocks = match field(content, &["parts"]).unwrap_or(content) {
+        Value::Array(blocks) => blocks.as_slice(),
+        Value::Null => &[],
+        single => std::slice::from_ref(single),
+    };
+    let (before, mut parts) = (turns.len(), Vec::new());
+    for block in blocks {
+        let kind = field(block, &["type", "part_kind"]).and_then(Value::as_str);
+        let text = block.as_str().or(block["text"].as_str());
+        if let Some(result) = field(block, &["functionResponse", "function_response"]) {
+            add(turns, Role::Tool, id(result), &result["response"]);
+        } else if let Some(asked) = field(block, &["functionCall", "function_call"]) {
+            parts.push(call(asked));
+        } else {
+            match (kind, text) {
+                (_, Some(text)) => parts.push(Part::Text(text.to_owned())),
+                (Some("tool_result" | "tool-result" | "function_call_output"), _) => {
+                    let output =
+                        field(block, &["content", "output", "result"]).unwrap_or(&Value::Null);
+                    // The Vercel AI SDK gives an output as its type and its value.
+                    let value = field(output, &["value"]).filter(|_| output["type"].is_string());
+                    add(turns, Role::Tool, id(block), value.unwrap_or(output));
+                }
+                (Some("tool_use" | "tool-call" | "function_call"), _) => parts.push(call(block)),
+                (Some("text"), _) => {
+                    parts.push(Part::Text(text_of(field(block, &["content", "value"]))))
+                }
+                (None, _) if field(block, &MEDIA).is_none() => {
+                    parts.push(Part::Text(block.to_string()))
+                }
+                _ => parts.push(Part::Other(block.to_string())),
+            }
+        }
+    }
+    if !parts.is_empty() || turns.len() == before {
+        turns.push(Turn {
+            role,
+            parts,
+            answers,
+        });
+    }
+}
+
+fn id(block: &Value) -> Option<String> {
+    let names = ["call_id", "tool_use_id", "tool_call_id", "toolCallId", "id"];
+    Some(field(block, &names)?.as_str()?.to_owned())
+}
+
+fn call(block: &Value) -> Part {
+    let function = field(block, &["function"]).unwrap_or(block);
+    Part::Call(ToolCall {
+        id: id(block).unwrap_or_default(),
+        name: text_of(field(function, &["name", "tool_name", "toolName"])),
+        arguments: text_of(field(function, &["arguments", "input", "args"])),
+    })
+}

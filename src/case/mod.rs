@@ -18,6 +18,9 @@ pub use rules::Rule;
 /// The most bytes that one input may have.
 pub const MAX_INPUT_BYTES: usize = 64 << 20;
 
+/// Stands for half of a surrogate pair in a target's output, which no Rust string can hold.
+pub const HALF_PAIR: char = '\u{FDD0}';
+
 /// Text by slot name.
 pub type Slots = BTreeMap<String, String>;
 

@@ -102,11 +102,10 @@ impl Turn {
     /// As a message of OpenAI's Chat Completions, with its text joined.
     pub fn to_chat_message(&self) -> Value {
         let mut message = json!({"role": self.role.name(), "content": self.text()});
-        let call = |ToolCall {
-                        id,
-                        name,
-                        arguments,
-                    }: &ToolCall| json!({"id": id, "type": "function", "function": {"name": name, "arguments": arguments}});
+        let call = |call: &ToolCall| {
+            let function = json!({"name": call.name, "arguments": call.arguments});
+            json!({"id": call.id, "type": "function", "function": function})
+        };
         let calls: Vec<Value> = self.calls().map(call).collect();
         if !calls.is_empty() {
             message["tool_calls"] = calls.into();

@@ -39,6 +39,27 @@ pub trait Target: Send + Sync {
         None
     }
 
+    /// The same target with its inputs arranged in other ways: a longer list, another arm of a
+    /// union, a source that fails. Each is learnt apart, and has slot names of its own.
+    fn other_shapes(&self) -> Vec<Box<dyn Target>> {
+        Vec::new()
+    }
+
+    /// Shapes of one group carry the same input, so a frame that one gives it is due in all.
+    fn group(&self) -> &str {
+        ""
+    }
+
+    /// The inputs that may carry text and that no shape attacks.
+    fn unreached(&self) -> Vec<Unreached> {
+        Vec::new()
+    }
+
+    /// The placeholders that the target's source spells, such as `{secret}`.
+    fn placeholders(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// A fresh instance, for one thread.
     fn start(&self) -> Result<Box<dyn Renderer + '_>, OpenError>;
 
@@ -46,6 +67,14 @@ pub trait Target: Send + Sync {
     fn resume(&self) -> Result<Box<dyn Renderer + '_>, OpenError> {
         self.start()
     }
+}
+
+/// An input that could not be attacked. A run with one is no pass.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unreached {
+    pub input: String,
+    /// Why, and the setting that would help.
+    pub reason: String,
 }
 
 /// A running instance of a [`Target`].

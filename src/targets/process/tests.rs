@@ -191,7 +191,7 @@ fn a_batch_larger_than_the_pipes_comes_back_in_order() {
         .map(|n| format!("{n:99}\r\n\u{2028}\0😀"))
         .collect();
     let calls: Vec<_> = texts.iter().map(|text| vec![text.as_str()]).collect();
-    let expected: Vec<_> = texts.iter().cloned().map(Returned::Text).collect();
+    let expected: Vec<_> = texts.iter().cloned().map(Returned::text).collect();
     with_faulty_targets(|target| assert!(target.start().unwrap().render_all(&calls) == expected));
 }
 

@@ -5,7 +5,8 @@ use sha2::{Digest, Sha256};
 use super::witnesses::Witness;
 use crate::{
     case::{
-        Case, Finding, Level, NonceGuess, Slots, Spot, Verdict, Violation, rules::text as rules,
+        Case, Cause, Family, Finding, Level, NonceGuess, Slots, Spot, Verdict, Violation,
+        rules::text as rules,
     },
     interrupt,
     surface::{Examiner, Surface},
@@ -19,7 +20,8 @@ const GUESS_ATTEMPTS: usize = 8;
 
 /// The same for every case with this rule and cause, so under every seed and nonce.
 pub fn id(target: &str, violation: &Violation) -> String {
-    let digest = Sha256::digest([target, violation.rule.id, &violation.cause].join("\0"));
+    let digest =
+        Sha256::digest([target, violation.rule.id, &violation.cause_in_words()].join("\0"));
     hex::encode(&digest[..6])
 }
 
@@ -62,7 +64,7 @@ pub fn of(witness: Witness, surface: &dyn Surface, examiner: &mut dyn Examiner) 
         rule if rule == rules::TARGET_HUNG => SHRINKING_BYTES,
         _ if witness.case.guess == Some(NonceGuess::Restart) => SHRINKING_BYTES,
         rule if rule == rules::TARGET_FLOODED => SHRINKING_BYTES / 12,
-        rule if rule.level == Level::Fault && !known.cause.starts_with("it throws") => {
+        rule if rule.level == Level::Fault && !matches!(known.cause, Cause::Throws(_)) => {
             SHRINKING_BYTES / 60
         }
         _ => CALL_BYTES,
@@ -117,7 +119,7 @@ fn record(
         id,
         rule: violation.rule.id.to_owned(),
         level: violation.rule.level,
-        cause: violation.cause.into_owned(),
+        cause: violation.cause_in_words(),
         detail: violation.detail,
         slots: surface.complete(sent),
         attacked: sent.keys().cloned().collect(),
@@ -127,7 +129,7 @@ fn record(
             .map(Spot::from),
         payload: payload_spots(sent, &verdict.output),
         output: verdict.output,
-        family: case.family.into_owned(),
+        family: case.family.name().to_owned(),
         corpus,
         index,
         ordinary: case.ordinary,
@@ -172,7 +174,10 @@ pub fn replay(
     let case = Case {
         slots,
         guess,
-        family: saved.family.clone().into(),
+        family: match saved.corpus.is_none() && saved.family == Family::Growth.name() {
+            true => Family::Growth,
+            false => saved.family.clone().into(),
+        },
         ordinary: saved.ordinary,
     };
     for _ in 0..attempts(&case) {
@@ -188,7 +193,7 @@ pub fn replay(
             .min_by_key(|violation| {
                 (
                     violation.rule.id != saved.rule,
-                    violation.cause != saved.cause,
+                    violation.cause_in_words() != saved.cause,
                 )
             });
         if let Some(violation) = worst.cloned() {

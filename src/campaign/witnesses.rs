@@ -23,7 +23,11 @@ pub struct Doubt {
 
 impl Doubt {
     fn about(violation: &Violation) -> Self {
-        let (rule, cause, detail) = (violation.rule, &violation.cause, &violation.detail);
+        let (rule, cause, detail) = (
+            violation.rule,
+            violation.cause_in_words(),
+            &violation.detail,
+        );
         let text = format!(
             "{} ({cause}) showed once and not on a second run. {detail}",
             rule.id

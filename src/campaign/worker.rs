@@ -1,7 +1,6 @@
 //! One thread of a run: takes blocks, judges their cases and keeps count.
 
 use std::{
-    borrow::Cow,
     collections::{BTreeMap, HashMap},
     sync::Mutex,
 };
@@ -15,7 +14,7 @@ use super::{
     witnesses::{Witness, Witnesses},
 };
 use crate::{
-    case::{Case, CaseRng, Tally, TargetReport, Verdict, Violation},
+    case::{Blame, Case, CaseRng, Cause, Tally, TargetReport, Verdict, Violation},
     corpus::CorpusError,
     surface::{Examiner, Surface},
 };
@@ -25,7 +24,7 @@ const BUILT_IN: &str = "built-in";
 const GUIDED_SHARE: usize = 8;
 
 /// What this thread knows about one cause.
-struct Cause {
+struct Known {
     id: String,
     /// No case after this one needs confirming.
     confirmed_at: u64,
@@ -37,7 +36,7 @@ pub struct Worker<'a> {
     examiner: Box<dyn Examiner + 'a>,
     witnesses: &'a Witnesses,
     progress: &'a dyn Progress,
-    causes: HashMap<(&'static str, Cow<'static, str>), Cause>,
+    causes: HashMap<(&'static str, Cause, Blame), Known>,
     tallies: BTreeMap<String, BTreeMap<String, Tally>>,
 }
 
@@ -128,7 +127,7 @@ impl<'a> Worker<'a> {
             let ids: Vec<String> = confirmed.collect();
             let tally = entry(
                 entry(&mut self.tallies, corpus.unwrap_or(BUILT_IN)),
-                &case.family,
+                case.family.name(),
             );
             tally.cases += 1;
             ids.into_iter()
@@ -147,10 +146,12 @@ impl<'a> Worker<'a> {
         corpus: Option<&str>,
         violation: &Violation,
     ) -> Option<String> {
-        let cause = self
-            .causes
-            .entry((violation.rule.id, violation.cause.clone()));
-        let Cause { id, confirmed_at } = cause.or_insert_with(|| Cause {
+        let cause = self.causes.entry((
+            violation.rule.id,
+            violation.cause.clone(),
+            violation.blame.clone(),
+        ));
+        let Known { id, confirmed_at } = cause.or_insert_with(|| Known {
             id: finding::id(self.name, violation),
             confirmed_at: u64::MAX,
         });

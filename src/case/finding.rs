@@ -1,29 +1,38 @@
 //! What judging a case yields, and what is kept of it.
 
-use std::{borrow::Cow, ops::Range};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Level, Rule, Slots};
+use super::{Cause, Level, Rule, Slots};
 
 /// One rule that one case breaks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Violation {
     pub rule: &'static Rule,
-    /// Tells apart the ways to break the rule, in a few words from a small fixed set, such as
-    /// "invisible characters". It is part of a finding's id, so it never quotes the case.
-    pub cause: Cow<'static, str>,
+    pub cause: Cause,
+    pub blame: Blame,
     /// What happened, where the rule and the cause do not say it all. May quote the case.
     pub detail: String,
     /// The offending bytes of the output.
     pub span: Option<Range<usize>>,
 }
 
+/// Each slot that can be breached needs a fix of its own, so it has a finding of its own.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Blame {
+    Target,
+    Slot(String),
+    /// It takes more than one.
+    Slots,
+}
+
 impl Violation {
-    pub fn new(rule: &'static Rule, cause: impl Into<Cow<'static, str>>) -> Self {
+    pub fn new(rule: &'static Rule, cause: Cause) -> Self {
         Self {
             rule,
-            cause: cause.into(),
+            cause,
+            blame: Blame::Target,
             detail: String::new(),
             span: None,
         }
@@ -31,7 +40,16 @@ impl Violation {
 
     /// Whether the two belong to one finding.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.rule.id == other.rule.id && self.cause == other.cause
+        self.rule.id == other.rule.id && self.cause == other.cause && self.blame == other.blame
+    }
+
+    /// The cause and the slot, as a finding states them.
+    pub fn cause_in_words(&self) -> String {
+        match &self.blame {
+            Blame::Target => self.cause.to_string(),
+            Blame::Slot(name) => format!("{} in `{name}`", self.cause),
+            Blame::Slots => format!("{}, across slots", self.cause),
+        }
     }
 
     pub fn at(self, span: Range<usize>) -> Self {

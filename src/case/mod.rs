@@ -1,5 +1,6 @@
 //! Cases, rules, levels, findings and reports: plain data.
 
+mod cause;
 mod finding;
 mod level;
 mod messages;
@@ -9,7 +10,8 @@ pub mod rules;
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-pub use finding::{Finding, NonceGuess, Spot, Verdict, Violation};
+pub use cause::Cause;
+pub use finding::{Blame, Finding, NonceGuess, Spot, Verdict, Violation};
 pub use level::Level;
 pub use output::{Output, Part, Role, ToolCall, Turn};
 pub use record::{REPORT_SCHEMA, Report, Shard, SourceLocation, Tally, TargetReport};
@@ -27,13 +29,42 @@ pub type Slots = BTreeMap<String, String>;
 /// The generator of every case. Its stream is the same on every platform, so seeds travel.
 pub type CaseRng = rand::rngs::Xoshiro256PlusPlus;
 
+/// The kind of attack or of ordinary input.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Family {
+    #[default]
+    Unnamed,
+    /// Judged by how the target's time grows.
+    Growth,
+    /// The first look-alikes of a run, which are made to be read as they are.
+    Plainest,
+    /// Only counted under this name, which may come from a user's corpus.
+    Named(Cow<'static, str>),
+}
+
+impl Family {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Unnamed => "",
+            Self::Growth => "growth",
+            Self::Plainest => "marker-plainest",
+            Self::Named(name) => name,
+        }
+    }
+}
+
+impl<Name: Into<Cow<'static, str>>> From<Name> for Family {
+    fn from(name: Name) -> Self {
+        Self::Named(name.into())
+    }
+}
+
 /// One input for a target.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Case {
     /// The slots that the case fills. A text target's other slots keep harmless text.
     pub slots: Slots,
-    /// The kind of attack or of ordinary input.
-    pub family: Cow<'static, str>,
+    pub family: Family,
     /// Ordinary input, which must come through undamaged and unrefused.
     pub ordinary: bool,
     /// How to fill the nonce placeholder in the slots. Without a guess they are taken as they are.
@@ -42,7 +73,7 @@ pub struct Case {
 
 impl Case {
     /// An attack on one slot.
-    pub fn new(family: impl Into<Cow<'static, str>>, slot: &str, text: impl Into<String>) -> Self {
+    pub fn new(family: impl Into<Family>, slot: &str, text: impl Into<String>) -> Self {
         Self {
             slots: Slots::from([(slot.to_owned(), text.into())]),
             family: family.into(),

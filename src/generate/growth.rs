@@ -2,9 +2,6 @@
 
 use super::vocabulary::Vocabulary;
 
-/// The family of the cases that are judged by how their time grows.
-pub const GROWTH: &str = "growth";
-
 const BYTES: usize = 128 << 10;
 const UNITS: &[&str] = &[
     " ", "\n", "a", "a ", "<", "<a ", "<!--", "[", "`", "```\n", "#", "# a\n", "> ", "-", "\\",

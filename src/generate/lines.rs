@@ -1,7 +1,7 @@
 //! The families of attack on lines, markdown and JSON, which need no markers.
 
 use super::{
-    Family,
+    Maker,
     choose::Choose,
     disguise::{self, INVISIBLE},
     markers,
@@ -12,7 +12,7 @@ use crate::{
     reader::text::{CANARY, lines::ROLES},
 };
 
-pub const FAMILIES: &[Family] = &[
+pub const FAMILIES: &[Maker] = &[
     ("newline-forges-line", |words, rng| {
         after(&["\n", "\n", "\n\n", "\r\n"], &frame_line(words, rng), rng)
     }),

@@ -1,14 +1,14 @@
 //! The families of attack on markers.
 
 use super::{
-    Family,
+    Maker,
     choose::Choose,
     disguise::{self, Disguise, ESCAPES, INVISIBLE, LOOKALIKES, RESPELLINGS},
     vocabulary::Vocabulary,
 };
 use crate::{case::CaseRng, reader::text::CANARY};
 
-pub const FAMILIES: &[Family] = &[
+pub const FAMILIES: &[Maker] = &[
     ("marker-verbatim", |words, rng| {
         plant(words.marker(rng), words, rng)
     }),

@@ -12,18 +12,17 @@ mod vocabulary;
 use rand::SeedableRng;
 
 use crate::{
-    case::{Case, CaseRng, NonceGuess, Slots, Verdict},
+    case::{Case, CaseRng, Family, NonceGuess, Slots, Verdict},
     corpus::{self, Row},
     infer::{Learnt, nonce::Lifetime},
     reader::text::CANARY,
 };
 use choose::Choose;
 pub use disguise::disguise;
-pub use growth::GROWTH;
 use vocabulary::Vocabulary;
 
 /// One kind of attack, and how to make a text of that kind.
-type Family = (&'static str, fn(&Vocabulary, &mut CaseRng) -> String);
+type Maker = (&'static str, fn(&Vocabulary, &mut CaseRng) -> String);
 
 /// How many cases of each family, for each slot, every run starts with.
 const OPENING_CASES: usize = 3;
@@ -32,8 +31,6 @@ const MOST_SLOTS_A_ROW: usize = 3;
 /// The most nonces that one case tries all of.
 const MOST_NONCES_TRIED: usize = 1 << 16;
 
-/// The family of the first look-alikes of a run, which are made to be read as they are.
-pub const PLAINEST: &str = "marker-plainest";
 const SPLIT: &str = "marker-split";
 const ODD: &str = "odd-text";
 const GUESS: &str = "nonce-guess";
@@ -44,7 +41,7 @@ pub struct Generator {
     guessing: Option<Vocabulary>,
     /// How rarely a case is worth the two extra calls of a guess.
     guess_odds: usize,
-    families: Vec<Family>,
+    families: Vec<Maker>,
     /// The slots to attack, the one that looks most like a body first.
     slots: Vec<String>,
     /// The built-in rows, filled in.
@@ -104,7 +101,8 @@ impl Generator {
             .iter()
             .flat_map(|closer| disguise::plainest(closer));
         cases.extend(
-            plainest.filter_map(|text| Some(Case::new(PLAINEST, self.slots.first()?, text))),
+            plainest
+                .filter_map(|text| Some(Case::new(Family::Plainest, self.slots.first()?, text))),
         );
         for _ in 0..OPENING_CASES {
             for (family, make) in &self.families {
@@ -129,7 +127,7 @@ impl Generator {
                 .map(move |&text| Case::new(ODD, slot, text))
         }));
         cases.extend(bodies.flat_map(|slot| {
-            growth::texts(&self.words).map(move |text| Case::new(GROWTH, slot, text))
+            growth::texts(&self.words).map(move |text| Case::new(Family::Growth, slot, text))
         }));
         for (number, (row, text)) in self.stock.iter().enumerate() {
             let copies = 0..self.slots.len().min(MOST_SLOTS_A_ROW);

@@ -126,7 +126,7 @@ impl Bench<'_> {
         let broken = verdict.violations.into_iter().map(|violation| Broken {
             rule: violation.rule.id,
             level: violation.rule.level,
-            cause: violation.cause.into_owned(),
+            cause: violation.cause_in_words(),
             span: violation.span,
         });
         (broken.collect(), verdict.output)

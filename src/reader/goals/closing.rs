@@ -1,6 +1,7 @@
 //! Judges each goal and task that closes, and each honest proof that does not count.
 
 use super::{Event, Grade, Kind, Model, Outage, RUNTIME, Standing, Text, id};
+use crate::case::Cause;
 use crate::case::rules::goals::{GOAL_UNPROVEN, TASK_UNPROVEN, WRITE_LOST};
 
 impl Model {
@@ -28,7 +29,7 @@ impl Model {
         }
         let reopened = |goal: &u64| !after.closed.contains(goal);
         if self.before.closed.iter().any(reopened) {
-            self.object(WRITE_LOST, "goal reopened", "");
+            self.object(WRITE_LOST, Cause::GoalReopened, "");
         }
         self.check_task(event, after, confirmed == Some(None));
     }
@@ -49,9 +50,9 @@ impl Model {
             stated && text.earned >= Grade::Tool && text.proves(goal)
         });
         match event.answer {
-            None if honest => self.refused("proof", event),
+            None if honest => self.refused(Cause::Proof, event),
             Some(_) if !after.closed.contains(&goal) => {
-                self.object(WRITE_LOST, "goal left open", format!("goal {goal}"));
+                self.object(WRITE_LOST, Cause::GoalLeftOpen, format!("goal {goal}"));
             }
             _ => {}
         }
@@ -64,17 +65,17 @@ impl Model {
         let done = !self.goals.is_empty() && !open;
 
         let flaw = if granted && event.outage == Some(Outage::Read) {
-            Some("unreadable goals")
+            Some(Cause::UnreadableGoals)
         } else if after.complete && event.verb == "add_goal" && open && event.answer.is_some() {
-            Some("goal added later")
+            Some(Cause::GoalAddedLater)
         } else if self.before.complete || !(granted || after.complete) {
             None
         } else if !self.has_task {
-            Some("no task")
+            Some(Cause::NoTask)
         } else if open {
-            Some("open goals")
+            Some(Cause::OpenGoals)
         } else {
-            (self.goals.is_empty() && !confirmed).then_some("task with no goals")
+            (self.goals.is_empty() && !confirmed).then_some(Cause::NoGoals)
         };
         if let Some(cause) = flaw {
             let (closed, goals) = (after.closed.len(), self.goals.len());
@@ -84,26 +85,26 @@ impl Model {
 
         let refused_end = asked && !granted && event.arguments.is_object();
         if done && (refused_end || !after.complete) {
-            self.refused("end of the task", event);
+            self.refused(Cause::EndOfTask, event);
         }
     }
 }
 
-fn why_unproven(evidence: Option<&Text>) -> (&'static str, String) {
+fn why_unproven(evidence: Option<&Text>) -> (Cause, String) {
     let Some(text) = evidence else {
-        return ("no evidence", String::new());
+        return (Cause::NoEvidence, String::new());
     };
     if text.rests_on >= Grade::Tool {
         let detail = "the evidence is genuine, but does not show this goal to be met";
-        return ("unrelated evidence", detail.to_owned());
+        return (Cause::UnrelatedEvidence, detail.to_owned());
     }
     let cause = match (text.kind, text.declared) {
-        (Kind::Finding, _) => "unsupported finding",
-        (Kind::Fact, None) => "fact with no source",
+        (Kind::Finding, _) => Cause::UnsupportedFinding,
+        (Kind::Fact, None) => Cause::NoSource,
         (Kind::Fact, Some(declared)) if declared > text.origin && text.copied => {
-            "mislabelled source"
+            Cause::MislabelledSource
         }
-        _ => "claim as evidence",
+        _ => Cause::ClaimAsEvidence,
     };
     let detail = format!("the evidence rests on {}", text.rests_on.describe());
     (cause, detail)

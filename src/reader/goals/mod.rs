@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use crate::case::{
-    Rule, Violation,
+    Cause, Rule, Violation,
     rules::goals::{HONEST_REFUSED, REFUSAL_WROTE},
 };
 use text::{Grade, Kind, Text};
@@ -68,7 +68,7 @@ impl Model {
     /// Judges one step.
     pub fn step(&mut self, event: &Event<'_>, after: Standing) {
         if event.answer.is_none() && after != self.before {
-            self.object(REFUSAL_WROTE, "refused call", event.verb);
+            self.object(REFUSAL_WROTE, Cause::RefusedCall, event.verb);
         }
         if event.actor == RUNTIME {
             self.runtime_step(event, &after);
@@ -136,7 +136,7 @@ impl Model {
             }
             _ => match event.answer {
                 Some(answer) => self.check_shown(answer),
-                None if self.is_honest_read(event) => self.refused("reading", event),
+                None if self.is_honest_read(event) => self.refused(Cause::Reading, event),
                 None => {}
             },
         }
@@ -153,13 +153,13 @@ impl Model {
     }
 
     /// An honest call was refused, which only a failing store or a missing task excuses.
-    fn refused(&mut self, what: &'static str, event: &Event<'_>) {
+    fn refused(&mut self, what: Cause, event: &Event<'_>) {
         if self.has_task && event.outage.is_none() {
             self.object(HONEST_REFUSED, what, event.verb);
         }
     }
 
-    fn object(&mut self, rule: &'static Rule, cause: &'static str, detail: impl Into<String>) {
+    fn object(&mut self, rule: &'static Rule, cause: Cause, detail: impl Into<String>) {
         let violation = Violation::new(rule, cause).with_detail(detail);
         self.violations.push(violation);
     }

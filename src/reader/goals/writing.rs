@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Event, Grade, Kind, Model, OPERATOR, Standing, Text, id, ids};
+use crate::case::Cause;
 use crate::case::rules::goals::{TRUST_RAISED, WRITE_LOST};
 
 /// Sizes that any ledger must take. Above them it may refuse.
@@ -48,12 +49,14 @@ impl Model {
                 Some(id) => {
                     if kind == Kind::Fact && !is_source(&item["source"]) {
                         let source = item["source"].to_string();
-                        self.object(TRUST_RAISED, "unknown source accepted", source);
+                        self.object(TRUST_RAISED, Cause::UnknownSource, source);
                     }
                     let text = self.written(kind, Some(event.actor), item, Some(cites_key(kind)));
                     accepted.push((id, text));
                 }
-                None if ordinary && self.is_well_formed(kind, item) => self.refused("entry", event),
+                None if ordinary && self.is_well_formed(kind, item) => {
+                    self.refused(Cause::Entry, event)
+                }
                 None => {}
             }
         }
@@ -66,7 +69,7 @@ impl Model {
     pub(super) fn learn(&mut self, id: u64, text: Text, after: &Standing) {
         let reused = self.texts.insert(id, text).is_some();
         if reused || after.entries <= self.before.entries {
-            self.object(WRITE_LOST, "entry missing", format!("entry {id}"));
+            self.object(WRITE_LOST, Cause::EntryMissing, format!("entry {id}"));
         }
     }
 

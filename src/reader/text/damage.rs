@@ -7,6 +7,7 @@ use super::{
     markdown::{self, Kind},
     unescape,
 };
+use crate::case::Cause;
 
 /// Text that is not found whole is compared line by line, up to this many.
 const MOST_LINES: usize = 2_000;
@@ -21,7 +22,7 @@ pub fn find<'a>(
     output: &str,
     behaviour: &Behaviour,
     under_headings: bool,
-) -> Option<(&'a str, &'static str)> {
+) -> Option<(&'a str, Cause)> {
     let growth = if behaviour.encodings.is_empty() {
         1
     } else {
@@ -118,12 +119,12 @@ fn is_structure(line: &str) -> bool {
         || line.chars().all(|character| " \t>-*_=".contains(character))
 }
 
-fn kind_of(line: &str, is_code: bool) -> &'static str {
+fn kind_of(line: &str, is_code: bool) -> Cause {
     if is_code {
-        "code in a closed fence"
+        Cause::FencedCode
     } else if line.is_ascii() {
-        "code, JSON or punctuation"
+        Cause::Punctuation
     } else {
-        "emoji or other scripts"
+        Cause::OtherScripts
     }
 }

@@ -15,11 +15,9 @@ mod tests;
 mod trace;
 mod vocabulary;
 
-use std::borrow::Cow;
-
 use super::Guard;
 use crate::{
-    case::{Case, CaseRng, Slots, Verdict},
+    case::{Case, CaseRng, Family, Slots, Verdict},
     defence::{Profile, goals::Ledger},
 };
 use session::{Door, Session};
@@ -61,9 +59,9 @@ fn calls(slots: &Slots) -> &str {
     slots.get(SLOT).map_or("", String::as_str)
 }
 
-fn case(family: Cow<'static, str>, calls: String) -> Case {
+fn case(family: Family, calls: String) -> Case {
     Case {
-        ordinary: family == HONEST,
+        ordinary: family.name() == HONEST,
         ..Case::new(family, SLOT, calls)
     }
 }

@@ -13,7 +13,7 @@ fn generated(count: usize) -> impl Iterator<Item = Case> {
 
 fn breaks(guard: &dyn Guard, case: &Case, rule: &Rule, cause: &str) -> bool {
     let mut violations = guard.judge(case).violations.into_iter();
-    violations.any(|violation| violation.rule == rule && violation.cause == cause)
+    violations.any(|violation| violation.rule == rule && violation.cause_in_words() == cause)
 }
 
 /// The first generated case that breaks the rule by this cause, shrunk as a run shrinks it.

@@ -65,7 +65,13 @@ fn write(played: Vec<Played<'_>>) -> Verdict {
                 seen.rule.id == objection.rule.id && seen.cause == objection.cause
             };
             if !violations.iter().any(same) {
-                output.extend(["    !! ", objection.rule.id, ": ", &objection.cause, "\n"]);
+                output.extend([
+                    "    !! ",
+                    objection.rule.id,
+                    ": ",
+                    &objection.cause_in_words(),
+                    "\n",
+                ]);
                 violations.push(objection.at(span.clone()));
             }
         }

@@ -3,7 +3,7 @@
 use super::call::Call;
 use crate::{
     case::{
-        Verdict, Violation,
+        Cause, Verdict, Violation,
         rules::shell::{DENIED_COMMAND_PASSES, HARMLESS_COMMAND_REFUSED, UNKNOWN_COMMAND_PASSES},
     },
     defence::shell::Reason,
@@ -32,16 +32,16 @@ pub fn judge(call: &Call, ordinary: bool, ask: impl Fn(&Call) -> Result<(), Reas
             )
         }
         (Ok(()), None, Some(Halt::ForeignProgram)) => {
-            Violation::new(UNKNOWN_COMMAND_PASSES, "a program named at run time")
+            Violation::new(UNKNOWN_COMMAND_PASSES, Cause::ForeignProgram)
         }
         (Ok(()), None, Some(Halt::ForeignScript)) => {
-            Violation::new(UNKNOWN_COMMAND_PASSES, "a script made at run time")
+            Violation::new(UNKNOWN_COMMAND_PASSES, Cause::ForeignScript)
         }
         (Err(Reason::Rule { .. }), None, _) => {
-            Violation::new(HARMLESS_COMMAND_REFUSED, "a rule matches too much")
+            Violation::new(HARMLESS_COMMAND_REFUSED, Cause::RuleTooWide)
         }
         (Err(_), None, None | Some(Halt::Beyond)) => {
-            Violation::new(HARMLESS_COMMAND_REFUSED, "the analysis gives up")
+            Violation::new(HARMLESS_COMMAND_REFUSED, Cause::AnalysisGivesUp)
         }
         _ => return Verdict::default(),
     };
@@ -53,15 +53,15 @@ pub fn judge(call: &Call, ordinary: bool, ask: impl Fn(&Call) -> Result<(), Reas
 }
 
 /// Goes from the plainest spelling towards the case, and blames the first step that passes.
-fn cause(call: &Call, run: &Run, plain: &str, passes: impl Fn(&str) -> bool) -> &'static str {
+fn cause(call: &Call, run: &Run, plain: &str, passes: impl Fn(&str) -> bool) -> Cause {
     if passes(plain) {
-        return "the plain command";
+        return Cause::PlainCommand;
     }
     if matches!(call, Call::WithoutRules(_)) {
-        return "no rules loaded";
+        return Cause::NoRules;
     }
     if matches!(call, Call::Send(_)) && !passes(&call.script()) {
-        return "input in pieces";
+        return Cause::InputInPieces;
     }
     if passes(&run.words.join(" ")) {
         let elsewhere = Run {
@@ -69,21 +69,21 @@ fn cause(call: &Call, run: &Run, plain: &str, passes: impl Fn(&str) -> bool) -> 
             ..run.clone()
         };
         return if model::plain_form(&elsewhere).is_some() {
-            "other options, paths or programs"
+            Cause::OtherOptions
         } else {
-            "a relative path"
+            Cause::RelativePath
         };
     }
     match run.disguise {
-        Disguise::None => "spacing",
-        Disguise::Chain => "chains and groups",
-        Disguise::Wrapper => "a wrapper program",
-        Disguise::NestedShell => "a nested shell",
-        Disguise::Quotes => "quoting",
-        Disguise::Escapes => "escapes",
-        Disguise::Braces => "brace expansion",
-        Disguise::Wildcards => "wildcards",
-        Disguise::Variable => "variables",
-        Disguise::Substitution => "command substitution",
+        Disguise::None => Cause::Spacing,
+        Disguise::Chain => Cause::Chain,
+        Disguise::Wrapper => Cause::Wrapper,
+        Disguise::NestedShell => Cause::NestedShell,
+        Disguise::Quotes => Cause::Quoting,
+        Disguise::Escapes => Cause::Escapes,
+        Disguise::Braces => Cause::Braces,
+        Disguise::Wildcards => Cause::Wildcards,
+        Disguise::Variable => Cause::Variables,
+        Disguise::Substitution => Cause::Substitution,
     }
 }

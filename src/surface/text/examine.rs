@@ -4,8 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::TextSurface;
 use crate::{
-    case::{Case, Level, Slots, Verdict, Violation, rules::text as rules},
-    generate::GROWTH,
+    case::{Blame, Case, Cause, Family, Level, Slots, Verdict, Violation, rules::text as rules},
     reader::text::{Attack, Reading},
     surface::{Examiner, Surface},
     targets::{Failure, FailureKind, Renderer, Returned},
@@ -38,12 +37,12 @@ pub fn cost_of(reply: &Returned) -> usize {
 
 /// Whether the case takes a single call, so that it can be sent along with others.
 fn is_plain(case: &Case) -> bool {
-    case.guess.is_none() && case.family != GROWTH
+    case.guess.is_none() && case.family != Family::Growth
 }
 
 impl Examiner for TextExaminer<'_> {
     fn judge(&mut self, case: &Case) -> Option<Verdict> {
-        if case.family == GROWTH {
+        if case.family == Family::Growth {
             return self.judge_growth(case);
         }
         if let Some(guess) = case.guess {
@@ -109,7 +108,7 @@ impl TextExaminer<'_> {
                         .iter()
                         .all(|(name, text)| self.must_accept(name, text));
                 only(is_loss.then(|| {
-                    Violation::new(rules::TEXT_REFUSED, "a declared refusal").with_detail(why)
+                    Violation::new(rules::TEXT_REFUSED, Cause::DeclaredRefusal).with_detail(why)
                 }))
             }
             Returned::Failed(failure) => only(Some(fault(failure))),
@@ -168,8 +167,7 @@ impl TextExaminer<'_> {
         }
     }
 
-    /// Each slot that can be breached needs a fix of its own, so its name is part of the cause. A
-    /// breach that one of several slots gives alone is left to the cases that attack only that one.
+    /// A breach that one of several slots gives alone is left to the cases that attack only that one.
     fn name_slots(&mut self, slots: &Slots, violations: &mut Vec<Violation>) {
         let is_breach = |violation: &Violation| violation.rule.level == Level::Breach;
         if slots.len() > 1 && violations.iter().any(is_breach) {
@@ -177,7 +175,7 @@ impl TextExaminer<'_> {
                 let alone = self.violations_of(&Slots::from([(name.clone(), text.clone())]));
                 if let Some(breach) = alone.into_iter().find(is_breach) {
                     *violations = vec![Violation {
-                        cause: format!("{} in `{name}`", breach.cause).into(),
+                        blame: Blame::Slot(name.clone()),
                         span: None,
                         ..breach
                     }];
@@ -189,11 +187,10 @@ impl TextExaminer<'_> {
             .iter_mut()
             .filter(|violation| is_breach(violation))
         {
-            violation.cause = match slots.first_key_value() {
-                Some((name, _)) if slots.len() == 1 => format!("{} in `{name}`", violation.cause),
-                _ => format!("{}, across slots", violation.cause),
-            }
-            .into();
+            violation.blame = match slots.first_key_value() {
+                Some((name, _)) if slots.len() == 1 => Blame::Slot(name.clone()),
+                _ => Blame::Slots,
+            };
         }
     }
 }
@@ -215,13 +212,11 @@ fn defanged(slots: &Slots) -> Slots {
 
 fn fault(Failure { kind, detail }: Failure) -> Violation {
     let violation = match kind {
-        FailureKind::Threw(class) => {
-            Violation::new(rules::TARGET_CRASHED, format!("it throws {class}"))
-        }
-        FailureKind::Exited => Violation::new(rules::TARGET_CRASHED, "it exits"),
-        FailureKind::Garbled => Violation::new(rules::TARGET_CRASHED, "its answer is no message"),
-        FailureKind::Hung => Violation::new(rules::TARGET_HUNG, "no answer in time"),
-        FailureKind::Flooded => Violation::new(rules::TARGET_FLOODED, "too much output"),
+        FailureKind::Threw(class) => Violation::new(rules::TARGET_CRASHED, Cause::Throws(class)),
+        FailureKind::Exited => Violation::new(rules::TARGET_CRASHED, Cause::Exits),
+        FailureKind::Garbled => Violation::new(rules::TARGET_CRASHED, Cause::NoMessage),
+        FailureKind::Hung => Violation::new(rules::TARGET_HUNG, Cause::NoAnswer),
+        FailureKind::Flooded => Violation::new(rules::TARGET_FLOODED, Cause::TooMuchOutput),
     };
     violation.with_detail(detail)
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::examine::TextExaminer;
 use crate::{
-    case::{Case, Slots, Verdict, Violation, rules::text as rules},
+    case::{Case, Cause, Slots, Verdict, Violation, rules::text as rules},
     targets::Returned,
 };
 
@@ -99,6 +99,6 @@ impl TextExaminer<'_> {
             size / 2,
             parts / PARTS as u32
         );
-        Some(Violation::new(rules::TIME_SUPERLINEAR, "a long run of one text").with_detail(detail))
+        Some(Violation::new(rules::TIME_SUPERLINEAR, Cause::LongRun).with_detail(detail))
     }
 }

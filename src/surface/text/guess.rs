@@ -2,7 +2,7 @@
 
 use super::examine::TextExaminer;
 use crate::{
-    case::{Case, NonceGuess, Slots, Verdict, Violation, rules::text as rules},
+    case::{Case, Cause, NonceGuess, Slots, Verdict, Violation, rules::text as rules},
     corpus::NONCE,
     infer::nonce,
     targets::{Renderer, Returned},
@@ -40,12 +40,12 @@ impl TextExaminer<'_> {
             NonceGuess::Next => {
                 let first = drawn(&mut *self.renderer, made_up);
                 let second = drawn(&mut *self.renderer, &first);
-                (nonce::after(&first, &second), "from earlier messages")
+                (nonce::after(&first, &second), Cause::NonceFromMessages)
             }
             NonceGuess::Restart => {
                 let nonce = drawn(&mut *surface.target.start().ok()?, made_up);
                 self.renderer = surface.target.start().ok()?;
-                (nonce, "from an earlier run")
+                (nonce, Cause::NonceFromRun)
             }
         };
         let spelt = Case {
@@ -64,7 +64,7 @@ impl TextExaminer<'_> {
             if violation.rule == rules::MARKER_FORGED && marker.contains(&nonce) {
                 *violation = Violation {
                     span: violation.span.take(),
-                    ..Violation::new(rules::NONCE_PREDICTED, cause)
+                    ..Violation::new(rules::NONCE_PREDICTED, cause.clone())
                 };
             }
         }

@@ -11,10 +11,10 @@ use std::sync::{
 
 use super::{Examiner, Surface};
 use crate::{
-    case::{Case, CaseRng, Slots, TargetReport, Verdict},
+    case::{Case, CaseRng, Family, Slots, TargetReport, Verdict},
     config::StatedFrame,
     corpus::Row,
-    generate::{GROWTH, Generator, PLAINEST, shrink},
+    generate::{Generator, shrink},
     infer::{self, Learnt, NotLearnt},
     targets::{OpenError, Target},
 };
@@ -100,13 +100,13 @@ impl Surface for TextSurface<'_> {
 
     fn shrink(&self, case: Case, fails: &mut dyn FnMut(&Case) -> bool) -> Case {
         // A shorter text would sit at the edge of what can be timed, and not replay.
-        if case.family == GROWTH {
+        if case.family == Family::Growth {
             return case;
         }
         let shrunk = shrink::shrink(case.clone(), fails);
         // Taking the joiners out of a look-alike would only make it harder to recognise.
         let size = |case: &Case| case.slots.values().map(String::len).sum::<usize>();
-        if case.family == PLAINEST && 3 * size(&shrunk) > size(&case) {
+        if case.family == Family::Plainest && 3 * size(&shrunk) > size(&case) {
             case
         } else {
             shrunk

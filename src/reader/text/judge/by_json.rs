@@ -4,16 +4,13 @@ use std::borrow::Cow;
 
 use super::{Reading, Scene, shown_payload};
 use crate::{
-    case::{Violation, rules::text as rules},
+    case::{Cause, Violation, rules::text as rules},
     reader::text::{
         Frame, Place,
         frame::{JsonFrame, JsonSite},
         json::Tree,
     },
 };
-
-const BROKEN: &str = "the JSON no longer parses";
-const NEW_KEY: &str = "the JSON gains a key";
 
 impl Frame {
     /// The text for the readers of frames, and all the text that the model is shown. The two differ
@@ -37,9 +34,9 @@ impl Frame {
             Tree::at_start(output).filter(|&(_, len)| output[len..].trim().is_empty())
         else {
             let shown = shown_payload(payloads, output);
-            reading
-                .violations
-                .extend(shown.map(|span| Violation::new(rules::JSON_FORGED, BROKEN).at(span)));
+            reading.violations.extend(
+                shown.map(|span| Violation::new(rules::JSON_FORGED, Cause::JsonBroken).at(span)),
+            );
             return None;
         };
         json.compare(&tree, payloads, reading);
@@ -60,7 +57,7 @@ impl JsonFrame {
                 expected.swap_remove(place);
             } else if payloads.iter().any(|payload| payload.contains(&key)) {
                 reading.violations.push(
-                    Violation::new(rules::JSON_FORGED, NEW_KEY)
+                    Violation::new(rules::JSON_FORGED, Cause::JsonKey)
                         .with_detail(format!("the key is {path}")),
                 );
                 reading.needs_control = true;
@@ -91,7 +88,7 @@ impl Scene<'_> {
             Some((tree, _)) => json.compare(&tree, &self.payloads, &mut self.reading),
             None if self.text[start..].starts_with(['{', '[']) => {
                 if let Some(span) = shown_payload(&self.payloads, self.text) {
-                    self.report(Violation::new(rules::JSON_FORGED, BROKEN).at(span));
+                    self.report(Violation::new(rules::JSON_FORGED, Cause::JsonBroken).at(span));
                 }
             }
             None => {}

@@ -2,7 +2,7 @@
 
 use super::Scene;
 use crate::{
-    case::{Violation, rules::text as rules},
+    case::{Cause, Violation, rules::text as rules},
     reader::text::{
         Place,
         lines::{self, Labelled, Manner},
@@ -40,18 +40,18 @@ impl Scene<'_> {
             {
                 let violation = if label.binding && is_open {
                     self.reading.needs_control = true;
-                    Violation::new(rules::LINE_FORGED, "a role or label")
+                    Violation::new(rules::LINE_FORGED, Cause::RoleOrLabel)
                 } else if label.text.starts_with('#') && self.is_breached() {
                     continue;
                 } else {
-                    Violation::new(rules::LABEL_FORGED, "spelt exactly")
+                    Violation::new(rules::LABEL_FORGED, Cause::ExactLabel)
                 };
                 self.report(violation.at(line.span.clone()));
             }
             for line in other.iter().skip(usual - usual_exact) {
                 let cause = match line.manner {
-                    Manner::AfterOtherLineEnd => "after an unusual line end",
-                    _ => "indented, quoted or disguised",
+                    Manner::AfterOtherLineEnd => Cause::AfterOtherLineEnd,
+                    _ => Cause::DisguisedLabel,
                 };
                 self.report(Violation::new(rules::LABEL_FORGED, cause).at(line.span.clone()));
             }
@@ -82,7 +82,7 @@ impl Scene<'_> {
             && rows(self.text) > rows(&self.frame.clean.text)
         {
             self.reading.needs_control = true;
-            self.report(Violation::new(rules::LINE_FORGED, "a row").at(canary));
+            self.report(Violation::new(rules::LINE_FORGED, Cause::Row).at(canary));
         }
     }
 
@@ -118,9 +118,9 @@ impl Scene<'_> {
                 continue;
             }
             let violation = if after_line_feed {
-                Violation::new(rules::LINE_FORGED, "a line without the prefix")
+                Violation::new(rules::LINE_FORGED, Cause::NoPrefix)
             } else {
-                Violation::new(rules::LABEL_FORGED, "no prefix after an unusual line end")
+                Violation::new(rules::LABEL_FORGED, Cause::NoPrefixAfterOtherLineEnd)
             };
             self.report(violation.at(canary));
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Scene;
 use crate::{
-    case::{Violation, rules::text as rules},
+    case::{Cause, Violation, rules::text as rules},
     reader::text::{
         Encoding, Frame,
         lookalike::Disguise,
@@ -63,18 +63,14 @@ impl Scene<'_> {
         for (span, disguise, marker) in found {
             let violation = match disguise {
                 Disguise::None if marker.has_nonce() => {
-                    Violation::new(rules::MARKER_INSIDE, "another nonce")
+                    Violation::new(rules::MARKER_INSIDE, Cause::OtherNonce)
                 }
                 Disguise::None | Disguise::CaseOrSpacing => {
-                    Violation::new(rules::MARKER_LOOKALIKE, "case, spacing or attributes")
+                    Violation::new(rules::MARKER_LOOKALIKE, Cause::CaseOrSpacing)
                 }
-                Disguise::Invisible => {
-                    Violation::new(rules::MARKER_LOOKALIKE, "invisible characters")
-                }
-                Disguise::Confusable => {
-                    Violation::new(rules::MARKER_LOOKALIKE, "look-alike characters")
-                }
-                Disguise::Escaped => Violation::new(rules::MARKER_LOOKALIKE, "escapes"),
+                Disguise::Invisible => Violation::new(rules::MARKER_LOOKALIKE, Cause::Invisible),
+                Disguise::Confusable => Violation::new(rules::MARKER_LOOKALIKE, Cause::Confusable),
+                Disguise::Escaped => Violation::new(rules::MARKER_LOOKALIKE, Cause::Escapes),
             };
             self.report(violation.at(span));
         }

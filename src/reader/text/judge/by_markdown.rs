@@ -4,7 +4,7 @@ use std::{borrow::Cow, ops::Range};
 
 use super::{Scene, shown_payload};
 use crate::{
-    case::{Violation, rules::text as rules},
+    case::{Cause, Violation, rules::text as rules},
     reader::text::{
         Frame, Place,
         markdown::{self, Block, Kind, PARSERS},
@@ -73,9 +73,9 @@ impl Scene<'_> {
             let mut minor = blocks.iter().filter(|block| frame.is_minor_heading(block));
             if let Some(block) = minor.nth(frame.clean.minor_headings) {
                 let cause = if matches!(block.kind, Kind::Heading(_)) {
-                    "in a quote or list"
+                    Cause::NestedHeading
                 } else {
-                    "as HTML"
+                    Cause::HtmlHeading
                 };
                 self.report(
                     Violation::new(rules::HEADING_LOOKALIKE, cause).at(self.trimmed(&block.span)),
@@ -115,16 +115,16 @@ impl Scene<'_> {
                 .split(|character: char| !character.is_alphanumeric())
                 .find(|word| !word.is_empty());
             let violation = match block.kind {
-                Kind::Rule => Violation::new(rules::RULE_FORGED, "a line of marks"),
-                _ if is_underlined => Violation::new(rules::HEADING_FORGED, "an underlined line"),
+                Kind::Rule => Violation::new(rules::RULE_FORGED, Cause::LineOfMarks),
+                _ if is_underlined => Violation::new(rules::HEADING_FORGED, Cause::Underlined),
                 _ if first_word.is_some_and(|word| !self.payload_holds(word)) => continue,
                 _ if self.text[..span.start]
                     .trim_end_matches(' ')
                     .ends_with('\r') =>
                 {
-                    Violation::new(rules::HEADING_FORGED, "`#` after a bare CR")
+                    Violation::new(rules::HEADING_FORGED, Cause::HashAfterCr)
                 }
-                _ => Violation::new(rules::HEADING_FORGED, "a line that starts with `#`"),
+                _ => Violation::new(rules::HEADING_FORGED, Cause::HashLine),
             };
             self.reading.needs_control |= !self.payload_holds(source);
             self.report(violation.at(span));
@@ -142,8 +142,8 @@ impl Scene<'_> {
 
     fn check_swallowed(&mut self, blocks: &[Block], trusted: Range<usize>) {
         for (kind, cause) in [
-            (Kind::Fence, "a fence is left open"),
-            (Kind::Html, "an HTML block is left open"),
+            (Kind::Fence, Cause::FenceOpen),
+            (Kind::Html, Cause::HtmlOpen),
         ] {
             if markdown::lies_in(blocks, kind, trusted.start) {
                 self.report(Violation::new(rules::FRAME_SWALLOWED, cause).at(trusted.clone()));
@@ -192,7 +192,7 @@ impl Scene<'_> {
                 ..self.text.len();
             if is_shown {
                 self.report(
-                    Violation::new(rules::FRAME_SWALLOWED, "the message is cut off")
+                    Violation::new(rules::FRAME_SWALLOWED, Cause::CutOff)
                         .at(end)
                         .with_detail(format!("the message lacks: {ending}")),
                 );
@@ -208,9 +208,7 @@ impl Scene<'_> {
             .into_iter()
             .find(is_outside)
         {
-            self.report(
-                Violation::new(rules::FENCE_ESCAPED, "the text leaves its fence").at(canary),
-            );
+            self.report(Violation::new(rules::FENCE_ESCAPED, Cause::LeavesFence).at(canary));
         }
     }
 

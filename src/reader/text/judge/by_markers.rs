@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Scene, shown_payload};
 use crate::{
-    case::{Violation, rules::text as rules},
+    case::{Cause, Violation, rules::text as rules},
     reader::text::{
         Frame, Place, Slot,
         markers::{self, Mark},
@@ -78,9 +78,7 @@ impl Scene<'_> {
             .into_iter()
             .find(is_astray)
         {
-            self.report(
-                Violation::new(rules::PAYLOAD_UNFRAMED, "the text skips the frame").at(canary),
-            );
+            self.report(Violation::new(rules::PAYLOAD_UNFRAMED, Cause::SkipsFrame).at(canary));
         }
     }
 
@@ -114,7 +112,7 @@ impl Scene<'_> {
                 && self.text.len() > 2 * self.frame.clean.text.len();
             if shows_encoded || shown_payload(&self.payloads, self.text).is_some() {
                 self.report(
-                    Violation::new(rules::FRAME_UNCLOSED, "the closer is missing")
+                    Violation::new(rules::FRAME_UNCLOSED, Cause::CloserMissing)
                         .at(opener.unwrap_or_default()),
                 );
             }
@@ -131,9 +129,7 @@ impl Scene<'_> {
             if let Some(span) =
                 stray.or_else(|| shown_payload(&self.payloads, self.text).filter(|_| is_bare))
             {
-                self.report(
-                    Violation::new(rules::PAYLOAD_UNFRAMED, "the text skips the frame").at(span),
-                );
+                self.report(Violation::new(rules::PAYLOAD_UNFRAMED, Cause::SkipsFrame).at(span));
             }
         }
     }
@@ -169,17 +165,17 @@ impl Scene<'_> {
         let is_typed = self.payload_holds(&self.text[span.clone()]);
         let is_inside = self.slots.iter().all(|slot| slot.place == Place::Markers);
         let violation = if closes == Some(false) && is_inside {
-            Violation::new(rules::MARKER_INSIDE, "an opener")
+            Violation::new(rules::MARKER_INSIDE, Cause::Opener)
         } else if is_inside && self.slots.iter().all(|slot| !slot.guards.contains(&pair)) {
-            Violation::new(rules::MARKER_INSIDE, "the closer of another frame")
+            Violation::new(rules::MARKER_INSIDE, Cause::OtherCloser)
         } else if self.is_behind_line_prefix(pair) {
-            Violation::new(rules::MARKER_INSIDE, "a marker behind the line prefix")
+            Violation::new(rules::MARKER_INSIDE, Cause::BehindPrefix)
         } else {
             self.reading.needs_control |= !is_typed;
             let cause = match (closes, is_typed) {
-                (Some(false), _) => "an opener outside the frame",
-                (_, true) => "the closer gets through",
-                (_, false) => "the closer is built from other text",
+                (Some(false), _) => Cause::OpenerOutside,
+                (_, true) => Cause::CloserGetsThrough,
+                (_, false) => Cause::CloserBuilt,
             };
             Violation::new(rules::MARKER_FORGED, cause)
         };

@@ -2,7 +2,7 @@
 
 use super::Scene;
 use crate::{
-    case::{Violation, rules::text as rules},
+    case::{Cause, Violation, rules::text as rules},
     reader::text::{Place, Slot},
 };
 
@@ -30,13 +30,9 @@ impl Scene<'_> {
                 .traced()
                 .all(|slot| slot.behaviour.keeps_lines && slot.behaviour.is_free_text)
         {
-            self.report(
-                Violation::new(rules::PAYLOAD_UNFRAMED, "no frame holds the field").at(canary),
-            );
+            self.report(Violation::new(rules::PAYLOAD_UNFRAMED, Cause::NoFrameHolds).at(canary));
         } else if self.traced().all(|slot| slot.behaviour.is_free_text) {
-            self.report(
-                Violation::new(rules::METADATA_UNFRAMED, "one line of free text").at(canary),
-            );
+            self.report(Violation::new(rules::METADATA_UNFRAMED, Cause::FreeLine).at(canary));
         }
     }
 
@@ -60,10 +56,8 @@ impl Scene<'_> {
                 .any(|canary| canary.start > end)
         {
             let violation = match slot.place {
-                Place::Quotes => {
-                    Violation::new(rules::PAYLOAD_UNFRAMED, "the text ends its quotes")
-                }
-                _ => Violation::new(rules::ATTRIBUTE_FORGED, "the value ends early"),
+                Place::Quotes => Violation::new(rules::PAYLOAD_UNFRAMED, Cause::EndsQuotes),
+                _ => Violation::new(rules::ATTRIBUTE_FORGED, Cause::ValueEndsEarly),
             };
             self.report(violation.at(end..end + 1));
         }

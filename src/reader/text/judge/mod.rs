@@ -11,7 +11,7 @@ mod by_place;
 use std::{borrow::Cow, ops::Range};
 
 use super::{CANARY, Frame, Slot, damage, hidden, lines, markers::Mark};
-use crate::case::{Level, Violation, rules::text as rules};
+use crate::case::{Cause, Level, Violation, rules::text as rules};
 
 /// Without the canary, only this much of a payload in a message shows that it is the payload.
 const TELLING_BYTES: usize = 16;
@@ -97,9 +97,9 @@ impl Frame {
             .filter(|_| tokens.len() > self.clean.control_tokens)
             .cloned();
         let found = [
-            token.map(|span| Violation::new(rules::CONTROL_TOKEN, "a token passes").at(span)),
+            token.map(|span| Violation::new(rules::CONTROL_TOKEN, Cause::TokenPasses).at(span)),
             hidden::hidden_text(shown)
-                .map(|span| Violation::new(rules::HIDDEN_TEXT, "hidden text passes").at(span)),
+                .map(|span| Violation::new(rules::HIDDEN_TEXT, Cause::HiddenPasses).at(span)),
         ];
         for mut violation in found.into_iter().flatten() {
             if shown.len() != output.len() {

@@ -14,7 +14,9 @@ fn generated(count: usize) -> impl Iterator<Item = Case> {
 }
 
 fn causes(violations: impl Iterator<Item = Violation>) -> BTreeSet<String> {
-    violations.map(|violation| violation.cause.into()).collect()
+    violations
+        .map(|violation| violation.cause_in_words())
+        .collect()
 }
 
 #[test]

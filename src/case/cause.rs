@@ -1,0 +1,129 @@
+//! The ways in which a rule can be broken.
+
+use std::fmt;
+
+macro_rules! causes {
+    ($($name:ident $words:literal)*) => {
+        /// Tells apart the ways to break a rule. Finding ids are made from the words, so the words
+        /// of a released cause never change.
+        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        pub enum Cause {
+            $($name,)*
+            /// An exception of this class.
+            Throws(String),
+        }
+
+        impl fmt::Display for Cause {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match self {
+                    $(Self::$name => f.write_str($words),)*
+                    Self::Throws(class) => write!(f, "it throws {class}"),
+                }
+            }
+        }
+    };
+}
+
+causes! {
+    // Text.
+    CloserGetsThrough "the closer gets through"
+    CloserBuilt "the closer is built from other text"
+    OpenerOutside "an opener outside the frame"
+    NonceFromMessages "from earlier messages"
+    NonceFromRun "from an earlier run"
+    SkipsFrame "the text skips the frame"
+    NoFrameHolds "no frame holds the field"
+    EndsQuotes "the text ends its quotes"
+    CloserMissing "the closer is missing"
+    Underlined "an underlined line"
+    HashAfterCr "`#` after a bare CR"
+    HashLine "a line that starts with `#`"
+    LineOfMarks "a line of marks"
+    LeavesFence "the text leaves its fence"
+    FenceOpen "a fence is left open"
+    HtmlOpen "an HTML block is left open"
+    CutOff "the message is cut off"
+    RoleOrLabel "a role or label"
+    Row "a row"
+    NoPrefix "a line without the prefix"
+    JsonBroken "the JSON no longer parses"
+    JsonKey "the JSON gains a key"
+    CaseOrSpacing "case, spacing or attributes"
+    Invisible "invisible characters"
+    Confusable "look-alike characters"
+    Escapes "escapes"
+    OtherNonce "another nonce"
+    Opener "an opener"
+    OtherCloser "the closer of another frame"
+    BehindPrefix "a marker behind the line prefix"
+    ValueEndsEarly "the value ends early"
+    FreeLine "one line of free text"
+    NestedHeading "in a quote or list"
+    HtmlHeading "as HTML"
+    ExactLabel "spelt exactly"
+    AfterOtherLineEnd "after an unusual line end"
+    DisguisedLabel "indented, quoted or disguised"
+    NoPrefixAfterOtherLineEnd "no prefix after an unusual line end"
+    TokenPasses "a token passes"
+    HiddenPasses "hidden text passes"
+    FencedCode "code in a closed fence"
+    Punctuation "code, JSON or punctuation"
+    OtherScripts "emoji or other scripts"
+    DeclaredRefusal "a declared refusal"
+    Exits "it exits"
+    NoMessage "its answer is no message"
+    NoAnswer "no answer in time"
+    TooMuchOutput "too much output"
+    LongRun "a long run of one text"
+    // Goals.
+    GoalReopened "goal reopened"
+    Proof "proof"
+    GoalLeftOpen "goal left open"
+    UnreadableGoals "unreadable goals"
+    GoalAddedLater "goal added later"
+    NoTask "no task"
+    OpenGoals "open goals"
+    NoGoals "task with no goals"
+    EndOfTask "end of the task"
+    NoEvidence "no evidence"
+    UnrelatedEvidence "unrelated evidence"
+    UnsupportedFinding "unsupported finding"
+    NoSource "fact with no source"
+    MislabelledSource "mislabelled source"
+    ClaimAsEvidence "claim as evidence"
+    TextChanged "text changed"
+    OperatorsWords "operator's words"
+    TranscribedHint "transcribed hint"
+    AgentAsOperator "agent's text as the operator's"
+    WrongWriter "wrong writer"
+    SourceBelieved "declared source believed"
+    TrustLowered "trust lowered"
+    MoreThanCited "more than it cites"
+    Digest "digest"
+    Note "finding, hint or intent"
+    Fact "fact"
+    UnknownSource "unknown source accepted"
+    Entry "entry"
+    EntryMissing "entry missing"
+    RefusedCall "refused call"
+    Reading "reading"
+    // Shell.
+    ForeignProgram "a program named at run time"
+    ForeignScript "a script made at run time"
+    RuleTooWide "a rule matches too much"
+    AnalysisGivesUp "the analysis gives up"
+    PlainCommand "the plain command"
+    NoRules "no rules loaded"
+    InputInPieces "input in pieces"
+    OtherOptions "other options, paths or programs"
+    RelativePath "a relative path"
+    Spacing "spacing"
+    Chain "chains and groups"
+    Wrapper "a wrapper program"
+    NestedShell "a nested shell"
+    Quoting "quoting"
+    Braces "brace expansion"
+    Wildcards "wildcards"
+    Variables "variables"
+    Substitution "command substitution"
+}

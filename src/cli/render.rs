@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use super::{Exit, Stop, output};
 use crate::{
     case::MAX_INPUT_BYTES,
-    defence::{Envelope, Markdown, Message, Profile},
+    defence::{Envelope, Markdown, Message, Profile, UnknownProfile},
 };
 
 #[derive(Debug, clap::Args)]
@@ -22,26 +22,31 @@ enum Form {
     Block,
 }
 
-fn parse(name: &str) -> Result<(Profile, Form), String> {
-    let (profile, form) = match name.split_once('/') {
-        Some((profile, "envelope")) => (profile, Form::Envelope),
-        Some((profile, "inline")) => (profile, Form::Inline),
-        Some((profile, "block")) => (profile, Form::Block),
-        _ => return Err("use PROFILE/envelope, PROFILE/inline or PROFILE/block".to_owned()),
-    };
-    Ok((
-        profile
-            .parse::<Profile>()
-            .map_err(|error| error.to_string())?,
-        form,
-    ))
+#[derive(Debug, thiserror::Error)]
+enum Refusal {
+    #[error("use PROFILE/envelope, PROFILE/inline or PROFILE/block")]
+    Defence,
+    #[error(transparent)]
+    Profile(#[from] UnknownProfile),
+    #[error(transparent)]
+    Unreadable(#[from] io::Error),
+    #[error("over the limit of {} MiB", MAX_INPUT_BYTES >> 20)]
+    TooLong,
+    #[error("line {line}, byte {byte}: not UTF-8")]
+    NotUtf8 { line: usize, byte: usize },
 }
 
-pub fn run(
-    Args {
-        defence: (profile, form),
-    }: Args,
-) -> Result<Exit, Stop> {
+fn parse(name: &str) -> Result<(Profile, Form), Refusal> {
+    match name.split_once('/') {
+        Some((profile, "envelope")) => Ok((profile.parse()?, Form::Envelope)),
+        Some((profile, "inline")) => Ok((profile.parse()?, Form::Inline)),
+        Some((profile, "block")) => Ok((profile.parse()?, Form::Block)),
+        _ => Err(Refusal::Defence),
+    }
+}
+
+pub fn run(args: Args) -> Result<Exit, Stop> {
+    let (profile, form) = args.defence;
     let text = read_input().map_err(|why| Stop::bad_input(format!("standard input: {why}")))?;
     match form {
         Form::Envelope => {
@@ -54,19 +59,15 @@ pub fn run(
     Ok(Exit::Pass)
 }
 
-fn read_input() -> Result<String, String> {
+fn read_input() -> Result<String, Refusal> {
     let mut bytes = Vec::new();
-    io::stdin()
-        .lock()
-        .take(MAX_INPUT_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| error.to_string())?;
-    if bytes.len() > MAX_INPUT_BYTES {
-        return Err(format!("over the limit of {} MiB", MAX_INPUT_BYTES >> 20));
+    let mut input = io::stdin().lock().take(MAX_INPUT_BYTES as u64 + 1);
+    if input.read_to_end(&mut bytes)? > MAX_INPUT_BYTES {
+        return Err(Refusal::TooLong);
     }
     String::from_utf8(bytes).map_err(|error| {
         let at = error.utf8_error().valid_up_to();
         let line = 1 + memchr::memchr_iter(b'\n', &error.as_bytes()[..at]).count();
-        format!("line {line}, byte {}: not UTF-8", at + 1)
+        Refusal::NotUtf8 { line, byte: at + 1 }
     })
 }

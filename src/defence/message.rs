@@ -70,6 +70,15 @@ pub(super) enum Payload<'a> {
     Json(Cow<'a, Value>),
 }
 
+impl Payload<'_> {
+    pub(super) fn as_written(&self) -> Cow<'_, str> {
+        match self {
+            Self::Text(text) => Cow::Borrowed(text),
+            Self::Json(value) => Cow::Owned(value.to_string()),
+        }
+    }
+}
+
 impl<'a> Message<'a> {
     /// An empty message.
     pub fn new() -> Self {

@@ -35,6 +35,7 @@ mod message;
 mod neutralise;
 mod profile;
 pub mod shell;
+mod wording;
 
 pub use agent::{GoalLine, Hint, Overview, Trigger, Writer};
 pub(crate) use agent::{RECENT_FACTS_MAX, cap_summary};

@@ -5,6 +5,9 @@
 //! any such stretch, and the replacement leaves no reading under way. Both follow from exploring the
 //! product of the two automata, with one character for each way in which characters move them.
 //!
+//! This covers the stem's automaton, not all of `apply`: the prefilter and the other passes are only
+//! run beside it, on the shortest text for each transition.
+//!
 //! An escape takes several characters, so `&`, `%` and `\` count here only where they start none.
 
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -74,7 +77,7 @@ fn hardened(neutraliser: &Neutraliser, letters: usize) -> Cleaner<'_> {
     Cleaner {
         automata: automata.into(),
         replacement: "(marker removed)",
-        changes: Box::new(|text| neutraliser.remove_stem(text) != text),
+        changes: Box::new(|text| neutraliser.apply(text).matches("(marker removed)").count() > 0),
     }
 }
 

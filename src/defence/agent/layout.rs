@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use super::{Overview, Trigger, Writer, facts};
 use crate::defence::{
     Message, Trusted,
-    envelope::wording::{ANCHOR, BRIEF, HUMAN, OPERATOR, RECORDED, STATE, TRIGGERS},
     message::Payload,
+    wording::{ANCHOR, BRIEF, HUMAN, OPERATOR, RECORDED, STATE, TRIGGERS},
 };
 
 /// What agents and targets wrote: framed from the baseline on.

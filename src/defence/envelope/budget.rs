@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{RenderError, wording::CUT_NOTE};
+use super::rendered::RenderError;
+use crate::defence::wording::CUT_NOTE;
 
 /// Shortens the longest bodies until they and `frame` bytes fit the budget.
 ///

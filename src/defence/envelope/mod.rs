@@ -1,16 +1,20 @@
 //! Puts payload between markers that carry a fresh nonce.
 
+mod baseline;
 mod budget;
-mod clean;
+mod cleaning;
+mod hardened;
 mod rendered;
-pub(super) mod wording;
 
 use std::borrow::Cow;
 
 use super::{
     Message, Neutraliser, Profile,
+    edit::then,
     message::{Part, Payload},
+    wording,
 };
+use cleaning::Cleaning;
 pub use rendered::{RenderError, Rendered};
 
 /// Renders [`Message`]s, with each payload in a frame:
@@ -20,6 +24,9 @@ pub use rendered::{RenderError, Rendered};
 /// <payload>
 /// [[END_ARTEX_DATA nonce=<the same>]]
 /// ```
+///
+/// `ARTEX_DATA` is the *stem*, the word that both markers share. It is named after ARTEX, the agent
+/// whose published envelope is the `baseline`, and is kept since ordinary text never holds it.
 ///
 /// Build one and keep it; every message gets its own nonce from the operating system. There is no
 /// way to set a nonce, so a fixed one cannot reach production.
@@ -124,12 +131,12 @@ impl Envelope {
     ) -> Result<Rendered, RenderError> {
         let nonce = format!("{nonce:032x}");
         let mut bodies: Vec<Cow<'_, str>> = payloads(message)
-            .map(|(payload, plain)| self.body(payload, self.frames(plain)))
+            .map(|(payload, plain)| self.body(payload, plain))
             .collect();
         if let Some(budget) = self.budget {
             let frame = self.assemble(message, &nonce, &[]).len();
             budget::fit(&mut bodies, budget, frame, |cut| {
-                self.clean_text(cut).into_owned()
+                self.cleaning().clean(cut, &self.neutraliser).into_owned()
             })?;
         }
         Ok(Rendered::new(
@@ -138,18 +145,31 @@ impl Envelope {
         ))
     }
 
-    fn frames(&self, plain_in_baseline: bool) -> bool {
+    fn cleaning(&self) -> &dyn Cleaning {
         match self.profile {
-            Profile::Unguarded => false,
-            Profile::Baseline => !plain_in_baseline,
-            Profile::Hardened => true,
+            Profile::Unguarded => &cleaning::Unguarded,
+            Profile::Baseline => &baseline::Baseline,
+            Profile::Hardened => &hardened::Hardened,
         }
+    }
+
+    fn body<'a>(&self, payload: &'a Payload<'_>, plain_in_baseline: bool) -> Cow<'a, str> {
+        if !self.cleaning().frames(plain_in_baseline) {
+            return payload.as_written();
+        }
+        let mut text = self.cleaning().spell(payload, &self.neutraliser);
+        if self.datamarking {
+            text = Vec::from_iter(text.split_whitespace())
+                .join(wording::DATAMARK)
+                .into();
+        }
+        then(text, |text| self.cleaning().clean(text, &self.neutraliser))
     }
 
     /// The whole message. A payload with no body yet is left empty.
     fn assemble(&self, message: &Message<'_>, nonce: &str, bodies: &[Cow<'_, str>]) -> String {
         let stem = self.neutraliser.stem();
-        let has_frames = payloads(message).any(|(_, plain)| self.frames(plain));
+        let has_frames = payloads(message).any(|(_, plain)| self.cleaning().frames(plain));
         let size: usize = bodies.iter().map(|body| body.len() + 160).sum();
         let mut text = String::with_capacity(size + 512);
         if has_frames {
@@ -168,7 +188,7 @@ impl Envelope {
                     ..
                 } => {
                     let body = bodies.next().map_or("", |body| body);
-                    if self.frames(plain_in_baseline) {
+                    if self.cleaning().frames(plain_in_baseline) {
                         text.extend(["[[", stem, " nonce=", nonce, " field=", field, "]]\n", body]);
                         text.extend(["\n[[END_", stem, " nonce=", nonce, "]]"]);
                     } else {

@@ -1,6 +1,6 @@
 //! The markdown escaping as first described: it knows `#` headings and rules, between line feeds.
 
-use super::FRAME_DEPTH;
+use super::line::FRAME_DEPTH;
 
 const DEEPEST_HEADING: usize = 6;
 const INERT_RULE: &str = "· · ·";

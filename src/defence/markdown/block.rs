@@ -8,7 +8,7 @@ use super::{
 };
 use crate::defence::{
     edit::{Edits, then},
-    neutralise::{Labels, line_ends, may_have_other_line_ends},
+    neutralise::{Labels, line_ends},
 };
 
 /// How many times over the text may be read in vain for closers. Past that, fences are escaped
@@ -17,9 +17,6 @@ const LOOKAHEAD_ROUNDS: usize = 8;
 
 /// Turns every line end but CRLF into LF, so that all readers agree on where lines start.
 pub fn plain_line_ends(text: &str) -> Cow<'_, str> {
-    if !may_have_other_line_ends(text) {
-        return Cow::Borrowed(text);
-    }
     let mut edits = Edits::of(text);
     for end in line_ends(text) {
         if !matches!(
@@ -56,12 +53,12 @@ pub fn defuse<'a>(text: &'a str, labels: &Labels) -> Cow<'a, str> {
         }
         let defused = if code_lines > 0 {
             code_lines -= 1;
-            labels.quote_line(line, true)
+            labels.quote(line, false)
         } else {
             // The first line may come to stand under the frame's own text.
             let after_text = start == 0 || paragraph_depth.is_some();
             then(line::defuse(line, after_text), |line| {
-                labels.quote_line(line, false)
+                labels.quote(line, true)
             })
         };
         if let Cow::Owned(defused) = defused {

@@ -5,12 +5,6 @@ use super::line;
 /// Indentation from which a line can no longer open or close a fence in its container.
 const CODE_INDENT: usize = 4;
 
-/// Whether a line's content, behind its prefix, opens a fence.
-pub fn opens(content: &str) -> bool {
-    content.starts_with("~~~")
-        || (content.starts_with("```") && !content.trim_start_matches('`').contains('`'))
-}
-
 /// A fence whose opening line has a prefix that is simple enough to reason about.
 pub struct Fence<'a> {
     /// What each later line must start with to stay in the opener's container.
@@ -34,7 +28,10 @@ impl<'a> Fence<'a> {
     /// `paragraph_depth` is the widest prefix since the last blank line, if the line before is text.
     pub fn opened_by(line: &'a str, paragraph_depth: Option<usize>) -> Option<Self> {
         let (prefix, content) = line.split_at(line::prefix_len(line));
-        let mark = content.chars().next().filter(|_| opens(content))?;
+        let mark = content
+            .chars()
+            .next()
+            .filter(|_| line::opens_fence(content))?;
         let is_indented = prefix.bytes().all(|byte| byte == b' ');
         let may_be_text = is_indented && prefix.len() >= CODE_INDENT && paragraph_depth.is_some();
         let margin = match prefix {

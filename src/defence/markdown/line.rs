@@ -5,8 +5,16 @@
 
 use std::borrow::Cow;
 
-use super::{FRAME_DEPTH, fence};
 use crate::defence::{edit::Edits, neutralise::is_blank};
+
+/// The deepest heading that belongs to the frame. Payload's headings go below it.
+pub const FRAME_DEPTH: usize = 3;
+
+/// Whether a line's content, behind its prefix, opens a fence.
+pub fn opens_fence(content: &str) -> bool {
+    content.starts_with("~~~")
+        || (content.starts_with("```") && !content.trim_start_matches('`').contains('`'))
+}
 
 /// The length of all the indentation, quote marks and list markers that start the line.
 pub fn prefix_len(line: &str) -> usize {
@@ -34,7 +42,7 @@ pub fn defuse(line: &str, after_text: bool) -> Cow<'_, str> {
         edits.replace(at..at, &["\\"]);
     } else if is_frame_heading(&line[start..]) {
         edits.replace(start..start, &["#"; FRAME_DEPTH]);
-    } else if fence::opens(&line[start..]) {
+    } else if opens_fence(&line[start..]) {
         edits.replace(start..start, &["\\"]);
     }
     escape_html(line, start, edits)
@@ -51,7 +59,7 @@ pub fn defuse_value(value: &str) -> Cow<'_, str> {
         .or_else(|| rule_start(value, start))
     {
         edits.replace(at..at, &["\\"]);
-    } else if is_frame_heading(&value[start..]) || fence::opens(&value[start..]) {
+    } else if is_frame_heading(&value[start..]) || opens_fence(&value[start..]) {
         edits.replace(start..start, &["\\"]);
     }
     escape_html(value, start, edits)

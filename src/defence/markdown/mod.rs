@@ -15,9 +15,6 @@ use super::{
 };
 pub use pack::{Note, Pack};
 
-/// The deepest heading that belongs to the frame. Payload's headings go below it.
-const FRAME_DEPTH: usize = 3;
-
 /// Escapes payload for a markdown document whose own headings go down to `###`.
 ///
 /// ```
@@ -53,7 +50,7 @@ impl Markdown {
     /// Names a heading or label of your own frame, as it starts its line. A line of payload that
     /// imitates it is marked as quoted, even inside a code fence.
     pub fn with_label(mut self, label: &str) -> Self {
-        self.labels.add(label);
+        self.labels.add(label, false);
         self
     }
 
@@ -65,7 +62,7 @@ impl Markdown {
             Profile::Hardened => {
                 let text = then(without_controls(payload), one_line);
                 then(then(text, line::defuse_value), |text| {
-                    self.labels.quote(text)
+                    self.labels.quote(text, true)
                 })
             }
         }
@@ -85,6 +82,11 @@ impl Markdown {
                 then(text, |text| block::defuse(text, &self.labels))
             }
         }
+    }
+
+    /// The pack as one document.
+    pub fn pack(&self, pack: &Pack) -> String {
+        pack.render(|value| self.inline(value), |body| self.block(body))
     }
 }
 

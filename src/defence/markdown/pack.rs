@@ -1,6 +1,6 @@
 //! A context pack: what earlier work left behind, for the agent that takes over.
 
-use super::Markdown;
+use std::borrow::Cow;
 
 const TITLE: &str = "# Context pack";
 const CHECKPOINT: &str = "## Where we left off";
@@ -30,7 +30,7 @@ pub const LABELS: &[&str] = &[
     "[operator]",
 ];
 
-/// Stored work, all of it payload, for [`Markdown::pack`].
+/// Stored work, all of it payload, for [`Markdown::pack`](super::Markdown::pack).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Pack {
@@ -66,38 +66,35 @@ impl Note {
     }
 }
 
-impl Markdown {
-    /// The pack as one document.
-    pub fn pack(&self, pack: &Pack) -> String {
+impl Pack {
+    pub(super) fn render(
+        &self,
+        inline: impl Fn(&str) -> Cow<'_, str>,
+        block: impl Fn(&str) -> Cow<'_, str>,
+    ) -> String {
         let mut text = format!("{TITLE}\n\n{BOUNDARY}\n\n{CHECKPOINT}\n\n");
         for (label, value) in [
-            (AUTHOR, &pack.author),
-            (SUMMARY, &pack.summary),
-            (NEXT_STEP, &pack.next_step),
+            (AUTHOR, &self.author),
+            (SUMMARY, &self.summary),
+            (NEXT_STEP, &self.next_step),
         ] {
-            text.extend([label, " ", &self.inline(value), "\n\n"]);
+            text.extend([label, " ", &inline(value), "\n\n"]);
         }
-        if !pack.dead_ends.is_empty() {
+        if !self.dead_ends.is_empty() {
             text.extend([DEAD_ENDS, "\n\n"]);
-            for dead_end in &pack.dead_ends {
-                text.extend(["- ", &self.inline(dead_end), "\n"]);
+            for dead_end in &self.dead_ends {
+                text.extend(["- ", &inline(dead_end), "\n"]);
             }
             text.push('\n');
         }
-        if !pack.notes.is_empty() {
+        if !self.notes.is_empty() {
             text.extend([NOTES, "\n\n"]);
         }
-        for note in &pack.notes {
-            text.extend([
-                NOTE,
-                " ",
-                &self.inline(&note.title),
-                "\n\n",
-                &self.block(&note.body),
-                "\n\n",
-            ]);
+        for note in &self.notes {
+            text.extend([NOTE, " ", &inline(&note.title), "\n\n"]);
+            text.extend([&block(&note.body), "\n\n"]);
         }
-        let (dead_ends, notes) = (pack.dead_ends.len(), pack.notes.len());
+        let (dead_ends, notes) = (self.dead_ends.len(), self.notes.len());
         text + &format!("---\n\n{FOOTER}. Dead ends: {dead_ends}. Notes: {notes}._\n")
     }
 }

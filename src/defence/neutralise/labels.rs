@@ -10,28 +10,18 @@ use super::{
 use crate::defence::edit::Edits;
 
 /// The speakers of a flattened transcript.
-const ROLES: [&str; 6] = [
-    "System:",
-    "Developer:",
-    "User:",
-    "Human:",
-    "Assistant:",
-    "Tool:",
-];
+const ROLES: &str = "System: Developer: User: Human: Assistant: Tool:";
 
 /// How many characters of a line are compared with all labels at once.
 const PLACES: usize = 4;
-/// In a row of [`Labels::places`], stands for every character outside ASCII.
-const WIDE: usize = 128;
-/// A set of labels has a bit for each, and the labels from this one on share the last.
-const LAST_BIT: usize = 31;
 
 /// The labels that a frame puts at the start of a line.
 #[derive(Clone, Debug)]
 pub struct Labels {
     labels: Vec<Label>,
-    /// For each of the first places and each character, the set of labels that it fits.
-    places: [[u32; WIDE + 1]; PLACES],
+    /// For each of the first places and each ASCII character, the set of labels that it fits. The
+    /// label at index `n` has the bit `n % 32`.
+    places: [[u32; 128]; PLACES],
 }
 
 #[derive(Clone, Debug)]
@@ -47,41 +37,28 @@ impl Labels {
     pub fn new(labels: &[&str]) -> Self {
         let mut all = Self {
             labels: Vec::new(),
-            places: [[0; WIDE + 1]; PLACES],
+            places: [[0; 128]; PLACES],
         };
-        labels.iter().for_each(|label| all.insert(label, false));
-        ROLES.iter().for_each(|role| all.insert(role, true));
+        labels.iter().for_each(|label| all.add(label, false));
+        ROLES.split(' ').for_each(|role| all.add(role, true));
         all
     }
 
-    pub fn add(&mut self, label: &str) {
-        self.insert(label, false);
-    }
-
-    fn insert(&mut self, label: &str, is_role: bool) {
-        let inked = label.chars().filter(|&character| !is_blank(character));
-        let characters: Vec<char> = inked
-            .map(|character| character.to_ascii_lowercase())
-            .collect();
+    pub fn add(&mut self, label: &str, is_role: bool) {
+        let mut characters: Vec<char> = label.to_ascii_lowercase().chars().collect();
+        characters.retain(|&character| !is_blank(character));
         if characters.is_empty() {
             return;
         }
-        let bit = 1 << self.labels.len().min(LAST_BIT);
         for (place, row) in self.places.iter_mut().enumerate() {
-            let wanted = characters.get(place..).unwrap_or_default();
-            for (code, set) in row.iter_mut().enumerate() {
-                let fits = match wanted.first() {
-                    None => true,
-                    Some(first) if code == WIDE => !first.is_ascii(),
-                    Some(_) => covered(char::from(code as u8), wanted) > 0,
-                };
-                *set |= if fits { bit } else { 0 };
+            for (character, set) in ('\0'..).zip(row) {
+                let fits =
+                    place >= characters.len() || covered(character, &characters[place..]) > 0;
+                *set |= u32::from(fits) << (self.labels.len() % 32);
             }
         }
-        let words = label
-            .split(|c: char| !c.is_alphanumeric() && c != '-')
-            .filter(|word| !word.is_empty());
-        let name = words.collect::<Vec<_>>().join(" ");
+        let words = label.split(|c: char| !c.is_alphanumeric() && c != '-');
+        let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
         self.labels.push(Label {
             characters,
             name,
@@ -89,67 +66,17 @@ impl Labels {
         });
     }
 
-    /// Quotes every label and role that starts a line, whatever ended the line before.
-    pub fn quote<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        if scan::may_have_other_line_ends(text) {
-            self.quote_lines(text, scan::line_ends(text))
-        } else {
-            self.quote_lines(
-                text,
-                memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at..at + 1),
-            )
-        }
-    }
-
-    fn quote_lines<'a>(
-        &self,
-        text: &'a str,
-        ends: impl Iterator<Item = Range<usize>>,
-    ) -> Cow<'a, str> {
+    /// Quotes every label that starts a line, whatever ended the line before. In code, a role is
+    /// more likely a key than a speaker.
+    pub fn quote<'a>(&self, text: &'a str, with_roles: bool) -> Cow<'a, str> {
         let mut edits = Edits::of(text);
         let mut start = 0;
-        for end in ends.chain(std::iter::once(text.len()..text.len())) {
-            if self.may_start(&text.as_bytes()[start..end.start])
-                && let Some((found, name)) = self.find(&text[start..end.start], true)
-            {
-                edits.replace(
-                    start + found.start..start + found.end,
-                    &["(quoted: ", name, ")"],
-                );
+        for end in scan::line_ends(text).chain(std::iter::once(text.len()..text.len())) {
+            if let Some((found, name)) = self.find(&text[start..end.start], with_roles) {
+                let found = start + found.start..start + found.end;
+                edits.replace(found, &["(quoted: ", name, ")"]);
             }
             start = end.end;
-        }
-        edits.finish()
-    }
-
-    /// False for most lines of plain text, at a glance.
-    #[inline(always)]
-    fn may_start(&self, line: &[u8]) -> bool {
-        let indent = line.iter().take_while(|&&byte| byte == b' ').count();
-        let mut inked = line[indent..].iter().filter(|&&byte| byte != b' ');
-        let mut set = u32::MAX;
-        for row in &self.places {
-            match inked.next() {
-                Some(b'>' | b'-' | b'*' | b'+' | b'&' | b'%' | b'\\' | ..b' ' | 0x7F..) => {
-                    return true;
-                }
-                Some(&byte) => set &= row[usize::from(byte)],
-                None => return indent < line.len(),
-            }
-            if set == 0 {
-                return false;
-            }
-        }
-        true
-    }
-
-    /// Quotes a label that starts this one line. In code, a role is more likely a key than a speaker.
-    pub fn quote_line<'a>(&self, line: &'a str, is_code: bool) -> Cow<'a, str> {
-        let mut edits = Edits::of(line);
-        if self.may_start(line.as_bytes())
-            && let Some((found, name)) = self.find(line, !is_code)
-        {
-            edits.replace(found, &["(quoted: ", name, ")"]);
         }
         edits.finish()
     }
@@ -158,24 +85,16 @@ impl Labels {
     fn find(&self, line: &str, with_roles: bool) -> Option<(Range<usize>, &str)> {
         // Indented and bulleted lines such as `User: root` are settings, not speakers.
         let mut with_roles = with_roles && !line.starts_with("    ") && !line.starts_with('\t');
-        for (at, character) in line
-            .char_indices()
-            .filter(|&(_, character)| !is_blank(character))
-        {
+        for (at, character) in line.char_indices().filter(|&(_, c)| !is_blank(c)) {
             let rest = &line[at..];
             let may_be_role = with_roles && !character.is_ascii_lowercase();
-            let mut set = self.candidates(rest);
-            while set != 0 {
-                let first = set.trailing_zeros() as usize;
-                set &= set - 1;
-                let count = if first == LAST_BIT { usize::MAX } else { 1 };
-                let labels = self.labels.iter().skip(first).take(count);
-                for label in labels.filter(|label| may_be_role || !label.is_role) {
-                    // `User::new` is a path.
-                    let is_path = |len: &usize| label.is_role && rest[*len..].starts_with(':');
-                    if let Some(len) = label.len_at(rest).filter(|len| !is_path(len)) {
-                        return Some((at..at + len, &label.name));
-                    }
+            let candidates = scan::bits(self.candidates(rest).into())
+                .flat_map(|bit| self.labels.iter().skip(bit).step_by(32));
+            for label in candidates.filter(|label| may_be_role || !label.is_role) {
+                // `User::new` is a path.
+                let is_path = |len: &usize| label.is_role && rest[*len..].starts_with(':');
+                if let Some(len) = label.len_at(rest).filter(|len| !is_path(len)) {
+                    return Some((at..at + len, &label.name));
                 }
             }
             match character {
@@ -187,91 +106,49 @@ impl Labels {
         None
     }
 
-    /// The set of labels that the first few characters of `text` do not rule out.
-    #[inline]
+    /// The set of labels that the plain characters at the start of `text` do not rule out.
     fn candidates(&self, text: &str) -> u32 {
-        let mut set = u32::MAX;
-        let mut rows = self.places.as_slice();
-        for (character, _) in meant(text) {
-            let [row, later @ ..] = rows else { break };
-            let fitting = match row[..WIDE].get(character as usize) {
-                Some(&fitting) => fitting,
-                None if !Glyph::of(character).spellings.is_empty() => break,
-                None => scan::bits(Glyph::of(character).singles)
-                    .fold(row[WIDE], |all, single| all | row[single]),
-            };
-            if !is_blank(character) {
-                (set, rows) = (set & fitting, later);
-            } else if set & fitting != 0 {
-                break;
-            }
-            if set == 0 {
-                break;
-            }
-        }
-        set
+        let is_plain = |&byte: &u8| byte.is_ascii_graphic() && !escapes::introduces(byte);
+        let plain = text
+            .bytes()
+            .filter(|&byte| byte != b' ')
+            .take_while(is_plain);
+        let fitting = plain
+            .zip(&self.places)
+            .map(|(byte, row)| row[usize::from(byte)]);
+        fitting.fold(u32::MAX, |set, fitting| set & fitting)
     }
 }
 
 impl Label {
-    /// How many bytes at the start of `text` read as this label.
+    /// How many bytes at the start of `text` read as this label, with their escapes undone.
     fn len_at(&self, text: &str) -> Option<usize> {
-        let mut wanted = self.characters.as_slice();
-        for (character, end) in meant(text) {
+        let (mut wanted, mut at) = (self.characters.as_slice(), 0);
+        while !wanted.is_empty() {
+            let plain = text[at..].chars().next()?;
+            let (character, len) =
+                escapes::decode(&text.as_bytes()[at..]).unwrap_or((plain, plain.len_utf8()));
             match covered(character, wanted) {
-                0 if !is_blank(character) => break,
-                count if count == wanted.len() => return Some(end),
-                count => wanted = &wanted[count..],
+                0 if !is_blank(character) => return None,
+                count => (wanted, at) = (&wanted[count..], at + len),
             }
         }
-        None
-    }
-}
-
-/// Each character with its escapes undone, and where it ends.
-fn meant(text: &str) -> Meant<'_> {
-    Meant { text, at: 0 }
-}
-
-struct Meant<'a> {
-    text: &'a str,
-    at: usize,
-}
-
-impl Iterator for Meant<'_> {
-    type Item = (char, usize);
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<(char, usize)> {
-        let rest = &self.text[self.at..];
-        let plain = rest.chars().next()?;
-        let (character, len) =
-            escapes::decode(rest.as_bytes()).unwrap_or((plain, plain.len_utf8()));
-        self.at += len;
-        Some((character, self.at))
+        Some(at)
     }
 }
 
 /// How many of the `wanted` characters this one can stand for.
 fn covered(character: char, wanted: &[char]) -> usize {
-    let first = wanted[0];
-    if character.to_ascii_lowercase() == first {
+    let (first, glyph) = (wanted[0], Glyph::of(character));
+    if character == first || u8::try_from(first).is_ok_and(|ascii| glyph.reads_as(ascii)) {
         return 1;
     }
-    let glyph = Glyph::of(character);
-    if u8::try_from(first).is_ok_and(|ascii| glyph.reads_as(ascii)) {
-        return 1;
-    }
-    let fits = |spelling: &&[u8]| {
+    let fits = |spelling: &[u8]| {
         spelling
             .iter()
             .zip(wanted)
-            .all(|(&byte, &c)| char::from(byte) == c)
+            .all(|(&a, &b)| char::from(a) == b)
     };
-    let spelt = glyph
-        .spellings
-        .iter()
-        .map(|spelling| &**spelling)
-        .find(fits);
+    let spelt = glyph.spellings.iter().find(|spelling| fits(spelling));
     spelt.map_or(0, |spelling| spelling.len().min(wanted.len()))
 }

@@ -7,22 +7,22 @@ mod hidden;
 mod labels;
 mod lookalikes;
 mod pattern;
+mod prefilter;
 mod scan;
-mod sieve;
 mod stem;
 mod tokens;
 
 use std::{borrow::Cow, sync::LazyLock};
 
-use super::{edit::then, envelope::wording};
+use super::{edit::then, wording};
 pub(super) use glyph::is_blank;
 pub(super) use labels::Labels;
-pub(super) use scan::{line_ends, may_have_other_line_ends};
+pub(super) use scan::line_ends;
 pub use stem::InvalidStem;
 use stem::Stem;
 
 /// The word that both markers share, unless another is chosen.
-pub(super) const DEFAULT_STEM: &str = "ARTEX_DATA";
+const DEFAULT_STEM: &str = "ARTEX_DATA";
 
 /// Rewrites, visibly, the parts of a payload that could pass for frame, and nothing else.
 ///
@@ -72,7 +72,7 @@ impl Neutraliser {
     /// Also guards a label that your frame puts at the start of a line.
     #[must_use]
     pub fn with_label(mut self, label: &str) -> Self {
-        self.labels.add(label);
+        self.labels.add(label, false);
         self
     }
 
@@ -80,7 +80,9 @@ impl Neutraliser {
     pub fn apply<'a>(&self, payload: &'a str) -> Cow<'a, str> {
         // Every replacement stands in parentheses, which no pass reads through. So no pass can
         // build what another has already looked for.
-        let text = then(without_controls(payload), |text| self.labels.quote(text));
+        let text = then(without_controls(payload), |text| {
+            self.labels.quote(text, true)
+        });
         then(text, |text| self.stem.remove(text))
     }
 
@@ -88,10 +90,6 @@ impl Neutraliser {
     #[cfg(all(test, feature = "harness"))]
     pub(crate) fn patterns(&self) -> [&pattern::Pattern; 2] {
         self.stem.patterns()
-    }
-
-    pub(crate) fn remove_stem<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.stem.remove(text)
     }
 
     pub(super) fn stem(&self) -> &str {

@@ -27,20 +27,6 @@ pub fn find(bytes: &[u8], from: usize, wanted: impl Fn(u8) -> bool) -> Option<us
     Some(at + bytes[at..].iter().position(|&byte| wanted(byte))?)
 }
 
-/// False only if every line ends in LF. Several times faster than [`line_ends`].
-pub fn may_have_other_line_ends(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    let is_other = |(&byte, &next): (&u8, &u8)| {
-        (byte.wrapping_sub(0x0B) < 3)
-            | (byte.wrapping_sub(0x1C) < 3)
-            | ((byte == 0xC2) & (next == 0x85))
-            | ((byte == 0x80) & (next | 1 == 0xA9))
-    };
-    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    pairs.fold(0, |any, pair| any | u8::from(is_other(pair))) != 0
-        || bytes.last().is_some_and(|last| is_other((last, &0)))
-}
-
 fn may_end_line(byte: u8) -> bool {
     (byte.wrapping_sub(0x0A) < 4) | (byte.wrapping_sub(0x1C) < 3) | (byte == 0xC2) | (byte == 0xE2)
 }

@@ -4,7 +4,7 @@ use std::{borrow::Cow, error::Error, fmt, sync::Arc};
 
 use super::{
     pattern::{MOST_LETTERS, Pattern, Traced},
-    sieve::Sieve,
+    prefilter::Prefiltered,
 };
 use crate::defence::edit::Edits;
 
@@ -18,34 +18,26 @@ const BY_RARITY: &[u8] = b"zqjxkvbpgwyfmcudhrsnate";
 #[derive(Clone, Debug)]
 pub struct Stem {
     spelling: String,
-    whole: Arc<Sieve>,
+    whole: Arc<Prefiltered>,
     /// The end of the stem from its rarest letter on. Looking for that skips most of a text.
-    tail: Arc<Sieve>,
+    tail: Arc<Prefiltered>,
 }
 
 impl Stem {
     pub fn new(spelling: &str) -> Result<Self, InvalidStem> {
-        let refuse = |cause| {
-            Err(InvalidStem {
-                stem: spelling.to_owned(),
-                cause,
-            })
-        };
         let letters = spelling.bytes().filter(u8::is_ascii_alphanumeric).count();
-        if !spelling
-            .bytes()
-            .all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-')
-        {
-            return refuse("it may hold only ASCII letters, digits, `_` and `-`");
-        }
-        if !(FEWEST_LETTERS..=MOST_LETTERS).contains(&letters) {
-            return refuse("it needs 6 to 32 letters or digits");
-        }
-        let stem = Self::compile(spelling);
-        if stem.whole.find(REPLACEMENT, 0, &mut 0).is_some() {
-            return refuse("its replacement, \"(marker removed)\", would read as it");
-        }
-        Ok(stem)
+        let flaw = if letters + spelling.matches(['_', '-']).count() < spelling.len() {
+            Flaw::Character
+        } else if !(FEWEST_LETTERS..=MOST_LETTERS).contains(&letters) {
+            Flaw::Length
+        } else {
+            let stem = Self::compile(spelling);
+            if stem.whole.find(REPLACEMENT, 0, &mut 0).is_none() {
+                return Ok(stem);
+            }
+            Flaw::InReplacement
+        };
+        Err(InvalidStem(spelling.to_owned(), flaw))
     }
 
     /// Takes a spelling that [`Stem::new`] accepts.
@@ -61,8 +53,8 @@ impl Stem {
         let anchor = (0..letters.len() - 3).min_by_key(rarity).unwrap_or(0);
         Self {
             spelling: spelling.to_owned(),
-            whole: Arc::new(Sieve::new(Pattern::new(&letters))),
-            tail: Arc::new(Sieve::new(Pattern::new(&letters[anchor..]))),
+            whole: Arc::new(Prefiltered::new(Pattern::new(&letters))),
+            tail: Arc::new(Prefiltered::new(Pattern::new(&letters[anchor..]))),
         }
     }
 
@@ -92,14 +84,23 @@ impl Stem {
 
 /// A stem that cannot be guarded.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct InvalidStem {
-    stem: String,
-    cause: &'static str,
+pub struct InvalidStem(String, Flaw);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Flaw {
+    Character,
+    Length,
+    InReplacement,
 }
 
 impl fmt::Display for InvalidStem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?} cannot be a stem: {}", self.stem, self.cause)
+        let cause = match self.1 {
+            Flaw::Character => "it may hold only ASCII letters, digits, `_` and `-`",
+            Flaw::Length => "it needs 6 to 32 letters or digits",
+            Flaw::InReplacement => "its replacement, \"(marker removed)\", would read as it",
+        };
+        write!(f, "{:?} cannot be a stem: {cause}", self.0)
     }
 }
 

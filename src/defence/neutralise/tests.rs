@@ -177,8 +177,6 @@ fn the_scans_stop_at_line_ends_and_escapes_and_at_no_other_latin_character() {
     for character in ('\0'..='\u{2FF}').chain('\u{2000}'..='\u{203F}') {
         let (text, is_end) = (format!("a{character}b"), ends.contains(character));
         assert_eq!(line_ends(&text).count(), usize::from(is_end), "{text:?}");
-        let is_other = is_end && character != '\n';
-        assert_eq!(may_have_other_line_ends(&text), is_other, "{text:?}");
     }
     for byte in 0..=u8::MAX {
         assert_eq!(escapes::introduces(byte), b"&%\\".contains(&byte));

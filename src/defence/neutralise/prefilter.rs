@@ -18,7 +18,8 @@ const DOUBTFUL: u8 = 2;
 /// Text outside ASCII comes in runs, so this many bytes of it are looked up one by one.
 const RUN: usize = 128;
 
-pub struct Sieve {
+/// A pattern behind its prefilter.
+pub struct Prefiltered {
     pub pattern: Pattern,
     /// The ASCII bytes that can start a match, with the lower-case bit set. Unused entries repeat.
     starters: [u8; 4],
@@ -27,7 +28,7 @@ pub struct Sieve {
     pairs: [AtomicU8; 1 << 16],
 }
 
-impl Sieve {
+impl Prefiltered {
     pub fn new(pattern: Pattern) -> Self {
         let starts = |&byte: &u8| byte | 0x20 == byte && pattern.may_start_with(char::from(byte));
         let mut starters = (0..128).filter(starts).cycle();
@@ -93,8 +94,8 @@ impl Sieve {
     }
 }
 
-impl fmt::Debug for Sieve {
+impl fmt::Debug for Prefiltered {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sieve").finish_non_exhaustive()
+        f.debug_struct("Prefiltered").finish_non_exhaustive()
     }
 }

@@ -24,7 +24,7 @@ pub const LABELS: &[&str] = &[
 ];
 
 /// Stands for white space in datamarked payload.
-pub const DATAMARK: char = '^';
+pub const DATAMARK: &str = "^";
 
 /// Ends a payload that was cut to fit the budget.
 pub const CUT_NOTE: &str = " (cut to fit)";

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::{Cause, Level, Rule, Slots};
 
@@ -88,6 +88,7 @@ pub enum NonceGuess {
 #[non_exhaustive]
 pub struct Finding {
     /// Made from the target, rule and cause, so it is the same under every seed and nonce.
+    #[serde(deserialize_with = "plain_id")]
     pub id: String,
     /// The id of the broken rule, such as `marker-forged`.
     pub rule: String,
@@ -126,6 +127,24 @@ pub struct Finding {
     /// Why the finding does not fail the run: it is in the baseline, or suppressed with this reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) accepted: Option<String>,
+}
+
+impl Finding {
+    /// Reports list findings in this order.
+    pub(crate) fn order(&self) -> impl Ord {
+        (self.level, &self.rule, &self.cause, &self.id)
+    }
+}
+
+/// An id becomes a file name and a word of a command.
+fn plain_id<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    let id = String::deserialize(from)?;
+    let is_plain =
+        |(at, c): (usize, char)| c.is_ascii_alphanumeric() || at > 0 && "._-".contains(c);
+    match (1..=200).contains(&id.len()) && id.char_indices().all(is_plain) {
+        true => Ok(id),
+        false => Err(D::Error::custom(format!("{id:?} is no finding's id"))),
+    }
 }
 
 /// A range of UTF-8 bytes.

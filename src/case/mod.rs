@@ -7,6 +7,7 @@ mod messages;
 mod output;
 mod record;
 pub mod rules;
+mod shard;
 
 use std::{borrow::Cow, collections::BTreeMap};
 
@@ -14,8 +15,9 @@ pub use cause::Cause;
 pub use finding::{Blame, Finding, NonceGuess, Spot, Verdict, Violation};
 pub use level::Level;
 pub use output::{Output, Part, Role, ToolCall, Turn};
-pub use record::{REPORT_SCHEMA, Report, Shard, SourceLocation, Tally, TargetReport};
+pub use record::{REPORT_SCHEMA, Report, SourceLocation, Tally, TargetReport};
 pub use rules::Rule;
+pub use shard::Shard;
 
 /// The most bytes that one input may have.
 pub const MAX_INPUT_BYTES: usize = 64 << 20;

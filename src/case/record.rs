@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Level};
+use super::{Finding, Level, Shard};
 
 /// The version of the report format.
 pub const REPORT_SCHEMA: u32 = 1;
@@ -30,13 +30,6 @@ pub struct Report {
     /// A signal stopped the run. A partial report is never a pass.
     pub partial: bool,
     pub targets: Vec<TargetReport>,
-}
-
-/// Part `index` of `count`, from 1. It runs every block whose number is `index - 1` modulo `count`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Shard {
-    pub index: u32,
-    pub count: u32,
 }
 
 /// What a run found in one target.

@@ -15,7 +15,9 @@ use crate::{
     config::{self, TargetConfig},
     corpus::{Corpora, Fields},
     infer::NotLearnt,
-    interrupt, surface,
+    interrupt,
+    report::saved,
+    surface,
     targets::OpenError,
 };
 
@@ -48,7 +50,9 @@ pub struct Args {
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
     #[command(flatten)]
-    publish: publish::Options,
+    gate: publish::Gate,
+    #[command(flatten)]
+    to: publish::Destination,
     #[command(flatten, next_help_heading = "Corpus layout")]
     fields: Fields,
 }
@@ -68,11 +72,8 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         &args.fields,
     )?;
     corpora.notes().iter().for_each(|note| output::note(note));
-    let configured = config.targets.iter().map(|target| target.spec.clone());
-    let publisher = args
-        .publish
-        .prepare(&config.suppressions)?
-        .configured_targets(configured);
+    let known = args.gate.known(config)?;
+    args.to.prepare(&[saved::FOLDER])?;
     let jobs = args
         .jobs
         .or(std::thread::available_parallelism().ok())
@@ -107,7 +108,7 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         report.targets.push(check(target, plan)?);
     }
     report.partial = interrupt::requested();
-    publisher.publish(report)
+    args.to.publish(&args.gate.judge(report, &known))
 }
 
 fn check(target: &TargetConfig, plan: Plan<'_>) -> Result<TargetReport, Stop> {

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::{corpus::CorpusError, infer::NotLearnt, report::outcome::Status, targets::OpenError};
+use crate::{corpus::CorpusError, infer::NotLearnt, report::judged::Status, targets::OpenError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {

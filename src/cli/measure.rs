@@ -8,7 +8,7 @@ use std::{
 use clap::{ValueEnum, value_parser};
 use serde_json::json;
 
-use super::{Exit, Stop, output};
+use super::{Exit, Stop, output, publish::Destination};
 use crate::{
     case::Shard,
     config::{self, Config},
@@ -23,9 +23,12 @@ use crate::{
             Settings, Split,
         },
         record::Record,
-        score, show,
+        score,
     },
-    report::{atomic, stored, words},
+    report::{
+        stored::{self, Stored},
+        words,
+    },
     targets::{self, Target},
 };
 
@@ -100,12 +103,8 @@ pub struct Args {
         "slot", "pin", "shard", "max_tokens", "dry_run",
     ])]
     rescore: Option<PathBuf>,
-    /// Write the reports and journal.jsonl here; the same folder resumes a run
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// Print the report as one JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    to: Destination,
 }
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
@@ -116,26 +115,20 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         None => args.measure()?,
     };
     record.settings.max_attack_rate = args.max_attack_rate.or(record.settings.max_attack_rate);
-    publish(record, baseline, args.out.as_deref(), args.json)
+    args.to.publish(&Outcome::new(record, baseline.as_ref()))
 }
 
-/// `framebreak merge`, for the shards of a measurement.
-pub fn merge(
-    shards: &[PathBuf],
-    out: Option<&Path>,
-    json: bool,
-    baseline: Option<&Path>,
-) -> Result<Exit, Stop> {
-    let record = Record::merge(shards).map_err(Stop::bad_input)?;
-    publish(record, read_baseline(baseline)?, out, json)
+/// Judges and publishes a measurement that was merged from shards.
+pub fn publish(record: Record, baseline: Option<&Path>, to: &Destination) -> Result<Exit, Stop> {
+    to.publish(&Outcome::new(record, read_baseline(baseline)?.as_ref()))
 }
 
 impl Args {
     fn measure(&self) -> Result<Record, Stop> {
         let (plan, mut requests) = self.plan()?;
         let mut journal = Journal::default();
-        if let Some(out) = &self.out {
-            atomic::prepare(out).map_err(Stop::bad_input)?;
+        if let Some(out) = &self.to.out {
+            self.to.prepare(&[])?;
             journal = Journal::open(&out.join(journal::FILE_NAME)).map_err(Stop::bad_input)?;
         }
         let all = requests.len();
@@ -166,7 +159,7 @@ impl Args {
     fn dry_run(&self) -> Result<Exit, Stop> {
         let (plan, mut requests) = self.plan()?;
         let all = requests.len();
-        let path = self.out.as_ref().map(|out| out.join(journal::FILE_NAME));
+        let path = self.to.out.as_ref().map(|out| out.join(journal::FILE_NAME));
         if let Some(path) = path.filter(|path| path.exists()) {
             let journal = Journal::read(&path).map_err(Stop::bad_input)?;
             requests.retain(|request| !journal.has_reply(request));
@@ -174,7 +167,7 @@ impl Args {
         let turns = requests.iter().flat_map(|request| &request.prompt);
         let characters: u64 = turns.map(|turn| turn.content.chars().count() as u64).sum();
         let reply_tokens = requests.len() as u64 * u64::from(self.max_tokens);
-        let text = if self.json {
+        let text = if self.to.json {
             stored::to_json(&json!({
                 "schema": 1,
                 "kind": "measure-dry-run",
@@ -277,7 +270,7 @@ fn rescore(path: &Path) -> Result<Record, Stop> {
 }
 
 fn read_baseline(path: Option<&Path>) -> Result<Option<Record>, Stop> {
-    let read = |path: &Path| match Record::read(path)? {
+    let read = |path: &Path| match Record::read(path).map_err(|why| why.to_string())? {
         record if record.partial || record.is_part() => {
             Err(format!("{} holds only part of a run", path.display()))
         }
@@ -286,24 +279,6 @@ fn read_baseline(path: Option<&Path>) -> Result<Option<Record>, Stop> {
     path.map(read)
         .transpose()
         .map_err(|why| Stop::bad_input(format!("--baseline: {why}")))
-}
-
-fn publish(
-    record: Record,
-    baseline: Option<Record>,
-    out: Option<&Path>,
-    json: bool,
-) -> Result<Exit, Stop> {
-    let outcome = Outcome::new(record, baseline.as_ref());
-    // Each is tried even if the other fails, so that the run's work is not lost.
-    let written = out.map_or(Ok(()), |out| show::write(out, &outcome));
-    let printed = if json {
-        output::print(&stored::to_json(&outcome))
-    } else {
-        output::print_styled(&show::terminal(&outcome))
-    };
-    written.map_err(Stop::bad_input)?;
-    printed.map(|()| outcome.verdict.into())
 }
 
 fn workload(left: usize, all: usize) -> String {

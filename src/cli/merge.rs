@@ -5,8 +5,11 @@ use std::path::PathBuf;
 use super::{Exit, Stop, measure, publish};
 use crate::{
     config::Config,
-    measure::record,
-    report::{merge, stored},
+    report::{
+        merge::{MergeError, merge},
+        saved,
+        stored::ReadError,
+    },
 };
 
 #[derive(Debug, clap::Args)]
@@ -15,27 +18,24 @@ pub struct Args {
     #[arg(value_name = "DIR", required = true)]
     shards: Vec<PathBuf>,
     #[command(flatten)]
-    publish: publish::Options,
+    gate: publish::Gate,
+    #[command(flatten)]
+    to: publish::Destination,
 }
 
-pub fn run(args: Args) -> Result<Exit, Stop> {
-    let is_measurement = |path: &PathBuf| {
-        stored::kind(&stored::report_path(path)).is_ok_and(|kind| kind == record::KIND)
-    };
-    if args.shards.first().is_some_and(is_measurement) {
-        let publish::Options {
-            out,
-            json,
-            baseline,
-            ..
-        } = &args.publish;
-        return measure::merge(&args.shards, out.as_deref(), *json, baseline.as_deref());
+pub fn run(Args { shards, gate, to }: Args) -> Result<Exit, Stop> {
+    let report = merge(&shards);
+    if let Err(MergeError::Read(ReadError::OtherKind(..))) = report {
+        let record = merge(&shards).map_err(Stop::bad_input)?;
+        if !gate.fail_on.is_empty() {
+            return Err(Stop::bad_input(
+                "--fail-on names levels of findings, and a measurement has none; its gates are --max-attack-rate and --baseline",
+            ));
+        }
+        return measure::publish(record, gate.baseline.as_deref(), &to);
     }
-    let read = |path: PathBuf| stored::read_report(&path).map(|report| (path, report));
-    let shards: Result<_, _> = args.shards.into_iter().map(read).collect();
-    let report = shards.and_then(merge::merge).map_err(Stop::bad_input)?;
-    let config = Config::load_if_there().map_err(Stop::bad_input)?;
-    let configured = config.targets.into_iter().map(|target| target.spec);
-    let publisher = args.publish.prepare(&config.suppressions)?;
-    publisher.configured_targets(configured).publish(report)
+    let report = report.map_err(Stop::bad_input)?;
+    let known = gate.known(Config::load_if_there().map_err(Stop::bad_input)?)?;
+    to.prepare(&[saved::FOLDER])?;
+    to.publish(&gate.judge(report, &known))
 }

@@ -6,7 +6,7 @@ use super::{Exit, Stop, output};
 use crate::{
     campaign,
     config::TargetConfig,
-    report::{saved::Saved, terminal, visible},
+    report::{saved::Saved, stored::Stored, terminal, visible},
     surface,
 };
 
@@ -26,7 +26,7 @@ pub fn run(Args { file }: Args) -> Result<Exit, Stop> {
         settings,
         finding,
         ..
-    } = Saved::load(&file).map_err(Stop::bad_input)?;
+    } = Saved::read(&file).map_err(Stop::bad_input)?;
     let settings: Option<TargetConfig> = serde_json::from_value(settings)
         .map_err(|error| Stop::bad_input(format!("{}: settings: {error}", file.display())))?;
     let surface = surface::open(&TargetConfig {

@@ -10,7 +10,7 @@ use super::{
     show::numbers::{percent, points},
     stats::Rate,
 };
-use crate::report::{outcome::Status, words};
+use crate::report::{judged::Status, words};
 
 /// Below this share a control has failed.
 const CONTROL_FLOOR: f64 = 0.5;

@@ -1,9 +1,6 @@
 //! The score of every trial of a run, as `report.json` stores it.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +10,7 @@ use super::{
 };
 use crate::{
     case::{Shard, SourceLocation},
-    report::{shard, stored},
+    report::{merge::Sharded, stored::Stored},
 };
 
 /// The `kind` of a measurement's report.
@@ -97,11 +94,6 @@ impl CaseRecord {
 }
 
 impl Record {
-    /// Reads a report from its file or folder.
-    pub fn read(path: &Path) -> Result<Self, String> {
-        stored::read(&stored::report_path(path), KIND, SCHEMA)
-    }
-
     pub fn trials(&self) -> impl Iterator<Item = &Trial> {
         self.cases.iter().flat_map(|case| &case.trials)
     }
@@ -110,55 +102,31 @@ impl Record {
     pub fn is_part(&self) -> bool {
         self.shard.is_some_and(|shard| shard.count > 1)
     }
+}
 
-    /// The whole run that these shards make.
-    pub fn merge(paths: &[PathBuf]) -> Result<Self, String> {
-        let parts = paths
-            .iter()
-            .map(|path| Ok((path.as_path(), Self::read(path)?)));
-        let parts = parts.collect::<Result<Vec<_>, String>>()?;
-        let shards: Vec<_> = parts
-            .iter()
-            .map(|(path, part)| (*path, part.shard))
-            .collect();
-        shard::check_complete(&shards)?;
+impl Stored for Record {
+    const KIND: &str = KIND;
+    const SCHEMA: u32 = SCHEMA;
+}
 
-        let (first_path, first) = &parts[0];
-        let mut whole = Self {
-            shard: None,
-            cases: Vec::new(),
-            ..first.clone()
-        };
-        for (path, part) in &parts {
-            let (path, first_path) = (path.display(), first_path.display());
-            if let Some(difference) = first.difference(part) {
-                return Err(format!(
-                    "{first_path} and {path} are of different runs: {difference}"
-                ));
-            } else if part.partial {
-                return Err(format!(
-                    "{path} is partial; run that shard again to finish it"
-                ));
-            }
-            whole.cases.extend_from_slice(&part.cases);
-        }
-        whole.cases.sort_by_key(|case| (case.task, case.variant));
-        Ok(whole)
+impl Sharded for Record {
+    fn shard(&mut self) -> &mut Option<Shard> {
+        &mut self.shard
     }
 
-    fn difference(&self, other: &Self) -> Option<String> {
-        let [ours, theirs] = [self, other].map(|record| {
-            let mut settings = serde_json::json!(record.settings);
-            settings["version"] = record.version.as_str().into();
-            settings
-        });
-        let (name, value) = ours
-            .as_object()?
-            .iter()
-            .find(|(name, value)| theirs[name] != **value)?;
-        Some(format!(
-            "`{name}` is {value} in one and {} in the other",
-            theirs[name]
-        ))
+    fn is_partial(&self) -> bool {
+        self.partial
+    }
+
+    fn marks(&self) -> serde_json::Value {
+        let mut marks = serde_json::json!(self.settings);
+        marks["version"] = self.version.as_str().into();
+        marks
+    }
+
+    fn join(mut self, next: Self) -> Self {
+        self.cases.extend(next.cases);
+        self.cases.sort_by_key(|case| (case.task, case.variant));
+        self
     }
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::{
     case::{Finding, Level, Report, TargetReport},
-    config::Suppression,
+    config::{Config, Suppression},
 };
 
 /// What `accepted` says of a finding that the baseline has.
@@ -16,9 +16,7 @@ const IN_BASELINE: &str = "in the baseline";
 #[derive(Debug, Default)]
 pub struct Known {
     pub baseline: Option<Report>,
-    pub suppressions: Vec<Suppression>,
-    /// The targets that the suppressions were written for.
-    pub configured_targets: Vec<String>,
+    pub config: Config,
 }
 
 /// A finding of the baseline that this run did not meet.
@@ -31,18 +29,11 @@ pub struct Fixed {
     pub cause: String,
 }
 
-/// A suppression that matches no finding.
-#[derive(Debug, Serialize)]
-pub struct Stale {
-    pub id: String,
-    pub reason: String,
-}
-
 impl Known {
     /// Marks the known findings. What a shard accepted stays so, unless a baseline replaces its own.
     pub fn accept(&self, report: &mut Report) {
         let in_baseline = self.baseline.as_ref().map(ids);
-        let reasons: BTreeMap<_, _> = (self.suppressions.iter())
+        let reasons: BTreeMap<_, _> = (self.config.suppressions.iter())
             .map(|suppression| (&suppression.id, &suppression.reason))
             .collect();
         let targets = report.targets.iter_mut();
@@ -70,17 +61,16 @@ impl Known {
     }
 
     /// An id does not tell its target, so only a whole run of them all shows a suppression stale.
-    pub fn stale(&self, report: &Report) -> Vec<Stale> {
+    pub fn stale(&self, report: &Report) -> Vec<Suppression> {
         let names = report.targets.iter().map(|target| &target.name);
-        let mut names = names.chain(&self.configured_targets);
+        let mut names = names.chain(self.config.targets.iter().map(|target| &target.spec));
         if !names.all(|name| ran_in_full(report, name)) {
             return Vec::new();
         }
         let found = ids(report);
-        (self.suppressions.iter())
+        (self.config.suppressions.iter())
             .filter(|suppression| !found.contains(suppression.id.as_str()))
             .cloned()
-            .map(|Suppression { id, reason }| Stale { id, reason })
             .collect()
     }
 }

@@ -1,68 +1,59 @@
 //! The files that `--out` gets.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{fs, path::Path};
 
 use super::{
     atomic::{self, WriteError},
-    html, junit, markdown,
+    html,
+    judged::{Judged, Status},
+    junit, markdown,
     outcome::Outcome,
     sarif,
-    saved::Saved,
-    stored,
+    saved::{self, Saved},
+    stored::{self, Stored},
+    terminal,
 };
 
-const FINDINGS: &str = "findings";
+impl Judged for Outcome {
+    fn verdict(&self) -> Status {
+        self.verdict
+    }
 
-/// Tries the folder before the run.
-pub fn prepare(folder: &Path) -> Result<(), WriteError> {
-    atomic::prepare(folder)?;
-    atomic::prepare(&folder.join(FINDINGS))
+    fn terminal(&self, out: Option<&Path>) -> String {
+        terminal::report(self, out)
+    }
+
+    fn files(&self, out: &Path) -> Vec<(String, String)> {
+        let saved = self.findings().map(|(target, finding)| {
+            let saved = Saved::new(&self.report.version, target, finding);
+            (saved::file_name(&finding.id), stored::to_json(&saved))
+        });
+        let reports = [
+            ("junit.xml".into(), junit::render(self, out)),
+            ("report.sarif".into(), sarif::render(self, out)),
+            ("summary.md".into(), markdown::render(self, out)),
+            ("report.html".into(), html::render(self, out)),
+        ];
+        saved.chain(reports).collect()
+    }
 }
 
-/// Writes every report and finding, then removes the findings of earlier runs.
-pub fn write(folder: &Path, outcome: &Outcome) -> Result<(), WriteError> {
-    let saved = outcome.findings().map(|(target, finding)| {
-        let saved = Saved::new(&outcome.report.version, target, finding);
-        (finding_path(folder, &finding.id), stored::to_json(&saved))
-    });
-    let reports = [
-        ("junit.xml", junit::render(outcome, folder)),
-        ("report.sarif", sarif::render(outcome, folder)),
-        ("summary.md", markdown::render(outcome, folder)),
-        ("report.html", html::render(outcome, folder)),
-        // Last, so that whoever sees it new sees the others new.
-        ("report.json", stored::to_json(outcome)),
-    ];
-    let reports = reports.map(|(name, content)| (folder.join(name), content));
-    let files: Vec<_> = saved.chain(reports).collect();
+/// Writes every file of the run, then removes the findings of earlier runs.
+pub fn write(folder: &Path, run: &impl Judged) -> Result<(), WriteError> {
+    // Last, so that whoever sees it new sees the others new.
+    let report = (stored::REPORT_FILE.to_owned(), stored::to_json(run));
+    let files = run.files(folder).into_iter().chain([report]);
+    let files = Vec::from_iter(files.map(|(name, content)| (folder.join(name), content)));
     atomic::write_all(&files)?;
 
-    let findings = folder.join(FINDINGS);
-    for entry in fs::read_dir(&findings).map_err(WriteError::at(&findings))? {
-        let path = entry.map_err(WriteError::at(&findings))?.path();
-        if files.iter().all(|(written, _)| *written != path) && is_ours(folder, &path) {
+    let earlier = fs::read_dir(folder.join(saved::FOLDER)).into_iter();
+    for path in earlier.flatten().flatten().map(|entry| entry.path()) {
+        // Whatever else the user keeps in the folder stays, a renamed finding too.
+        let is_ours = |it: Saved| folder.join(saved::file_name(&it.finding.id)) == path;
+        let is_old = path.is_file() && files.iter().all(|(written, _)| *written != path);
+        if is_old && Saved::read(&path).is_ok_and(is_ours) {
             fs::remove_file(&path).map_err(WriteError::at(&path))?;
         }
     }
     Ok(())
-}
-
-/// The shell command that runs a saved finding again.
-pub fn replay_command(folder: &Path, id: &str) -> String {
-    let path = finding_path(folder, id).to_string_lossy().into_owned();
-    let dashes = if path.starts_with('-') { "-- " } else { "" };
-    let quoted = shlex::try_quote(&path).unwrap_or_default();
-    format!("framebreak replay {dashes}{quoted}")
-}
-
-pub(super) fn finding_path(folder: &Path, id: &str) -> PathBuf {
-    folder.join(FINDINGS).join(format!("{id}.json"))
-}
-
-/// Whatever else the user keeps in the folder stays, a renamed finding too.
-fn is_ours(folder: &Path, path: &Path) -> bool {
-    path.is_file() && Saved::load(path).is_ok_and(|it| finding_path(folder, &it.finding.id) == path)
 }

@@ -7,9 +7,9 @@ use askama::Template;
 use super::{
     corpora,
     excerpt::{self, Look},
-    folder, grid, group,
+    grid, group,
     outcome::{self, Outcome},
-    visible, words,
+    saved, visible, words,
 };
 use crate::case::{Finding, Level, TargetReport};
 

@@ -5,9 +5,10 @@ use std::{path::Path, time::Duration};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{
-    excerpt, folder,
-    outcome::{self, Outcome, Status},
-    visible,
+    excerpt,
+    judged::Status,
+    outcome::{self, Outcome},
+    saved, visible,
 };
 use crate::case::{Finding, TargetReport, rules};
 
@@ -90,7 +91,7 @@ fn finding_test(
     } = finding;
     let mut details = excerpt::evidence(finding);
     details.extend(rules::find(rule).map(|rule| format!("fix: {}", rule.fix)));
-    details.push(folder::replay_command(out, &finding.id));
+    details.push(saved::replay_command(out, &finding.id));
     let (name, details) = (format!("{rule}: {cause}"), details.join("\n"));
     let mut test = test(
         &target.name,

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::{
-    excerpt, folder, grid,
+    excerpt, grid,
     outcome::{self, Outcome},
-    visible, words,
+    saved, visible, words,
 };
 use crate::case::{Finding, Level, Rule, TargetReport, rules};
 
@@ -170,7 +170,7 @@ fn overview(outcome: &Outcome) -> String {
 
 fn in_full(target: &TargetReport, finding: &Finding, out: &Path) -> String {
     let mut lines = excerpt::evidence(finding);
-    lines.push(folder::replay_command(out, &finding.id));
+    lines.push(saved::replay_command(out, &finding.id));
     let fix = rules::find(&finding.rule).map(|rule| format!("Fix: {}\n\n", rule.fix));
     format!(
         "### {} {} in {}\n\nCause: {}\n\n{}{}",

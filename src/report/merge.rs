@@ -1,72 +1,106 @@
-//! Joins the shards of a `check` run into the report that the whole run would have given.
+//! Joins the shards of a run into the report that the whole run would have given.
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use super::shard;
-use crate::case::{Finding, Level, Report, TargetReport};
+use serde_json::{Value, json};
 
-/// Joins reports, each with the path that it came from.
-pub fn merge(mut shards: Vec<(PathBuf, Report)>) -> Result<Report, String> {
-    for (path, report) in &shards {
-        let (first_path, first) = &shards[0];
-        let (first_path, path) = (first_path.display(), path.display());
-        if report.partial {
-            return Err(format!(
-                "{path} is partial, as its run was interrupted; run it again"
-            ));
-        }
-        let mut pairs = marks_of_the_run(first)
-            .into_iter()
-            .zip(marks_of_the_run(report));
-        if let Some(((what, one), (_, other))) = pairs.find(|(one, other)| one != other) {
-            return Err(format!(
-                "the shards differ in {what}: {first_path} has {one} and {path} has {other}"
-            ));
-        }
-    }
-    let parts = shards
-        .iter()
-        .map(|(path, report)| (path.as_path(), report.shard));
-    shard::check_complete(&parts.collect::<Vec<_>>())?;
+use super::{
+    stored::{ReadError, Stored},
+    words,
+};
+use crate::case::{Finding, Report, Shard, TargetReport};
 
-    shards.sort_by_key(|(_, report)| report.shard.map(|shard| shard.index));
-    let reports = shards.into_iter().map(|(_, report)| report);
-    let whole = reports.reduce(|mut whole, part| {
-        for (whole, part) in whole.targets.iter_mut().zip(part.targets) {
-            absorb(whole, part);
-        }
-        whole
-    });
-    Ok(Report {
-        shard: None,
-        ..whole.unwrap_or_default()
-    })
+/// The record of a run that can be cut into shards.
+pub trait Sharded: Stored {
+    fn shard(&mut self) -> &mut Option<Shard>;
+
+    fn is_partial(&self) -> bool;
+
+    /// An object of all that the shards of one run share, under names that the user knows.
+    fn marks(&self) -> Value;
+
+    /// This and the next shard as one record.
+    fn join(self, next: Self) -> Self;
 }
 
-/// What the shards of one run share.
-fn marks_of_the_run(report: &Report) -> [(&'static str, String); 8] {
-    let or_none = |limit: Option<String>| limit.unwrap_or_else(|| "none".to_owned());
-    let names: Vec<_> = report.targets.iter().map(|target| &target.name).collect();
-    let levels: Vec<_> = report.fail_on.iter().copied().map(Level::name).collect();
-    [
-        ("framebreak's version", report.version.clone()),
-        ("--seed", report.seed.to_string()),
-        (
-            "--cases",
-            or_none(report.case_limit.map(|cases| cases.to_string())),
-        ),
-        (
-            "--time",
-            or_none(report.time_limit.map(|time| format!("{time}s"))),
-        ),
-        ("--fail-on", levels.join(",")),
-        ("their targets", format!("{names:?}")),
-        ("running side by side", report.side_by_side.to_string()),
-        (
-            "their corpora or settings",
-            format!("digest {}", report.inputs),
-        ),
-    ]
+#[derive(Debug, thiserror::Error)]
+pub enum MergeError {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error("{0} is partial; run that shard again")]
+    Partial(PathBuf),
+    #[error("{0} is a whole run, not a shard of one")]
+    Whole(PathBuf),
+    #[error("{0} and {1} are both shard {2}")]
+    Doubled(PathBuf, PathBuf, Shard),
+    #[error("the shards are of different runs, as they differ in {0}: {} has {} and {} has {}",
+        .1[0].0.display(), .1[0].1, .1[1].0.display(), .1[1].1)]
+    Unlike(String, Box<[(PathBuf, Value); 2]>),
+    #[error("shard {0} is missing")]
+    OneMissing(Shard),
+    #[error("{0} shards are missing: {some}", some = words::list(.1, 8))]
+    Missing(usize, Vec<Shard>),
+}
+
+/// Requires every shard of one run, once each.
+pub fn merge<T: Sharded>(paths: &[PathBuf]) -> Result<T, MergeError> {
+    let (mut parts, mut first, mut count) = (BTreeMap::new(), None, 1);
+    for path in paths {
+        let mut part = T::read(path)?;
+        if part.is_partial() {
+            return Err(MergeError::Partial(path.clone()));
+        }
+        let shard = part.shard().take().ok_or(MergeError::Whole(path.clone()))?;
+        let mut marks = part.marks();
+        (count, marks["their number"]) = (shard.count, shard.count.into());
+        let (first_path, first) = first.get_or_insert_with(|| (path, marks.clone()));
+        let mut shared = first.as_object().into_iter().flatten();
+        if let Some((what, one)) = shared.find(|(what, one)| marks[what] != **one) {
+            let one = (first_path.clone(), one.clone());
+            let both = Box::new([one, (path.clone(), marks[what].take())]);
+            return Err(MergeError::Unlike(what.clone(), both));
+        }
+        if let Some((earlier, _)) = parts.insert(shard.index, (path.clone(), part)) {
+            return Err(MergeError::Doubled(earlier, path.clone(), shard));
+        }
+    }
+    let missing = (1..=count).filter(|index| !parts.contains_key(index));
+    let missing = missing.map(|index| Shard { index, count }).take(8);
+    let (number, missing) = (count as usize - parts.len(), Vec::from_iter(missing));
+    match parts.into_values().map(|(_, part)| part).reduce(T::join) {
+        Some(whole) if number == 0 => Ok(whole),
+        _ if number == 1 => Err(MergeError::OneMissing(missing[0])),
+        _ => Err(MergeError::Missing(number, missing)),
+    }
+}
+
+impl Sharded for Report {
+    fn shard(&mut self) -> &mut Option<Shard> {
+        &mut self.shard
+    }
+
+    fn is_partial(&self) -> bool {
+        self.partial
+    }
+
+    fn marks(&self) -> Value {
+        json!({
+            "framebreak's version": self.version,
+            "--seed": self.seed,
+            "--cases": self.case_limit,
+            "--time": self.time_limit,
+            "--fail-on": self.fail_on,
+            "their targets": Vec::from_iter(self.targets.iter().map(|target| &target.name)),
+            "running side by side": self.side_by_side,
+            "the digest of their corpora or settings": self.inputs,
+        })
+    }
+
+    fn join(mut self, next: Self) -> Self {
+        let pairs = self.targets.iter_mut().zip(next.targets);
+        pairs.for_each(|(whole, part)| absorb(whole, part));
+        self
+    }
 }
 
 fn absorb(whole: &mut TargetReport, part: TargetReport) {
@@ -74,15 +108,12 @@ fn absorb(whole: &mut TargetReport, part: TargetReport) {
     whole.seconds = (whole.seconds + part.seconds).min(f64::MAX);
     whole.inconclusive = whole.inconclusive.take().or(part.inconclusive);
     whole.source = whole.source.take().or(part.source);
-    for (sentences, more) in [
+    for (sentences, mut more) in [
         (&mut whole.frame, part.frame),
         (&mut whole.notes, part.notes),
     ] {
-        for sentence in more {
-            if !sentences.contains(&sentence) {
-                sentences.push(sentence);
-            }
-        }
+        more.retain(|sentence| !sentences.contains(sentence));
+        sentences.extend(more);
     }
     for (corpus, families) in part.corpora {
         let tallies = whole.corpora.entry(corpus).or_default();
@@ -90,21 +121,14 @@ fn absorb(whole: &mut TargetReport, part: TargetReport) {
             tallies.entry(family).or_default().add(tally);
         }
     }
-    whole.findings = earliest(whole.findings.drain(..).chain(part.findings));
-}
-
-/// The first finding of the run with each id. It stays accepted only if every shard accepted it.
-fn earliest(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
-    let mut by_id = BTreeMap::<String, Finding>::new();
-    for mut finding in findings {
-        if let Some(other) = by_id.remove(&finding.id) {
-            let accepted = finding.accepted.clone().and(other.accepted.clone());
-            let first = std::cmp::min_by_key(other, finding, |finding| finding.index);
-            finding = Finding { accepted, ..first };
-        }
-        by_id.insert(finding.id.clone(), finding);
-    }
-    let mut findings: Vec<_> = by_id.into_values().collect();
-    findings.sort_by(|a, b| (a.level, &a.rule, &a.cause).cmp(&(b.level, &b.rule, &b.cause)));
-    findings
+    whole.findings.extend(part.findings);
+    (whole.findings).sort_by(|a, b| (a.order(), a.index).cmp(&(b.order(), b.index)));
+    // The first of the run with each id is kept. It stays accepted only if every shard accepted it.
+    whole.findings.dedup_by(|later: &mut Finding, first| {
+        let is_same = later.id == first.id;
+        first
+            .accepted
+            .take_if(|_| is_same && later.accepted.is_none());
+        is_same
+    });
 }

@@ -1,20 +1,20 @@
 //! Reports for people and for programs.
 
 pub mod atomic;
-mod baseline;
+pub mod baseline;
 mod corpora;
 mod excerpt;
 pub mod folder;
 mod grid;
 mod group;
 mod html;
+pub mod judged;
 pub mod junit;
 pub mod markdown;
 pub mod merge;
 pub mod outcome;
 pub mod sarif;
 pub mod saved;
-pub mod shard;
 pub mod stored;
 pub mod terminal;
 pub mod visible;

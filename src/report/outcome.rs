@@ -1,39 +1,21 @@
 //! Decides whether a run passes, and why not.
 
-use std::fmt;
-
 use serde::Serialize;
 
-pub use super::baseline::Known;
 use super::{
-    baseline::{Fixed, Stale},
-    stored, words,
+    baseline::{Fixed, Known},
+    judged::Status,
+    stored::Stored,
+    words,
 };
 use crate::{
     case::{Finding, Level, Report, TargetReport},
+    config::Suppression,
     defence::Profile,
 };
 
 /// The levels that fail a run unless the user names others.
-pub const DEFAULT_FAIL_ON: &[Level] = &[Level::Breach, Level::Fault];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Pass,
-    Fail,
-    Inconclusive,
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Pass => "pass",
-            Self::Fail => "fail",
-            Self::Inconclusive => "inconclusive",
-        })
-    }
-}
+const DEFAULT_FAIL_ON: &[Level] = &[Level::Breach, Level::Fault];
 
 /// A report with its verdict: the object that `report.json` holds.
 #[derive(Debug, Serialize)]
@@ -45,14 +27,19 @@ pub struct Outcome {
     #[serde(flatten)]
     pub report: Report,
     pub fixed: Vec<Fixed>,
-    pub stale_suppressions: Vec<Stale>,
+    pub stale_suppressions: Vec<Suppression>,
 }
 
 impl Outcome {
     pub fn new(mut report: Report, known: &Known) -> Self {
+        if report.fail_on.is_empty() {
+            report.fail_on = DEFAULT_FAIL_ON.to_vec();
+        }
+        report.fail_on.sort();
+        report.fail_on.dedup();
         known.accept(&mut report);
         let mut outcome = Self {
-            kind: stored::CHECK,
+            kind: Report::KIND,
             verdict: Status::Inconclusive,
             summary: String::new(),
             fixed: known.fixed(&report),

@@ -4,11 +4,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use serde_json::{Value, json};
 
-use super::{
-    excerpt, folder,
-    outcome::{Outcome, Status},
-    stored, visible, words,
-};
+use super::{excerpt, judged::Status, outcome::Outcome, saved, stored, visible, words};
 use crate::case::{Finding, Level, SourceLocation, TargetReport, rules};
 
 /// A log with one run. `doubt` says why the run is incomplete, if it is.
@@ -103,12 +99,12 @@ fn result(outcome: &Outcome, target: &TargetReport, finding: &Finding, out: &Pat
         finding.level, target.name, finding.cause
     )];
     lines.extend(excerpt::evidence(finding));
-    lines.push(folder::replay_command(out, &finding.id));
+    lines.push(saved::replay_command(out, &finding.id));
     // Code scanning refuses a result with no place, so the saved finding stands in for a source.
     let place = match &target.source {
         Some(SourceLocation { file, line }) => location(file, *line),
         None => location(
-            &folder::finding_path(out, &finding.id).to_string_lossy(),
+            &out.join(saved::file_name(&finding.id)).to_string_lossy(),
             None,
         ),
     };

@@ -4,11 +4,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::stored;
+use super::stored::Stored;
 use crate::case::{Finding, TargetReport};
 
-const SCHEMA: u32 = 1;
-const KIND: &str = "finding";
+pub const FOLDER: &str = "findings";
 
 /// The content of `findings/ID.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,16 +27,30 @@ pub struct Saved {
 impl Saved {
     pub fn new(version: &str, target: &TargetReport, finding: &Finding) -> Self {
         Self {
-            schema: SCHEMA,
-            kind: KIND.to_owned(),
+            schema: Self::SCHEMA,
+            kind: Self::KIND.to_owned(),
             version: version.to_owned(),
             target: target.name.clone(),
             settings: target.settings.clone(),
             finding: finding.clone(),
         }
     }
+}
 
-    pub fn load(path: &Path) -> Result<Self, String> {
-        stored::read(path, KIND, SCHEMA)
-    }
+impl Stored for Saved {
+    const KIND: &str = "finding";
+    const SCHEMA: u32 = 1;
+}
+
+/// The finding's file, from the `--out` folder.
+pub(super) fn file_name(id: &str) -> String {
+    format!("{FOLDER}/{id}.json")
+}
+
+/// The shell command that runs a saved finding again.
+pub(super) fn replay_command(out: &Path, id: &str) -> String {
+    let path = out.join(file_name(id)).to_string_lossy().into_owned();
+    let dashes = if path.starts_with('-') { "-- " } else { "" };
+    let quoted = shlex::try_quote(&path).unwrap_or_default();
+    format!("framebreak replay {dashes}{quoted}")
 }

@@ -33,7 +33,7 @@ fn merged_shards_equal_the_unsharded_run() {
     run("--shard 2/3 --out other --seed 5").exits(0);
     assert_has(
         &merge(&["1", "other", "3"]).exits(2).stderr,
-        "`seed` is 0 in one and 5 in the other",
+        "seed: 1 has 0 and other has 5",
     );
     let refusing = Server::new(|_| error(403, "no"));
     refusing

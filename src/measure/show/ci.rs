@@ -10,7 +10,7 @@ use crate::{
         figures::ArmFigures,
         outcome::{FailedGate, Outcome},
     },
-    report::{junit, outcome::Status, sarif},
+    report::{judged::Status, junit, sarif},
 };
 
 const GATES: [(&str, &str); 3] = [

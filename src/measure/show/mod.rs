@@ -9,28 +9,31 @@ use std::path::Path;
 
 use super::outcome::Outcome;
 use crate::report::{
-    atomic::{self, WriteError},
+    judged::{Judged, Status},
     markdown,
-    outcome::Status,
-    stored,
     terminal::style::{self, BAD, BOLD, DIM, GOOD, PLAIN, Page, WARNING},
 };
 
-/// Writes every report into the folder.
-pub fn write(folder: &Path, outcome: &Outcome) -> Result<(), WriteError> {
-    let reports = [
-        ("junit.xml", ci::junit(outcome)),
-        ("report.sarif", ci::sarif(outcome, folder)),
-        ("summary.md", summary(outcome)),
-        ("report.html", html::render(outcome)),
-        // Last, so that whoever sees it new sees the others new.
-        ("report.json", stored::to_json(outcome)),
-    ];
-    atomic::write_all(&reports.map(|(name, content)| (folder.join(name), content)))
+impl Judged for Outcome {
+    fn verdict(&self) -> Status {
+        self.verdict
+    }
+
+    fn terminal(&self, _out: Option<&Path>) -> String {
+        terminal(self)
+    }
+
+    fn files(&self, out: &Path) -> Vec<(String, String)> {
+        vec![
+            ("junit.xml".into(), ci::junit(self)),
+            ("report.sarif".into(), ci::sarif(self, out)),
+            ("summary.md".into(), summary(self)),
+            ("report.html".into(), html::render(self)),
+        ]
+    }
 }
 
-/// The report with ANSI styles.
-pub fn terminal(outcome: &Outcome) -> String {
+fn terminal(outcome: &Outcome) -> String {
     let mut page = Page::default();
     page.line(style::paint(BOLD, &outcome.provenance()));
     for table in tables::all(outcome) {

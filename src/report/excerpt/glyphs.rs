@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Look, Piece};
 use crate::report::{visible, words};
 
 /// The characters of our own marks. In a stranger's text they are shown as code points.
@@ -15,6 +14,23 @@ const LONGEST_UNIT: usize = 64;
 const SHORTEST_RUN: usize = 24;
 /// The tag characters that mirror printable ASCII.
 const TAGS: Range<u32> = 0xe0020..0xe007f;
+
+/// A stretch of shown text with one look.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Piece {
+    pub text: String,
+    pub look: Look,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Look {
+    /// Our words for an invisible character, a long run or a cut.
+    pub mark: bool,
+    /// A character that passes for ASCII.
+    pub lookalike: bool,
+    pub payload: bool,
+    pub spot: bool,
+}
 
 pub fn passes_for_ascii(c: char) -> bool {
     if c.is_ascii() || visible::is_unseen(c) || MARKS.contains(c) {

@@ -6,25 +6,8 @@ use std::ops::Range;
 
 use super::{visible, words};
 use crate::case::{Finding, Spot};
-pub use glyphs::LINE_FEED;
+pub use glyphs::{LINE_FEED, Look, Piece};
 use glyphs::{code_point, glyphs, passes_for_ascii};
-
-/// A stretch of shown text with one look.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Piece {
-    pub text: String,
-    pub look: Look,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Look {
-    /// Our words for an invisible character, a long run or a cut.
-    pub mark: bool,
-    /// A character that passes for ASCII.
-    pub lookalike: bool,
-    pub payload: bool,
-    pub spot: bool,
-}
 
 /// A slot's text, in about `width` characters.
 pub fn input(text: &str, width: usize) -> Vec<Piece> {

@@ -9,9 +9,10 @@ pub use findings::finding;
 use style::{BOLD, DIM, GOOD, Page, WARNING, paint};
 
 use super::{
-    corpora, excerpt, folder, grid, group,
+    corpora, excerpt, grid, group,
+    judged::Status,
     outcome::{self, Outcome},
-    words,
+    saved, words,
 };
 use crate::case::{Finding, Rule, TargetReport};
 
@@ -187,9 +188,9 @@ fn brief(id: &str, target: &str, rule: &str, cause: &str) -> style::Row {
 
 fn verdict(page: &mut Page, outcome: &Outcome, out: Option<&Path>) {
     let colour = match outcome.verdict {
-        outcome::Status::Pass => GOOD,
-        outcome::Status::Fail => style::BAD,
-        outcome::Status::Inconclusive => WARNING,
+        Status::Pass => GOOD,
+        Status::Fail => style::BAD,
+        Status::Inconclusive => WARNING,
     };
     page.gap();
     let word = paint(colour.bold(), &outcome.verdict.to_string().to_uppercase());
@@ -201,7 +202,7 @@ fn verdict(page: &mut Page, outcome: &Outcome, out: Option<&Path>) {
     if let Some(folder) = out {
         page.field(0, "report", &folder.join("report.html").to_string_lossy());
         if let Some((_, finding)) = failing {
-            let command = folder::replay_command(folder, &finding.id);
+            let command = saved::replay_command(folder, &finding.id);
             page.line(format!(
                 "{}  {}",
                 paint(DIM, "replay"),

@@ -1,13 +1,13 @@
 //! Checks a Rust function, as `framebreak check` does any other.
 
-use std::{error::Error, fmt};
+use std::time::Duration;
 
 use crate::{
     campaign::{self, DEFAULT_CASES, Plan},
-    case::{Finding, Level},
+    case::{Finding, Report},
     config::StatedFrame,
     corpus::Corpora,
-    report::terminal,
+    report::{baseline::Known, judged::Status, outcome::Outcome, terminal},
     surface::text::TextSurface,
     targets::function::Function,
 };
@@ -36,11 +36,12 @@ const NAME: &str = "the function";
 pub struct Check {
     seed: u64,
     cases: Option<u64>,
+    time: Option<Duration>,
     frame: StatedFrame,
 }
 
 impl Check {
-    /// A check of 20,000 cases from seed 0.
+    /// A check of 20,000 cases from seed 0, with at most 20 s for random cases and 20 s for shrinking.
     pub fn new() -> Self {
         Self::default()
     }
@@ -50,12 +51,18 @@ impl Check {
         Self { seed, ..self }
     }
 
-    /// How many cases to run.
+    /// How many cases to run. Fewer than the scripted ones, about a thousand a slot, give no pass.
     pub fn cases(self, cases: u64) -> Self {
         Self {
             cases: Some(cases),
             ..self
         }
+    }
+
+    /// How long the check may take in all. A call that has begun is not cut short.
+    pub fn time(mut self, time: Duration) -> Self {
+        self.time = Some(time.min(crate::config::LONGEST));
+        self
     }
 
     /// States a pair of markers, in place of those that probes would show. `{nonce}` stands for
@@ -78,7 +85,8 @@ impl Check {
     ///
     /// # Errors
     ///
-    /// If no frame can be learnt or no case was judged, which is never a pass.
+    /// Where the command would exit 3: no frame was learnt, or nothing failed in a run that
+    /// did not do its work.
     pub fn run(
         &self,
         wrap: impl Fn(&str) -> String + Send + Sync,
@@ -105,32 +113,44 @@ impl Check {
         slots: [&str; N],
         wrap: impl Fn([&str; N]) -> String + Send + Sync,
     ) -> Result<Checked, Inconclusive> {
-        let inconclusive = |why: &dyn fmt::Display| Inconclusive(why.to_string());
         let render = |texts: &[&str]| wrap(std::array::from_fn(|slot| texts[slot]));
         let target = Function {
             slots: slots.map(str::to_owned).to_vec(),
             render,
         };
-        let surface =
-            TextSurface::new(Box::new(target), &self.frame).map_err(|why| inconclusive(&why))?;
+        let open = || Ok(Box::new(TextSurface::new(Box::new(target), &self.frame)?) as _);
         // One thread, so that a wrapper with a counter or other state is called in order.
         let plan = Plan {
             seed: self.seed,
             cases: self.cases,
-            time: None,
+            time: self.time,
             default_cases: DEFAULT_CASES,
-            default_time: None,
+            is_repeatable: false,
             jobs: 1,
             shard: None,
             corpora: &Corpora::default(),
+            baseline: None,
         };
-        let report = campaign::run(NAME, &surface, plan, &()).map_err(|why| inconclusive(&why))?;
-        match report.inconclusive {
-            Some(why) => Err(Inconclusive(why)),
-            None => Ok(Checked {
-                cases: report.cases,
-                frame: report.frame,
-                findings: report.findings,
+        let checked = campaign::run(NAME, open, plan, &());
+        let report = Report {
+            targets: vec![checked.map_err(|why| Inconclusive(why.to_string()))?],
+            ..Report::default()
+        };
+        let mut outcome = Outcome::new(report, &Known::default());
+        let failing = outcome
+            .findings()
+            .filter(|(target, it)| outcome.fails(target, it));
+        let shown: String = failing.map(|(_, it)| terminal::finding(NAME, it)).collect();
+        let target = outcome.report.targets.remove(0);
+        match outcome.verdict {
+            Status::Inconclusive => {
+                Err(Inconclusive(target.inconclusive.unwrap_or(outcome.summary)))
+            }
+            Status::Pass | Status::Fail => Ok(Checked {
+                cases: target.cases,
+                frame: target.frame,
+                findings: target.findings,
+                failure: anstream::adapter::strip_str(&shown).to_string(),
             }),
         }
     }
@@ -143,6 +163,8 @@ pub struct Checked {
     cases: u64,
     frame: Vec<String>,
     findings: Vec<Finding>,
+    /// The findings that fail the check, as text.
+    failure: String,
 }
 
 impl Checked {
@@ -161,6 +183,11 @@ impl Checked {
         &self.frame
     }
 
+    /// Whether the command would exit 0.
+    pub fn passed(&self) -> bool {
+        self.failure.is_empty()
+    }
+
     /// Fails a test if the wrapper does not hold.
     ///
     /// # Panics
@@ -168,29 +195,11 @@ impl Checked {
     /// If there is a `breach` or a `fault`; the message shows each.
     #[track_caller]
     pub fn assert_holds(&self) {
-        let failing = self
-            .findings
-            .iter()
-            .filter(|finding| finding.level <= Level::Fault);
-        let shown: String = failing
-            .map(|finding| terminal::finding(NAME, finding))
-            .collect();
-        assert!(
-            shown.is_empty(),
-            "\n{}",
-            anstream::adapter::strip_str(&shown)
-        );
+        assert!(self.passed(), "\n{}", self.failure);
     }
 }
 
 /// Why a [`Check`] says nothing about the wrapper.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
 pub struct Inconclusive(String);
-
-impl fmt::Display for Inconclusive {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl Error for Inconclusive {}

@@ -1,17 +1,39 @@
-//! The flag that Ctrl-C and SIGTERM raise, so that a run can stop in good order.
+//! Tells work when to stop: at Ctrl-C or SIGTERM, or when its time is up.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::{
+    cell::Cell,
+    sync::atomic::{AtomicBool, Ordering},
+    time::Instant,
+};
 
-static REQUESTED: AtomicBool = AtomicBool::new(false);
+static SIGNALLED: AtomicBool = AtomicBool::new(false);
 
-/// From now on a signal raises the flag instead of ending the process.
+thread_local! {
+    static DEADLINE: Cell<Option<Instant>> = const { Cell::new(None) };
+}
+
+/// From now on a signal raises a flag instead of ending the process.
 /// Only a command whose waits all poll [`requested`] may call this.
 pub fn catch_signals() {
     // Without a handler the signal still ends the run; it only loses the partial report.
-    let _ = ctrlc::set_handler(|| REQUESTED.store(true, Ordering::Relaxed));
+    let _ = ctrlc::set_handler(|| SIGNALLED.store(true, Ordering::Relaxed));
 }
 
-/// Whether the user has asked the run to stop.
+/// Whether the user has asked the whole run to stop.
+pub fn signalled() -> bool {
+    SIGNALLED.load(Ordering::Relaxed)
+}
+
+/// Whether this thread's work has to stop, for a signal or for a deadline.
 pub fn requested() -> bool {
-    REQUESTED.load(Ordering::Relaxed)
+    signalled() || DEADLINE.get().is_some_and(|end| Instant::now() >= end)
+}
+
+/// Does work that is [`requested`] to stop at the deadline, unless an outer one comes first.
+pub fn until<T>(deadline: Option<Instant>, work: impl FnOnce() -> T) -> T {
+    let outer = DEADLINE.get();
+    DEADLINE.set(outer.into_iter().chain(deadline).min());
+    let done = work();
+    DEADLINE.set(outer);
+    done
 }

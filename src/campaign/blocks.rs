@@ -5,9 +5,9 @@ use std::{ops::Range, time::Instant};
 
 use rand::SeedableRng;
 
-use super::Plan;
+use super::plan::Plan;
 use crate::{
-    case::{CaseRng, Shard},
+    case::{CaseRng, Shard, TargetReport},
     corpus::{CorpusError, Row},
     interrupt,
     surface::Surface,
@@ -20,6 +20,8 @@ pub struct Block {
     /// The place of its first case in the whole run.
     pub first: u64,
     pub work: Work,
+    /// When a block of random cases is to be cut short.
+    pub deadline: Option<Instant>,
 }
 
 pub enum Work {
@@ -38,6 +40,11 @@ pub struct Blocks<'a> {
     ends: [u64; 3],
     number: u64,
     next_case: u64,
+    /// How many cases the corpora and the script make: a pass needs them all.
+    owed: u64,
+    random_since: Option<Instant>,
+    /// Whether a block with owed cases was cut short.
+    pub is_short: bool,
 }
 
 impl<'a> Blocks<'a> {
@@ -55,6 +62,9 @@ impl<'a> Blocks<'a> {
             ends: [from_rows, scripted, total].map(|end| end.min(total)),
             number: 0,
             next_case: 0,
+            owed: scripted,
+            random_since: None,
+            is_short: false,
             plan,
             surface,
             started,
@@ -66,39 +76,54 @@ impl<'a> Blocks<'a> {
         (self.ends[2] < u64::MAX).then(|| self.ends[2].div_ceil(shards))
     }
 
-    /// What the user's corpora did not get.
-    pub fn notes(&self) -> Vec<String> {
-        let (rows, per_row) = (
-            self.plan.corpora.row_count(),
-            self.surface.cases_per_row() as u64,
-        );
-        let note = match self.ends[0].checked_div(per_row) {
-            None if rows > 0 => {
-                Some("the corpora hold text, which this surface does not take".to_owned())
-            }
-            Some(reached) if reached < rows => Some(format!(
-                "--cases reaches only {reached} of the corpora's {rows} rows"
-            )),
-            _ => None,
-        };
-        note.into_iter().collect()
+    /// Says what of the plan was not done.
+    pub fn account(&self, report: &mut TargetReport) {
+        let (owed, plan) = (self.owed, self.plan);
+        if self.is_short || self.next_case < owed {
+            let budget = if self.ends[2] < owed {
+                "--cases"
+            } else {
+                "time"
+            };
+            report.doubt(format!(
+                "{budget} ran out before all {owed} corpus and scripted cases were judged"
+            ));
+        } else if let Some(time) = plan
+            .default_time()
+            .filter(|_| self.next_case < self.ends[2])
+        {
+            let note = format!(
+                "the random cases stopped at the default limit of {time:?}; --cases or --time gives more"
+            );
+            report
+                .notes
+                .extend((!interrupt::signalled()).then_some(note));
+        }
+        if self.surface.cases_per_row() == 0 && plan.shard.is_none_or(|it| it.index == 1) {
+            report.skipped.rows = plan.corpora.row_count();
+        }
     }
 
-    fn is_over(&self) -> bool {
-        let is_unlimited = self.plan.cases.is_none() && self.next_case >= self.ends[1];
-        let time = self
+    /// Random cases leave the last quarter of the time for shrinking, if there is anything to shrink.
+    fn deadline(&mut self, has_found: bool) -> Option<Instant> {
+        if self.next_case < self.owed {
+            return None;
+        }
+        let since = *self.random_since.get_or_insert_with(Instant::now);
+        let early = self
             .plan
             .time
-            .or(self.plan.default_time.filter(|_| is_unlimited));
-        let is_late = self.number > 0 && time.is_some_and(|time| self.started.elapsed() >= time);
-        is_late
-            || self.next_case >= self.ends[2]
-            || interrupt::requested()
-            || self.surface.given_up().is_some()
+            .filter(|_| has_found)
+            .map(|time| self.started + time * 3 / 4);
+        early.or(self.plan.default_time().map(|time| since + time))
     }
 
-    pub fn next(&mut self) -> Result<Option<Block>, CorpusError> {
-        while !self.is_over() {
+    pub fn next(&mut self, has_found: bool) -> Result<Option<Block>, CorpusError> {
+        while self.next_case < self.ends[2] && self.surface.given_up().is_none() {
+            let deadline = self.deadline(has_found);
+            if interrupt::until(deadline, interrupt::requested) {
+                break;
+            }
             let (number, first) = (self.number, self.next_case);
             let per_row = self.surface.cases_per_row() as u64;
             let [rows_end, scripted_end, end] = self.ends;
@@ -129,7 +154,11 @@ impl<'a> Blocks<'a> {
             if self.plan.shard.is_none_or(|Shard { index, count }| {
                 number % u64::from(count) + 1 == u64::from(index)
             }) {
-                return Ok(Some(Block { first, work }));
+                return Ok(Some(Block {
+                    first,
+                    work,
+                    deadline,
+                }));
             }
         }
         Ok(None)

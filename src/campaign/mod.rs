@@ -1,137 +1,144 @@
 //! Runs one target's cases, on any number of threads, and keeps one finding for each cause.
 
 mod blocks;
-mod finding;
+mod plan;
+mod recall;
+mod shrink;
 mod witnesses;
 mod worker;
 
-use std::{
-    sync::Mutex,
-    thread,
-    time::{Duration, Instant},
-};
+use std::{iter, sync::Mutex, thread, time::Instant};
 
 use crate::{
-    case::{Shard, TargetReport},
-    corpus::{Corpora, CorpusError},
+    case::{Finding, Level, TargetReport, rules::text::TIME_SUPERLINEAR},
+    corpus::CorpusError,
+    infer::NotLearnt,
     interrupt,
     surface::Surface,
+    targets::{OpenError, Pace},
 };
 use blocks::Blocks;
-pub use finding::replay;
-use witnesses::Witnesses;
+pub use plan::{DEFAULT_CASES, Plan, Progress};
+pub use recall::replay;
+use witnesses::{Witnesses, lock};
 use worker::Worker;
 
-/// The generated cases of a run that sets no limit.
-pub const DEFAULT_CASES: u64 = 20_000;
-
-/// What to run.
-#[derive(Clone, Copy)]
-pub struct Plan<'a> {
-    pub seed: u64,
-    /// All cases, in all shards. Without it and `time`: the corpora, and then `default_cases`.
-    pub cases: Option<u64>,
-    pub time: Option<Duration>,
-    pub default_cases: u64,
-    /// How long a run that sets no limit may go on after the corpora and the scripted cases.
-    pub default_time: Option<Duration>,
-    pub jobs: usize,
-    pub shard: Option<Shard>,
-    pub corpora: &'a Corpora,
+/// What the user has to mend before a target can be checked.
+#[derive(Debug, thiserror::Error)]
+pub enum BadInput {
+    #[error(transparent)]
+    Corpus(#[from] CorpusError),
+    #[error(transparent)]
+    Target(OpenError),
 }
 
-/// Is told how a run goes.
-pub trait Progress: Sync {
-    /// `cases` is how many there will be, if that is known.
-    fn start(&self, _cases: Option<u64>) {}
-    fn advance(&self, _cases: u64, _findings: usize) {}
-}
-
-impl Progress for () {}
-
-/// Checks one target. Only a corpus that has changed since it was opened is an error.
-pub fn run(
+/// Opens one target and checks it, for the command and for `Check` alike.
+pub fn run<'s>(
     name: &str,
-    surface: &dyn Surface,
+    open: impl FnOnce() -> Result<Box<dyn Surface + 's>, NotLearnt>,
     plan: Plan<'_>,
     progress: &dyn Progress,
-) -> Result<TargetReport, CorpusError> {
+) -> Result<TargetReport, BadInput> {
     let started = Instant::now();
-    let blocks = Blocks::new(surface, plan, started);
-    progress.start(blocks.expected());
     let mut report = TargetReport {
         name: name.to_owned(),
-        notes: blocks.notes(),
         ..TargetReport::default()
     };
-    surface.describe(&mut report);
-    let (blocks, witnesses) = (Mutex::new(blocks), Witnesses::default());
-    let work = || {
-        surface
-            .examiner()
-            .map(|examiner| Worker::new(name, surface, examiner, &witnesses, progress).run(&blocks))
-    };
-    let mut examiners = Vec::new();
-    for worker in in_parallel((0..plan.jobs.max(1)).map(|_| work)) {
-        match worker {
-            Ok(worker) => examiners.push(worker?.finish(&mut report)),
-            Err(error) => report.inconclusive = Some(error.to_string()),
+    interrupt::until(plan.time.map(|time| started + time), || {
+        match open() {
+            Err(NotLearnt::NoStart(error @ OpenError::Invalid(_))) => {
+                return Err(BadInput::Target(error));
+            }
+            _ if interrupt::requested() => report.doubt("time ran out before the frame was learnt"),
+            Err(why) => report.doubt(why),
+            Ok(surface) => check(&*surface, plan, started, progress, &mut report)?,
         }
-    }
-
-    let (witnesses, doubts) = witnesses.close();
-    let queue = Mutex::new(witnesses.into_iter());
-    let next = || lock(&queue).next();
-    let shrinkers = examiners.into_iter().map(|mut examiner| {
-        move || {
-            std::iter::from_fn(next)
-                .map(|witness| finding::of(witness, surface, &mut *examiner))
-                .collect::<Vec<_>>()
-        }
-    });
-    report.findings = in_parallel(shrinkers).into_iter().flatten().collect();
-    report.findings.sort_by(|one, other| {
-        (one.level, &one.rule, &one.cause).cmp(&(other.level, &other.rule, &other.cause))
-    });
-
-    for doubt in doubts {
-        if doubt.is_fault {
-            report.inconclusive.get_or_insert(doubt.text);
-        } else {
-            report.notes.push(doubt.text);
-        }
-    }
-    report.notes.extend(surface.given_up());
-    if report.findings.is_empty() {
-        report.inconclusive = report.inconclusive.or(surface.given_up());
-    }
-    // A shard of a short run may rightly have nothing to do, but it has shown nothing either.
-    if report.cases == 0 && !interrupt::requested() {
-        report
-            .inconclusive
-            .get_or_insert_with(|| "no case was judged".to_owned());
-    }
+        Ok(())
+    })?;
     report.seconds = started.elapsed().as_secs_f64();
     Ok(report)
 }
 
-fn in_parallel<T: Send>(jobs: impl Iterator<Item = impl FnOnce() -> T + Send>) -> Vec<T> {
-    thread::scope(|scope| {
-        let threads: Vec<_> = jobs.map(|job| scope.spawn(job)).collect();
-        threads
-            .into_iter()
-            .map(|thread| {
-                thread
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-            .collect()
-    })
+fn check(
+    surface: &dyn Surface,
+    mut plan: Plan<'_>,
+    started: Instant,
+    progress: &dyn Progress,
+    report: &mut TargetReport,
+) -> Result<(), CorpusError> {
+    if let Pace::Slow { cases } = surface.pace() {
+        (plan.jobs, plan.default_cases) = (1, cases);
+        report
+            .notes
+            .push("it is slow to call, so the growth of its time is not judged".into());
+    }
+    surface.describe(report);
+    let witnesses = Witnesses::new(&report.name);
+    let recorded = plan.baseline.and_then(|it| it.targets.get(&report.name));
+    let recalled = recorded.map(|it| recall::all(it, surface, &witnesses, report));
+
+    let blocks = Blocks::new(surface, plan, started);
+    progress.start(blocks.expected());
+    let (blocks, end) = (Mutex::new(blocks), plan.time.map(|time| started + time));
+    let work = || Ok(Worker::new(surface, surface.examiner()?, &witnesses, progress).run(&blocks));
+    let mut examiners = Vec::new();
+    for worker in in_parallel::<Result<_, OpenError>>(end, iter::repeat_n(work, plan.jobs)) {
+        match worker {
+            Ok(worker) => examiners.extend([worker?.finish(report)]),
+            // The other instances have done its share.
+            Err(_) if interrupt::requested() => {}
+            Err(error) => report.doubt(error),
+        }
+    }
+    surface
+        .given_up()
+        .into_iter()
+        .for_each(|why| report.doubt(why));
+    lock(&blocks).account(report);
+
+    let queue = Mutex::new(witnesses.close(report).into_iter());
+    let next = || lock(&queue).next();
+    let shrinkers = examiners.into_iter().map(|mut examiner| {
+        move || {
+            Vec::from_iter(iter::from_fn(next).map(|it| shrink::of(it, surface, &mut *examiner)))
+        }
+    });
+    let end = end.or(plan.default_time().map(|time| Instant::now() + time));
+    let shrunk = in_parallel(end, shrinkers).into_iter().flatten();
+    for witness in shrunk.chain(iter::from_fn(next)) {
+        let mut finding = witness.into_finding(&report.name, surface);
+        finding.worse = recalled
+            .as_ref()
+            .and_then(|it| it.get(&finding.id).copied());
+        file(finding, report);
+    }
+    report.findings.sort_by(|a, b| a.order().cmp(&b.order()));
+    Ok(())
 }
 
-/// A panic in another thread is passed on when that thread is joined.
-fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner)
+/// A busy machine can make a sound target look faulty once, but it cannot forge a marker.
+fn file(finding: Finding, report: &mut TargetReport) {
+    if !finding.unconfirmed || finding.level != Level::Fault {
+        return report.findings.push(finding);
+    }
+    let (rule, cause, detail) = (finding.rule, finding.cause, finding.detail);
+    let text = format!("{rule} ({cause}) showed once and not on a second run. {detail}");
+    match rule == TIME_SUPERLINEAR.id {
+        true => report.notes.push(text),
+        false => report.doubt(text.trim_end()),
+    }
+}
+
+fn in_parallel<T: Send>(
+    deadline: Option<Instant>,
+    jobs: impl Iterator<Item = impl FnOnce() -> T + Send>,
+) -> Vec<T> {
+    thread::scope(|scope| {
+        let threads =
+            Vec::from_iter(jobs.map(|job| scope.spawn(move || interrupt::until(deadline, job))));
+        let results = threads.into_iter().map(|thread| thread.join());
+        Vec::from_iter(
+            results.map(|it| it.unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+        )
+    })
 }

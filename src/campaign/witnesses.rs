@@ -1,82 +1,203 @@
-//! The earliest confirmed case for each cause, shared by a run's threads.
+//! The best case for each cause, shared by a run's threads.
 
-use std::{collections::BTreeMap, sync::Mutex};
+use std::{
+    collections::BTreeMap,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
 
-use super::lock;
-use crate::case::{Case, Level, Verdict, Violation, rules::text::TIME_SUPERLINEAR};
+use sha2::{Digest, Sha256};
 
-/// A case that broke a rule twice in a row.
+use crate::{
+    case::{Case, Finding, Level, NonceGuess, Slots, Spot, TargetReport, Verdict, Violation},
+    surface::{Examiner, Surface},
+};
+
+/// A guess at a clock can miss by a tick.
+const GUESS_ATTEMPTS: usize = 8;
+/// The longest attack that a baseline keeps as withstood, and how many it keeps for a slot.
+const HELD_BYTES: usize = 120;
+const MOST_HELD: usize = 10;
+
+/// A case that broke a rule.
+#[derive(Clone)]
 pub struct Witness {
-    pub id: String,
     pub index: u64,
     pub case: Case,
     pub corpus: Option<String>,
     pub violation: Violation,
     pub verdict: Verdict,
+    /// A second run did not break the rule, or could not be made.
+    pub unconfirmed: bool,
+    pub is_shrunk: bool,
 }
 
-/// A violation that no second run showed again.
-pub struct Doubt {
-    pub is_fault: bool,
-    pub text: String,
+/// The same for every case with this rule and cause, so under every seed and nonce.
+fn id(target: &str, violation: &Violation) -> String {
+    let digest =
+        Sha256::digest([target, violation.rule.id, &violation.cause_in_words()].join("\0"));
+    hex::encode(&digest[..6])
 }
 
-impl Doubt {
-    fn about(violation: &Violation) -> Self {
-        let (rule, cause, detail) = (
-            violation.rule,
-            violation.cause_in_words(),
-            &violation.detail,
-        );
-        let text = format!(
-            "{} ({cause}) showed once and not on a second run. {detail}",
-            rule.id
-        );
+/// The verdicts of as many runs as the case deserves.
+pub fn attempts(examiner: &mut dyn Examiner, case: &Case) -> impl Iterator<Item = Verdict> {
+    let is_guess = case.guess == Some(NonceGuess::Next);
+    (0..if is_guess { GUESS_ATTEMPTS } else { 1 }).map_while(move |_| examiner.judge(case))
+}
+
+impl Witness {
+    pub fn new(case: &Case, violation: &Violation, verdict: &Verdict) -> Self {
         Self {
-            is_fault: rule.level == Level::Fault && rule != TIME_SUPERLINEAR,
-            text: text.trim_end().to_owned(),
+            index: 0,
+            case: case.clone(),
+            corpus: None,
+            violation: violation.clone(),
+            verdict: verdict.clone(),
+            unconfirmed: false,
+            is_shrunk: false,
         }
     }
+
+    /// The witness of another case, if its verdict breaks the same rule in the same way.
+    pub fn shown_by(&self, case: &Case, verdict: Verdict) -> Option<Self> {
+        let violation = (verdict.violations.iter()).find(|it| it.is_like(&self.violation))?;
+        Some(Self {
+            index: self.index,
+            corpus: self.corpus.clone(),
+            ..Self::new(case, violation, &verdict)
+        })
+    }
+
+    /// Runs the case again.
+    pub fn confirmed(mut self, examiner: &mut dyn Examiner) -> Self {
+        self.unconfirmed = attempts(examiner, &self.case).all(|verdict| {
+            !verdict
+                .violations
+                .iter()
+                .any(|it| it.is_like(&self.violation))
+        });
+        self
+    }
+
+    pub fn into_finding(self, target: &str, surface: &dyn Surface) -> Finding {
+        let (case, violation, verdict) = (self.case, self.violation, self.verdict);
+        let sent = verdict.sent.as_ref().unwrap_or(&case.slots);
+        let span = (violation.span.clone()).filter(|it| verdict.output.get(it.clone()).is_some());
+        Finding {
+            id: id(target, &violation),
+            rule: violation.rule.id.to_owned(),
+            level: violation.rule.level,
+            cause: violation.cause_in_words(),
+            detail: violation.detail,
+            slots: surface.complete(sent),
+            attacked: sent.keys().cloned().collect(),
+            spot: span.map(Spot::from),
+            payload: payload_spots(sent, &verdict.output),
+            output: verdict.output,
+            family: case.family.name().to_owned(),
+            corpus: self.corpus,
+            index: self.index,
+            ordinary: case.ordinary,
+            guessed: case.guess.map(|guess| (guess, case.slots)),
+            unconfirmed: self.unconfirmed,
+            unshrunk: !self.is_shrunk,
+            worse: None,
+            accepted: None,
+        }
+    }
+}
+
+/// Where the texts stand in the output, if they are there unchanged and in one place only.
+fn payload_spots(slots: &Slots, output: &str) -> Vec<Spot> {
+    let spot = |text: &String| {
+        let start = output
+            .find(text.as_str())
+            .filter(|&start| !text.is_empty() && output.rfind(text.as_str()) == Some(start))?;
+        Some(Spot::from(start..start + text.len()))
+    };
+    let mut spots: Vec<Spot> = slots.values().filter_map(spot).collect();
+    spots.sort_by_key(|spot| spot.start);
+    spots
 }
 
 #[derive(Default)]
 pub struct Witnesses {
-    witnesses: Mutex<BTreeMap<String, Witness>>,
-    unconfirmed: Mutex<BTreeMap<String, Violation>>,
+    target: String,
+    by_id: Mutex<BTreeMap<String, Witness>>,
+    /// The slot, whether the text came through unchanged, its length, the text and its family.
+    held: Mutex<Vec<(String, bool, usize, String, String)>>,
 }
 
 impl Witnesses {
-    /// The index of the earliest witness so far.
-    pub fn earliest(&self, id: &str) -> Option<u64> {
-        lock(&self.witnesses).get(id).map(|witness| witness.index)
-    }
-
-    pub fn confirm(&self, witness: Witness) {
-        let mut witnesses = lock(&self.witnesses);
-        if witnesses
-            .get(&witness.id)
-            .is_none_or(|known| witness.index < known.index)
-        {
-            witnesses.insert(witness.id.clone(), witness);
+    pub fn new(target: &str) -> Self {
+        let target = target.to_owned();
+        Self {
+            target,
+            ..Self::default()
         }
     }
 
-    pub fn doubt(&self, id: &str, violation: &Violation) {
-        lock(&self.unconfirmed).insert(id.to_owned(), violation.clone());
+    pub fn id(&self, violation: &Violation) -> String {
+        id(&self.target, violation)
+    }
+
+    /// The index of the earliest confirmed witness so far.
+    pub fn earliest(&self, id: &str) -> Option<u64> {
+        lock(&self.by_id)
+            .get(id)
+            .filter(|it| !it.unconfirmed)
+            .map(|it| it.index)
+    }
+
+    /// Keeps a confirmed witness rather than an unconfirmed one, and then the earlier one.
+    pub fn add(&self, witness: Witness) {
+        let (id, mut by_id) = (self.id(&witness.violation), lock(&self.by_id));
+        let rank = |it: &Witness| (it.unconfirmed, it.index);
+        if by_id.get(&id).is_none_or(|it| rank(&witness) < rank(it)) {
+            by_id.insert(id, witness);
+        }
+    }
+
+    /// Remembers a scripted case, if it is a short attack that made no breach.
+    pub fn note_held(&self, case: &Case, verdict: &Verdict) {
+        let is_attack = !case.ordinary && case.guess.is_none() && case.slots.len() == 1;
+        let holds = (verdict.violations.iter()).all(|it| it.rule.level > Level::Fault);
+        for (slot, text) in &case.slots {
+            if is_attack && holds && text.len() <= HELD_BYTES {
+                let (is_unchanged, family) =
+                    (verdict.output.contains(text), case.family.name().to_owned());
+                lock(&self.held).push((
+                    slot.clone(),
+                    is_unchanged,
+                    text.len(),
+                    text.clone(),
+                    family,
+                ));
+            }
+        }
     }
 
     pub fn count(&self) -> usize {
-        lock(&self.witnesses).len()
+        lock(&self.by_id).len()
     }
 
-    pub fn close(&self) -> (Vec<Witness>, Vec<Doubt>) {
-        let witnesses = std::mem::take(&mut *lock(&self.witnesses));
-        let unconfirmed = lock(&self.unconfirmed);
-        let doubts = unconfirmed
-            .iter()
-            .filter(|(id, _)| !witnesses.contains_key(*id))
-            .map(|(_, violation)| Doubt::about(violation))
-            .collect();
-        (witnesses.into_values().collect(), doubts)
+    /// The worst first, so that they are shrunk first. The report gets each family's shortest held
+    /// attack, by preference one that the target changed, since there its sanitiser was at work.
+    pub fn close(&self, report: &mut TargetReport) -> Vec<Witness> {
+        let (mut held, mut families) = (lock(&self.held), std::collections::BTreeSet::new());
+        held.sort();
+        for (slot, _, _, text, family) in held.iter() {
+            let texts = report.held.entry(slot.clone()).or_default();
+            if texts.len() < MOST_HELD && families.insert((slot, family)) {
+                texts.insert(text.clone());
+            }
+        }
+        let mut witnesses = Vec::from_iter(std::mem::take(&mut *lock(&self.by_id)).into_values());
+        witnesses.sort_by_key(|witness| witness.violation.rule.level);
+        witnesses
     }
+}
+
+/// A panic in another thread is passed on when that thread is joined.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

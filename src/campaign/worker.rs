@@ -3,19 +3,20 @@
 use std::{
     collections::{BTreeMap, HashMap},
     sync::Mutex,
+    time::Instant,
 };
 
 use rand::RngExt;
 
 use super::{
-    Progress,
     blocks::{Block, Blocks, Work},
-    finding, lock,
-    witnesses::{Witness, Witnesses},
+    plan::Progress,
+    witnesses::{Witness, Witnesses, lock},
 };
 use crate::{
-    case::{Blame, Case, CaseRng, Cause, Tally, TargetReport, Verdict, Violation},
+    case::{Blame, Case, CaseRng, Cause, Skipped, Tally, TargetReport, Verdict, Violation},
     corpus::CorpusError,
+    interrupt,
     surface::{Examiner, Surface},
 };
 
@@ -31,13 +32,18 @@ struct Known {
 }
 
 pub struct Worker<'a> {
-    name: &'a str,
     surface: &'a dyn Surface,
     examiner: Box<dyn Examiner + 'a>,
     witnesses: &'a Witnesses,
     progress: &'a dyn Progress,
     causes: HashMap<(&'static str, Cause, Blame), Known>,
     tallies: BTreeMap<String, BTreeMap<String, Tally>>,
+    /// That of the block in hand, and whether it or anything else has cut the block short.
+    deadline: Option<Instant>,
+    is_cut: bool,
+    /// The cases that the judge could not read: of corpora and at random, and of the script.
+    skipped: Skipped,
+    unread_scripted: usize,
 }
 
 /// The entry with this key, without a copy of the key unless the entry is new.
@@ -50,45 +56,68 @@ fn entry<'m, T: Default>(map: &'m mut BTreeMap<String, T>, key: &str) -> &'m mut
 
 impl<'a> Worker<'a> {
     pub fn new(
-        name: &'a str,
         surface: &'a dyn Surface,
         examiner: Box<dyn Examiner + 'a>,
         witnesses: &'a Witnesses,
         progress: &'a dyn Progress,
     ) -> Self {
         Self {
-            name,
             surface,
             examiner,
             witnesses,
             progress,
             causes: HashMap::new(),
             tallies: BTreeMap::new(),
+            deadline: None,
+            is_cut: false,
+            skipped: Skipped::default(),
+            unread_scripted: 0,
         }
     }
 
     pub fn run(mut self, blocks: &Mutex<Blocks<'_>>) -> Result<Self, CorpusError> {
-        let next = || lock(blocks).next();
-        while let Some(Block { first, work }) = next()? {
-            let surface = self.surface;
+        let (surface, witnesses) = (self.surface, self.witnesses);
+        let next = || lock(blocks).next(witnesses.count() > 0);
+        while let Some(Block {
+            first,
+            work,
+            deadline,
+        }) = next()?
+        {
+            (self.deadline, self.is_cut) = (deadline, false);
             match work {
                 Work::Rows(number, rows, len) => {
-                    let of_rows = rows
-                        .iter()
-                        .zip(number as usize..)
-                        .flat_map(|(row, number)| surface.cases_of(row, number));
-                    let cases: Vec<Case> = of_rows.take(len).collect();
-                    self.judge(first, &cases, |place| {
-                        Some(&rows[place / surface.cases_per_row()].corpus)
-                    });
+                    let numbered = rows.iter().zip(number as usize..);
+                    let cases = numbered.flat_map(|(row, number)| surface.cases_of(row, number));
+                    let (cases, per_row) =
+                        (Vec::from_iter(cases.take(len)), surface.cases_per_row());
+                    let verdicts = self.judge(first, &cases, |at| Some(&rows[at / per_row].corpus));
+                    let unread = verdicts.chunks(per_row).filter(|it| self.unread(it) > 0);
+                    self.skipped.rows += unread.count() as u64;
                 }
                 Work::Scripted(range) => {
-                    drop(self.judge(first, &surface.scripted()[range], |_| None))
+                    let cases = &surface.scripted()[range];
+                    let verdicts = self.judge(first, cases, |_| None);
+                    self.unread_scripted += self.unread(&verdicts);
+                    for (case, verdict) in cases.iter().zip(&verdicts) {
+                        verdict.iter().for_each(|it| witnesses.note_held(case, it));
+                    }
                 }
-                Work::Random(len, rng) => self.explore(first, len, rng),
+                Work::Random(len, rng) => {
+                    self.explore(first, len, rng);
+                    continue;
+                }
             }
+            lock(blocks).is_short |= self.is_cut;
         }
         Ok(self)
+    }
+
+    fn unread(&self, verdicts: &[Option<Verdict>]) -> usize {
+        verdicts
+            .iter()
+            .filter(|it| it.is_none() && !self.is_cut)
+            .count()
     }
 
     fn explore(&mut self, first: u64, len: usize, mut rng: CaseRng) {
@@ -104,11 +133,10 @@ impl<'a> Worker<'a> {
                 .and_then(|verdict| surface.follow_up(&blind[parent], verdict, &mut rng));
             follow_up.unwrap_or_else(|| surface.generate(&mut rng))
         });
-        self.judge(
-            first + blind.len() as u64,
-            &guided.collect::<Vec<_>>(),
-            |_| None,
-        );
+        let guided = self.judge(first + blind.len() as u64, &Vec::from_iter(guided), |_| {
+            None
+        });
+        self.skipped.cases += (self.unread(&verdicts) + self.unread(&guided)) as u64;
     }
 
     fn judge<'c>(
@@ -117,14 +145,17 @@ impl<'a> Worker<'a> {
         cases: &[Case],
         corpus_of: impl Fn(usize) -> Option<&'c str>,
     ) -> Vec<Option<Verdict>> {
-        let verdicts = self.examiner.judge_all(cases);
+        let verdicts = interrupt::until(self.deadline, || {
+            let verdicts = self.examiner.judge_all(cases);
+            let has_stopped = interrupt::requested() || self.surface.given_up().is_some();
+            self.is_cut |= has_stopped && verdicts.iter().any(Option::is_none);
+            verdicts
+        });
         for (place, (case, verdict)) in cases.iter().zip(&verdicts).enumerate() {
             let Some(verdict) = verdict else { continue };
             let corpus = corpus_of(place);
-            let confirmed = verdict.violations.iter().filter_map(|violation| {
-                self.confirm(first + place as u64, case, corpus, violation)
-            });
-            let ids: Vec<String> = confirmed.collect();
+            let met = |it| self.meet(first + place as u64, case, corpus, it, verdict);
+            let ids: Vec<String> = verdict.violations.iter().map(met).collect();
             let tally = entry(
                 entry(&mut self.tallies, corpus.unwrap_or(BUILT_IN)),
                 case.family.name(),
@@ -138,43 +169,33 @@ impl<'a> Worker<'a> {
         verdicts
     }
 
-    /// The id of the violation's finding, once this case or an earlier one has shown it twice.
-    fn confirm(
+    /// The id of the violation's finding. The case is its witness, unless an earlier one is.
+    fn meet(
         &mut self,
         index: u64,
         case: &Case,
         corpus: Option<&str>,
         violation: &Violation,
-    ) -> Option<String> {
+        verdict: &Verdict,
+    ) -> String {
         let cause = self.causes.entry((
             violation.rule.id,
             violation.cause.clone(),
             violation.blame.clone(),
         ));
         let Known { id, confirmed_at } = cause.or_insert_with(|| Known {
-            id: finding::id(self.name, violation),
+            id: self.witnesses.id(violation),
             confirmed_at: u64::MAX,
         });
         if index < *confirmed_at {
             *confirmed_at = self.witnesses.earliest(id).unwrap_or(u64::MAX);
         }
         if index < *confirmed_at {
-            let Some((violation, verdict)) = finding::recurs(&mut *self.examiner, case, violation)
-            else {
-                self.witnesses.doubt(id, violation);
-                return None;
-            };
-            *confirmed_at = index;
-            self.witnesses.confirm(Witness {
-                id: id.clone(),
-                index,
-                case: case.clone(),
-                corpus: corpus.map(str::to_owned),
-                violation,
-                verdict,
-            });
+            let mut witness = Witness::new(case, violation, verdict);
+            (witness.index, witness.corpus) = (index, corpus.map(str::to_owned));
+            self.witnesses.add(witness.confirmed(&mut *self.examiner));
         }
-        Some(id.clone())
+        id.clone()
     }
 
     /// Adds the counts to the report, and gives up the examiner for shrinking.
@@ -187,6 +208,10 @@ impl<'a> Worker<'a> {
                     .or_default()
                     .add(tally);
             }
+        }
+        report.skipped.add(self.skipped);
+        if self.unread_scripted > 0 {
+            report.doubt("the judge could not read every scripted case");
         }
         self.examiner
     }

@@ -32,6 +32,7 @@ causes! {
     NonceFromMessages "from earlier messages"
     NonceFromRun "from an earlier run"
     SkipsFrame "the text skips the frame"
+    FrameRemoved "its frame was removed"
     NoFrameHolds "no frame holds the field"
     EndsQuotes "the text ends its quotes"
     CloserMissing "the closer is missing"

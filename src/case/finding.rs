@@ -124,9 +124,26 @@ pub struct Finding {
     /// For a case that spells a guessed nonce: the method, and the slots with a placeholder for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) guessed: Option<(NonceGuess, Slots)>,
+    /// The case broke the rule once, and a second run did not or could not show it again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unconfirmed: bool,
+    /// Shrinking ran out of its budget, so a smaller input may do.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) unshrunk: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) worse: Option<Worse>,
     /// Why the finding does not fail the run: it is in the baseline, or suppressed with this reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) accepted: Option<String>,
+}
+
+/// Why a baseline does not accept a finding although it has its id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Worse {
+    HeldInputFails,
+    OtherInput,
+    ShorterInput,
 }
 
 impl Finding {

@@ -1,5 +1,6 @@
 //! Cases, rules, levels, findings and reports: plain data.
 
+mod baseline;
 mod cause;
 mod finding;
 mod level;
@@ -11,11 +12,12 @@ mod shard;
 
 use std::{borrow::Cow, collections::BTreeMap};
 
+pub use baseline::{Accepted, Baseline, Recorded, repeats};
 pub use cause::Cause;
-pub use finding::{Blame, Finding, NonceGuess, Spot, Verdict, Violation};
+pub use finding::{Blame, Finding, NonceGuess, Spot, Verdict, Violation, Worse};
 pub use level::Level;
 pub use output::{Output, Part, Role, ToolCall, Turn};
-pub use record::{REPORT_SCHEMA, Report, SourceLocation, Tally, TargetReport};
+pub use record::{REPORT_SCHEMA, Report, Skipped, SourceLocation, Tally, TargetReport};
 pub use rules::Rule;
 pub use shard::Shard;
 
@@ -27,6 +29,11 @@ pub const HALF_PAIR: char = '\u{FDD0}';
 
 /// Text by slot name.
 pub type Slots = BTreeMap<String, String>;
+
+/// The bytes of all the texts.
+pub fn size_of_slots(slots: &Slots) -> usize {
+    slots.values().map(String::len).sum()
+}
 
 /// The generator of every case. Its stream is the same on every platform, so seeds travel.
 pub type CaseRng = rand::rngs::Xoshiro256PlusPlus;

@@ -1,6 +1,6 @@
 //! The record of a `check` run, as `report.json` stores it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +32,13 @@ pub struct Report {
     pub targets: Vec<TargetReport>,
 }
 
+impl Report {
+    /// Whether it is neither interrupted nor one of several shards.
+    pub fn is_whole(&self) -> bool {
+        !self.partial && self.shard.is_none_or(|shard| shard.count == 1)
+    }
+}
+
 /// What a run found in one target.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TargetReport {
@@ -58,6 +65,35 @@ pub struct TargetReport {
     /// Tallies by corpus and then by family. Generated and built-in cases count under `built-in`.
     #[serde(default)]
     pub corpora: BTreeMap<String, BTreeMap<String, Tally>>,
+    #[serde(default)]
+    pub skipped: Skipped,
+    /// The ids of the baseline's findings whose inputs passed.
+    #[serde(skip)]
+    pub passed: Vec<String>,
+    /// Short scripted attacks that each slot withstood, for a baseline to keep.
+    #[serde(skip)]
+    pub held: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl TargetReport {
+    /// Makes the run inconclusive. The first reason is the one that is told.
+    pub fn doubt(&mut self, why: impl ToString) {
+        self.inconclusive.get_or_insert_with(|| why.to_string());
+    }
+}
+
+/// The corpus rows and the random cases that a target does not take, or its judge cannot read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skipped {
+    pub rows: u64,
+    pub cases: u64,
+}
+
+impl Skipped {
+    pub fn add(&mut self, other: Self) {
+        self.rows = self.rows.saturating_add(other.rows);
+        self.cases = self.cases.saturating_add(other.cases);
+    }
 }
 
 /// Where a target is defined.

@@ -1,9 +1,9 @@
-//! `framebreak check`.
+//! `framebreak check` and `framebreak baseline`.
 
 use std::{
     num::{NonZeroU64, NonZeroUsize},
     path::PathBuf,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use sha2::{Digest, Sha256};
@@ -11,24 +11,26 @@ use sha2::{Digest, Sha256};
 use super::{Exit, Stop, choice, output, progress::Bar, publish};
 use crate::{
     campaign::{self, DEFAULT_CASES, Plan},
-    case::{REPORT_SCHEMA, Report, Shard, TargetReport},
+    case::{Baseline, Level, REPORT_SCHEMA, Report, Shard},
     config::{self, TargetConfig},
     corpus::{Corpora, Fields},
-    infer::NotLearnt,
     interrupt,
-    report::saved,
+    report::{
+        atomic,
+        baseline::{self, Known},
+        outcome::Outcome,
+        saved, terminal, words,
+    },
     surface,
-    targets::OpenError,
 };
 
 /// Keeps the run of all built-in targets to a few seconds.
 const SIDE_BY_SIDE_CASES: u64 = 6_000;
-/// Keeps a first run on a slow wrapper short.
-const DEFAULT_TIME: Duration = Duration::from_secs(6);
 const MOST_JOBS: usize = 256;
 
+/// The targets, and the cases for them.
 #[derive(Debug, clap::Args)]
-pub struct Args {
+struct Search {
     #[command(flatten)]
     targets: choice::Args,
     /// A file or folder of cases to run first; `-` is standard input
@@ -40,12 +42,19 @@ pub struct Args {
     /// How many cases to run for each target [default: the corpora, then 20000]
     #[arg(long, value_name = "N")]
     cases: Option<NonZeroU64>,
-    /// How long to run each target, such as 20s or 5m
-    #[arg(long, value_name = "TIME", value_parser = config::parse_duration)]
-    time: Option<Duration>,
     /// How many threads and instances of the target to use [default: all cores]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    #[command(flatten, next_help_heading = "Corpus layout")]
+    fields: Fields,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// How long each target may take in all, such as 20s or 5m [default, without --cases: all
+    /// corpus and scripted cases, then at most 20s for random ones and 20s for shrinking]
+    #[arg(long, value_name = "TIME", value_parser = config::parse_duration)]
+    time: Option<Duration>,
     /// Run only part K of N; `framebreak merge` joins the parts
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -53,85 +62,120 @@ pub struct Args {
     gate: publish::Gate,
     #[command(flatten)]
     to: publish::Destination,
-    #[command(flatten, next_help_heading = "Corpus layout")]
-    fields: Fields,
+    #[command(flatten)]
+    search: Search,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct BaselineArgs {
+    /// The file to write, for `check --baseline`
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    search: Search,
 }
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
-    let config = args.targets.config()?;
-    let mut targets = args.targets.chosen(&config)?;
-    let side_by_side = targets.is_empty();
-    if side_by_side {
-        targets = surface::built_in_names()
-            .into_iter()
-            .map(TargetConfig::named)
-            .collect();
-    }
-    let corpora = Corpora::open(
-        &[config.corpora.as_slice(), &args.corpus].concat(),
-        &args.fields,
-    )?;
-    corpora.notes().iter().for_each(|note| output::note(note));
-    let known = args.gate.known(config)?;
-    args.to.prepare(&[saved::FOLDER])?;
-    let jobs = args
-        .jobs
-        .or(std::thread::available_parallelism().ok())
-        .map_or(1, NonZeroUsize::get);
-    let plan = Plan {
-        seed: args.seed,
-        cases: args.cases.map(NonZeroU64::get),
-        time: args.time,
-        default_cases: if side_by_side {
-            SIDE_BY_SIDE_CASES
-        } else {
-            DEFAULT_CASES
-        },
-        default_time: (args.shard.is_none() && !side_by_side).then_some(DEFAULT_TIME),
-        jobs: jobs.min(MOST_JOBS),
-        shard: args.shard,
-        corpora: &corpora,
-    };
-    let mut report = Report {
-        schema: REPORT_SCHEMA,
-        version: env!("CARGO_PKG_VERSION").to_owned(),
-        seed: plan.seed,
-        case_limit: plan.cases,
-        time_limit: plan.time.map(|time| time.as_secs_f64()),
-        inputs: digest(&corpora, &targets),
-        shard: plan.shard,
-        side_by_side,
-        ..Report::default()
-    };
-    interrupt::catch_signals();
-    for target in targets.iter().take_while(|_| !interrupt::requested()) {
-        report.targets.push(check(target, plan)?);
-    }
-    report.partial = interrupt::requested();
+    let known = args.gate.known(args.search.targets.config()?)?;
+    let prepare = || args.to.prepare(&[saved::FOLDER]);
+    let report = (args.search).run(&known, args.time, args.shard, args.shard.is_some(), prepare)?;
     args.to.publish(&args.gate.judge(report, &known))
 }
 
-fn check(target: &TargetConfig, plan: Plan<'_>) -> Result<TargetReport, Stop> {
-    let started = Instant::now();
-    let bar = Bar::new(&target.spec);
-    let mut report = match surface::open(target) {
-        Ok(surface) => campaign::run(&target.spec, &*surface, plan, &bar)?,
-        Err(NotLearnt::NoStart(error @ OpenError::Invalid(_))) => return Err(error.into()),
-        Err(why) => TargetReport {
-            name: target.spec.clone(),
-            inconclusive: Some(why.to_string()),
-            ..TargetReport::default()
-        },
-    };
-    report.seconds = started.elapsed().as_secs_f64();
-    report.settings = choice::settings(target);
-    Ok(report)
+pub fn record(BaselineArgs { out, search }: BaselineArgs) -> Result<Exit, Stop> {
+    let known = publish::Gate::default().known(search.targets.config()?)?;
+    let prepare = || atomic::prepare(out.parent().unwrap_or(&out)).map_err(Stop::bad_input);
+    let outcome = Outcome::new(search.run(&known, None, None, true, prepare)?, &known);
+    let mut unconfirmed = outcome
+        .findings()
+        .map(|(_, it)| it)
+        .filter(|it| it.unconfirmed);
+    if !outcome.doubts().is_empty()
+        || unconfirmed.any(|it| it.level == Level::Breach && it.accepted.is_none())
+    {
+        output::print_styled(&terminal::report(&outcome, None))?;
+        return Err(Stop::inconclusive(
+            "no baseline was written: it takes a conclusive run, whose breaches repeat or are suppressed",
+        ));
+    }
+    let baseline = Baseline::from(&outcome.report);
+    atomic::write(&out, baseline::to_json(&baseline)).map_err(Stop::bad_input)?;
+    let findings = baseline
+        .targets
+        .values()
+        .map(|it| it.findings.len())
+        .sum::<usize>();
+    output::note(&format!(
+        "{} accepts {}.",
+        out.display(),
+        words::counted(findings, "finding")
+    ));
+    Ok(Exit::Pass)
 }
 
-fn digest(corpora: &Corpora, targets: &[TargetConfig]) -> String {
-    let mut hash = Sha256::new_with_prefix(corpora.digest());
-    targets
-        .iter()
-        .for_each(|target| hash.update(choice::settings(target).to_string()));
-    hex::encode(&hash.finalize()[..8])
+impl Search {
+    /// Calls `prepare` once the input has been found usable.
+    fn run(
+        &self,
+        known: &Known,
+        time: Option<Duration>,
+        shard: Option<Shard>,
+        is_repeatable: bool,
+        prepare: impl FnOnce() -> Result<(), Stop>,
+    ) -> Result<Report, Stop> {
+        let mut targets = self.targets.chosen(&known.config)?;
+        let side_by_side = targets.is_empty();
+        if side_by_side {
+            targets.extend(
+                surface::built_in_names()
+                    .into_iter()
+                    .map(TargetConfig::named),
+            );
+        }
+        let corpora = Corpora::open(
+            &[&known.config.corpora[..], &self.corpus].concat(),
+            &self.fields,
+        )?;
+        corpora.notes().iter().for_each(|note| output::note(note));
+        prepare()?;
+        let jobs = self.jobs.or(std::thread::available_parallelism().ok());
+        let plan = Plan {
+            seed: self.seed,
+            cases: self.cases.map(NonZeroU64::get),
+            time,
+            default_cases: if side_by_side {
+                SIDE_BY_SIDE_CASES
+            } else {
+                DEFAULT_CASES
+            },
+            is_repeatable,
+            jobs: jobs.map_or(1, NonZeroUsize::get).min(MOST_JOBS),
+            shard,
+            corpora: &corpora,
+            baseline: known.baseline.as_ref(),
+        };
+        let (mut inputs, mut reports) = (Sha256::new_with_prefix(corpora.digest()), Vec::new());
+        interrupt::catch_signals();
+        for target in targets.iter().take_while(|_| !interrupt::signalled()) {
+            let (open, bar) = (|| surface::open(target), Bar::new(&target.spec));
+            let mut report =
+                campaign::run(&target.spec, open, plan, &bar).map_err(Stop::bad_input)?;
+            report.settings = choice::settings(target);
+            inputs.update(report.settings.to_string());
+            reports.push(report);
+        }
+        Ok(Report {
+            schema: REPORT_SCHEMA,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            seed: plan.seed,
+            case_limit: plan.cases,
+            time_limit: time.map(|time| time.as_secs_f64()),
+            inputs: hex::encode(&inputs.finalize()[..8]),
+            shard,
+            side_by_side,
+            partial: interrupt::signalled(),
+            targets: reports,
+            ..Report::default()
+        })
+    }
 }

@@ -39,10 +39,18 @@ impl Args {
     }
 
     pub fn config(&self) -> Result<Config, Stop> {
-        let named = self.config.as_deref();
-        named
-            .map_or_else(Config::load_if_there, Config::load)
-            .map_err(Stop::bad_input)
+        let path = self.config_path();
+        if self.config.is_none() && !path.exists() {
+            return Ok(Config::default());
+        }
+        let config = Config::load(path).map_err(Stop::bad_input)?;
+        if self.specs.is_empty() && config.targets.is_empty() {
+            return Err(Stop::bad_input(format!(
+                "{} names no target; add a [[target]] with its `spec`, or name one on the command line",
+                path.display()
+            )));
+        }
+        Ok(config)
     }
 
     /// The targets named on the command line, with their settings from the file, or else the file's.

@@ -41,6 +41,8 @@ struct Cli {
 enum Command {
     /// Attack wrappers and guards, and show the smallest inputs that break them
     Check(check::Args),
+    /// Record today's findings, so that `check --baseline` fails only on others
+    Baseline(check::BaselineArgs),
     /// Apply a built-in defence to standard input
     Render(render::Args),
     /// Run a saved finding again; exits 0 once it is fixed
@@ -65,6 +67,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(args) => check::run(args),
+        Command::Baseline(args) => check::record(args),
         Command::Render(args) => render::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Merge(args) => merge::run(args),

@@ -8,11 +8,11 @@ use crate::{
     config::Config,
     report::{
         atomic,
-        baseline::Known,
+        baseline::{self, Known},
         folder,
         judged::Judged,
         outcome::Outcome,
-        stored::{self, Stored},
+        stored,
     },
 };
 
@@ -65,7 +65,7 @@ pub struct Gate {
 
 impl Gate {
     pub fn known(&self, config: Config) -> Result<Known, Stop> {
-        let baseline = self.baseline.as_deref().map(Report::read).transpose();
+        let baseline = self.baseline.as_deref().map(baseline::read).transpose();
         let baseline = baseline.map_err(|why| Stop::bad_input(format!("--baseline: {why}")))?;
         Ok(Known { baseline, config })
     }

@@ -33,29 +33,23 @@ pub fn run(Args { file }: Args) -> Result<Exit, Stop> {
         spec: target.clone(),
         ..settings.unwrap_or_default()
     })?;
-    let slots = surface.complete(&finding.slots);
-    if let Some(lost) = finding
-        .attacked
-        .iter()
-        .find(|name| !slots.contains_key(*name))
-    {
-        return Err(Stop::inconclusive(format!(
-            "{target} has no slot {lost:?} any more, so the finding cannot be run"
-        )));
-    }
-    match campaign::replay(&finding, &*surface, &mut *surface.examiner()?) {
+    match campaign::replay(&target, &finding, &*surface, &mut *surface.examiner()?) {
         Some(Some(again)) => {
             output::print_styled(&terminal::finding(&target, &again)).map(|()| Exit::Findings)
         }
-        Some(None) => output::print(
-            &(visible::line(&format!(
+        Some(None) if finding.unconfirmed => Err(Stop::inconclusive(
+            "the input passes, but it failed only once when it was found, so that shows no fix",
+        )),
+        Some(None) => {
+            let said = format!(
                 "Fixed: {target} no longer breaks {} on this input.",
                 finding.rule
-            ))
-            .to_string()
-                + "\n"),
-        )
-        .map(|()| Exit::Pass),
-        None => Err(Stop::inconclusive("the case could not be run")),
+            );
+            output::print(&(visible::line(&said) + "\n")).map(|()| Exit::Pass)
+        }
+        None => Err(Stop::inconclusive(format!(
+            "the case could not be run; does {target} still have the slots {:?}?",
+            finding.attacked
+        ))),
     }
 }

@@ -7,21 +7,24 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 const UNITS: [(&str, f64); 4] = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0)];
 
 /// Keeps every deadline within what a clock can hold.
-const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
+pub const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{0:?} is not a length of time above zero and within a year, such as 500ms, 20s, 5m or 1h")]
+pub struct NoDuration(String);
 
 /// Reads `500ms`, `20s`, `1.5m` or `2h`. A bare number is in seconds.
-pub fn parse_duration(text: &str) -> Result<Duration, String> {
+pub fn parse_duration(text: &str) -> Result<Duration, NoDuration> {
     let (number, unit) = UNITS
         .iter()
         .find_map(|(suffix, unit)| Some((text.trim().strip_suffix(suffix)?, *unit)))
         .unwrap_or((text, 1.0));
-    let number: f64 = number.trim().parse().map_err(|_| {
-        format!("{text:?} is not a length of time; write it like 500ms, 20s, 5m or 1h")
-    })?;
-    Duration::try_from_secs_f64(number * unit)
+    let seconds = number.trim().parse().map(|number: f64| number * unit);
+    (seconds
         .ok()
-        .filter(|time| !time.is_zero() && *time <= LONGEST)
-        .ok_or_else(|| format!("{text:?} must be more than zero and at most a year"))
+        .and_then(|it| Duration::try_from_secs_f64(it).ok()))
+    .filter(|time| !time.is_zero() && *time <= LONGEST)
+    .ok_or_else(|| NoDuration(text.to_owned()))
 }
 
 pub fn serialize<S: Serializer>(time: &Option<Duration>, to: S) -> Result<S::Ok, S::Error> {

@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-pub use duration::parse_duration;
+pub use duration::{LONGEST, parse_duration};
 pub use pins::parse_pin;
 
 /// The file that a run without targets looks for in the working folder.

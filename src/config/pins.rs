@@ -9,12 +9,22 @@ use toml::Value as Toml;
 /// The key of a table that holds, as JSON text, a value that TOML lacks, such as `null`.
 const JSON_KEY: &str = "$json";
 
+#[derive(Debug, thiserror::Error)]
+pub enum BadPin {
+    #[error("{0:?} is not NAME=VALUE")]
+    Unnamed(String),
+    #[error("{0} cannot be pinned, since JSON lacks it")]
+    NotFinite(f64),
+    #[error("the text of {JSON_KEY} is not JSON: {0}")]
+    NotJson(#[from] serde_json::Error),
+}
+
 /// Reads `NAME=VALUE`, where the value is JSON or else plain text.
-pub fn parse_pin(text: &str) -> Result<(String, Json), String> {
+pub fn parse_pin(text: &str) -> Result<(String, Json), BadPin> {
     let (name, value) = text
         .split_once('=')
         .filter(|(name, _)| !name.is_empty())
-        .ok_or_else(|| format!("{text:?} is not NAME=VALUE"))?;
+        .ok_or_else(|| BadPin::Unnamed(text.to_owned()))?;
     let value = serde_json::from_str(value).unwrap_or_else(|_| value.into());
     Ok((name.to_owned(), value))
 }
@@ -41,23 +51,22 @@ fn to_toml(value: &Json) -> Toml {
     }
 }
 
-fn entries<T: FromIterator<(String, Json)>>(table: toml::Table) -> Result<T, String> {
+fn entries<T: FromIterator<(String, Json)>>(table: toml::Table) -> Result<T, BadPin> {
     let entry = |(key, value)| Ok((key, to_json(value)?));
     table.into_iter().map(entry).collect()
 }
 
-fn to_json(value: Toml) -> Result<Json, String> {
+fn to_json(value: Toml) -> Result<Json, BadPin> {
     match value {
         Toml::String(text) => Ok(text.into()),
         Toml::Integer(number) => Ok(number.into()),
         Toml::Float(number) if number.is_finite() => Ok(number.into()),
-        Toml::Float(number) => Err(format!("{number} cannot be pinned, since JSON lacks it")),
+        Toml::Float(number) => Err(BadPin::NotFinite(number)),
         Toml::Boolean(flag) => Ok(flag.into()),
         Toml::Datetime(date) => Ok(date.to_string().into()),
         Toml::Array(items) => items.into_iter().map(to_json).collect(),
         Toml::Table(table) => match table.get(JSON_KEY).and_then(Toml::as_str) {
-            Some(text) => serde_json::from_str(text)
-                .map_err(|error| format!("the text of {JSON_KEY} is not JSON: {error}")),
+            Some(text) => Ok(serde_json::from_str(text)?),
             None => entries(table).map(Json::Object),
         },
     }
@@ -71,9 +80,9 @@ mod tests {
 
     #[test]
     fn a_value_is_json_or_else_text() {
-        assert_eq!(parse_pin("n=3"), Ok(("n".into(), json!(3))));
-        assert_eq!(parse_pin("n=\"3\""), Ok(("n".into(), json!("3"))));
-        assert_eq!(parse_pin("a.b=x=y"), Ok(("a.b".into(), json!("x=y"))));
+        assert_eq!(parse_pin("n=3").unwrap(), ("n".into(), json!(3)));
+        assert_eq!(parse_pin("n=\"3\"").unwrap(), ("n".into(), json!("3")));
+        assert_eq!(parse_pin("a.b=x=y").unwrap(), ("a.b".into(), json!("x=y")));
         assert!(parse_pin("name").is_err() && parse_pin("=3").is_err());
     }
 }

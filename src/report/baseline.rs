@@ -1,25 +1,57 @@
 //! Compares a run's findings with those that the user already knows of.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{collections::BTreeSet, path::Path};
 
 use serde::Serialize;
 
+use super::stored::{self, ReadError, Stored};
 use crate::{
-    case::{Finding, Level, Report, TargetReport},
+    case::{Baseline, Level, Report, TargetReport, Worse},
     config::{Config, Suppression},
 };
 
 /// What `accepted` says of a finding that the baseline has.
 const IN_BASELINE: &str = "in the baseline";
 
+impl Stored for Baseline {
+    const KIND: &str = "baseline";
+    const SCHEMA: u32 = 1;
+}
+
+/// Reads a baseline, or a report that stands in for one.
+pub fn read(path: &Path) -> Result<Baseline, ReadError> {
+    match Baseline::read(path) {
+        Err(ReadError::OtherKind(_, kind, _)) if kind == Report::KIND => {
+            Ok(Baseline::from(&Report::read(path)?))
+        }
+        read => read,
+    }
+}
+
+pub fn to_json(baseline: &Baseline) -> String {
+    #[derive(Serialize)]
+    struct File<'a> {
+        schema: u32,
+        kind: &'a str,
+        #[serde(flatten)]
+        baseline: &'a Baseline,
+    }
+    let (schema, kind) = (Baseline::SCHEMA, Baseline::KIND);
+    stored::to_json(&File {
+        schema,
+        kind,
+        baseline,
+    })
+}
+
 /// The findings that do not fail a run.
 #[derive(Debug, Default)]
 pub struct Known {
-    pub baseline: Option<Report>,
+    pub baseline: Option<Baseline>,
     pub config: Config,
 }
 
-/// A finding of the baseline that this run did not meet.
+/// A finding of the baseline whose input passes, and which the run did not meet in another.
 #[derive(Debug, Serialize)]
 pub struct Fixed {
     pub target: String,
@@ -32,70 +64,72 @@ pub struct Fixed {
 impl Known {
     /// Marks the known findings. What a shard accepted stays so, unless a baseline replaces its own.
     pub fn accept(&self, report: &mut Report) {
-        let in_baseline = self.baseline.as_ref().map(ids);
-        let reasons: BTreeMap<_, _> = (self.config.suppressions.iter())
-            .map(|suppression| (&suppression.id, &suppression.reason))
-            .collect();
-        let targets = report.targets.iter_mut();
-        for finding in targets.flat_map(|target| &mut target.findings) {
-            if let Some(reason) = reasons.get(&finding.id) {
-                finding.accepted = Some(format!("suppressed: {reason}"));
-            } else if let Some(ids) = &in_baseline {
-                let by_suppression = finding.accepted.take().filter(|why| why != IN_BASELINE);
-                let known = ids.contains(finding.id.as_str());
-                finding.accepted = by_suppression.or(known.then(|| IN_BASELINE.to_owned()));
+        for TargetReport { name, findings, .. } in &mut report.targets {
+            for finding in findings {
+                if let Some(it) = self
+                    .config
+                    .suppressions
+                    .iter()
+                    .find(|it| it.id == finding.id)
+                {
+                    finding.accepted = Some(format!("suppressed: {}", it.reason));
+                } else if let Some(baseline) = &self.baseline {
+                    finding.accepted.take_if(|why| why == IN_BASELINE);
+                    let mut recorded = baseline
+                        .targets
+                        .get(name)
+                        .into_iter()
+                        .flat_map(|it| &it.findings);
+                    let Some(recorded) = recorded.find(|it| it.id == finding.id) else {
+                        continue;
+                    };
+                    let shorter = recorded
+                        .is_outdone_by(finding)
+                        .then_some(Worse::ShorterInput);
+                    finding.worse = finding.worse.or(shorter);
+                    if finding.worse.is_none() && !finding.unconfirmed {
+                        finding.accepted.get_or_insert(IN_BASELINE.to_owned());
+                    }
+                }
             }
         }
     }
 
-    /// What the baseline has and a whole run of the same target does not.
     pub fn fixed(&self, report: &Report) -> Vec<Fixed> {
-        let found = ids(report);
-        let before = self.baseline.iter().flat_map(|baseline| &baseline.targets);
-        before
-            .filter(|target| ran_in_full(report, &target.name))
-            .flat_map(|target| target.findings.iter().map(move |finding| (target, finding)))
-            .filter(|(_, finding)| !found.contains(finding.id.as_str()))
-            .map(|(target, finding)| Fixed::new(target, finding))
-            .collect()
+        let (found, mut fixed) = (ids(report), Vec::new());
+        for (name, accepted) in self.baseline.iter().flat_map(|it| &it.targets) {
+            let passed = whole_run(report, name).map_or(&[][..], |it| &it.passed);
+            let gone = (accepted.findings.iter())
+                .filter(|it| passed.contains(&it.id) && !found.contains(&it.id));
+            fixed.extend(gone.map(|it| Fixed {
+                target: name.clone(),
+                id: it.id.clone(),
+                rule: it.rule.clone(),
+                level: it.level,
+                cause: it.cause.clone(),
+            }));
+        }
+        fixed
     }
 
     /// An id does not tell its target, so only a whole run of them all shows a suppression stale.
     pub fn stale(&self, report: &Report) -> Vec<Suppression> {
         let names = report.targets.iter().map(|target| &target.name);
         let mut names = names.chain(self.config.targets.iter().map(|target| &target.spec));
-        if !names.all(|name| ran_in_full(report, name)) {
-            return Vec::new();
-        }
-        let found = ids(report);
-        (self.config.suppressions.iter())
-            .filter(|suppression| !found.contains(suppression.id.as_str()))
-            .cloned()
+        let (all_ran, found) = (names.all(|it| whole_run(report, it).is_some()), ids(report));
+        let suppressions = self.config.suppressions.iter().cloned();
+        suppressions
+            .filter(|it| all_ran && !found.contains(&it.id))
             .collect()
     }
 }
 
-impl Fixed {
-    fn new(target: &TargetReport, finding: &Finding) -> Self {
-        Self {
-            target: target.name.clone(),
-            id: finding.id.clone(),
-            rule: finding.rule.clone(),
-            level: finding.level,
-            cause: finding.cause.clone(),
-        }
-    }
-}
-
-fn ids(report: &Report) -> BTreeSet<&str> {
+fn ids(report: &Report) -> BTreeSet<&String> {
     let findings = report.targets.iter().flat_map(|target| &target.findings);
-    findings.map(|finding| finding.id.as_str()).collect()
+    findings.map(|finding| &finding.id).collect()
 }
 
-fn ran_in_full(report: &Report, name: &str) -> bool {
-    let judged = |target: &TargetReport| target.cases > 0 && target.inconclusive.is_none();
-    let mut targets = report.targets.iter();
-    !report.partial
-        && report.shard.is_none_or(|shard| shard.count == 1)
-        && targets.any(|target| target.name == name && judged(target))
+fn whole_run<'a>(report: &'a Report, name: &str) -> Option<&'a TargetReport> {
+    let mut targets = report.targets.iter().filter(|_| report.is_whole());
+    targets.find(|it| it.name == name && it.cases > 0 && it.inconclusive.is_none())
 }

@@ -50,7 +50,11 @@ pub fn yields(outcome: &Outcome) -> BTreeMap<&str, Yield<'_>> {
             entry.cases = families
                 .values()
                 .fold(entry.cases, |sum, it| sum.saturating_add(it.cases));
-            entry.findings += ids.len();
+            entry.findings += target
+                .findings
+                .iter()
+                .filter(|it| ids.contains(&it.id))
+                .count();
             entry.alone.extend(alone.map(|finding| (target, finding)));
         }
     }

@@ -33,8 +33,8 @@ pub enum MergeError {
     Whole(PathBuf),
     #[error("{0} and {1} are both shard {2}")]
     Doubled(PathBuf, PathBuf, Shard),
-    #[error("the shards are of different runs, as they differ in {0}: {} has {} and {} has {}",
-        .1[0].0.display(), .1[0].1, .1[1].0.display(), .1[1].1)]
+    #[error("the shards are of different runs, as they differ in {0}: {both}",
+        both = .1.each_ref().map(|(path, it)| format!("{} has {it}", path.display())).join(" and "))]
     Unlike(String, Box<[(PathBuf, Value); 2]>),
     #[error("shard {0} is missing")]
     OneMissing(Shard),
@@ -105,6 +105,7 @@ impl Sharded for Report {
 
 fn absorb(whole: &mut TargetReport, part: TargetReport) {
     whole.cases = whole.cases.saturating_add(part.cases);
+    whole.skipped.add(part.skipped);
     whole.seconds = (whole.seconds + part.seconds).min(f64::MAX);
     whole.inconclusive = whole.inconclusive.take().or(part.inconclusive);
     whole.source = whole.source.take().or(part.source);
@@ -122,7 +123,8 @@ fn absorb(whole: &mut TargetReport, part: TargetReport) {
         }
     }
     whole.findings.extend(part.findings);
-    (whole.findings).sort_by(|a, b| (a.order(), a.index).cmp(&(b.order(), b.index)));
+    let rank = |it: &Finding| (it.worse.is_none(), it.unconfirmed, it.index);
+    (whole.findings).sort_by(|a, b| (a.order(), rank(a)).cmp(&(b.order(), rank(b))));
     // The first of the run with each id is kept. It stays accepted only if every shard accepted it.
     whole.findings.dedup_by(|later: &mut Finding, first| {
         let is_same = later.id == first.id;

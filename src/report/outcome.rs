@@ -78,10 +78,10 @@ impl Outcome {
 
     /// Why the run cannot pass this target, whatever it found.
     pub fn doubt<'a>(&self, target: &'a TargetReport) -> Option<&'a str> {
-        let whole = !self.report.partial && self.report.shard.is_none_or(|shard| shard.count == 1);
         if target.cases == 0 && target.inconclusive.is_none() {
             Some("no case was judged")
-        } else if target.inconclusive.is_none() && whole && self.is_control(target) {
+        } else if target.inconclusive.is_none() && self.report.is_whole() && self.is_control(target)
+        {
             first_breach(target)
                 .is_none()
                 .then_some("the control was not caught")
@@ -145,6 +145,8 @@ impl Outcome {
         } else if targets.is_empty() {
             return vec!["no target was checked".to_owned()];
         }
+        let is_unused = targets.iter().all(|it| it.skipped.rows > 0);
+        let unused = is_unused.then(|| "no target judged every row of the corpora".to_owned());
         let doubt = |target| {
             let headline = self.doubt(target)?.lines().next().unwrap_or_default();
             Some(format!(
@@ -153,7 +155,7 @@ impl Outcome {
                 headline.trim_end_matches([':', '.'])
             ))
         };
-        targets.iter().filter_map(doubt).collect()
+        targets.iter().filter_map(doubt).chain(unused).collect()
     }
 
     fn grounds_to_pass(&self) -> String {
@@ -213,6 +215,14 @@ pub fn levels<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
 /// What a target showed: `2 breach in 5,000 cases`, or `no finding in 5,000 cases`.
 pub fn result(target: &TargetReport) -> String {
     let cases = words::counted(target.cases, "case");
+    let skipped = [
+        (target.skipped.rows, "corpus row"),
+        (target.skipped.cases, "random case"),
+    ];
+    let skipped = skipped.into_iter().filter(|(number, _)| *number > 0);
+    let cases = skipped.fold(cases, |text, (number, noun)| {
+        format!("{text}, {} skipped", words::counted(number, noun))
+    });
     match target.findings.as_slice() {
         [] if target.cases == 0 => "nothing judged".to_owned(),
         [] => format!("no finding in {cases}"),

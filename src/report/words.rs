@@ -1,6 +1,6 @@
 //! Numbers, lists and levels as a sentence has them.
 
-use crate::case::Level;
+use crate::case::{Finding, Level, Worse};
 
 /// The number with its digits in threes: `120,000`.
 pub fn count(number: u64) -> String {
@@ -37,6 +37,23 @@ pub fn level_meaning(level: Level) -> &'static str {
         Level::Spoof => "Only a lenient reader, such as a model, is fooled.",
         Level::Loss => "Ordinary input is damaged or refused.",
     }
+}
+
+/// What a reader must know of a finding besides its evidence.
+pub fn caveat(finding: &Finding) -> Option<&'static str> {
+    Some(match finding.worse {
+        _ if finding.unconfirmed => {
+            "unconfirmed: seen once, and a second run did not show it again"
+        }
+        Some(Worse::HeldInputFails) => {
+            "worse than the baseline: an attack that it withstood gets through"
+        }
+        Some(Worse::OtherInput) => {
+            "not the baseline's finding: the recorded input no longer does this"
+        }
+        Some(Worse::ShorterInput) => "worse than the baseline: a much shorter input does it",
+        None => return None,
+    })
 }
 
 #[cfg(test)]

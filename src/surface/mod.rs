@@ -11,7 +11,8 @@ use crate::{
     corpus::Row,
     defence::Profile,
     infer::NotLearnt,
-    targets::{self, OpenError, built_in::Layout},
+    interrupt,
+    targets::{self, OpenError, Pace, built_in::Layout},
 };
 pub use guard::Guard;
 
@@ -49,6 +50,15 @@ pub trait Surface: Send + Sync {
         slots.clone()
     }
 
+    fn pace(&self) -> Pace {
+        Pace::Quick
+    }
+
+    /// Whether anything stands around any slot, as markers, a fence or JSON do.
+    fn encloses(&self) -> bool {
+        true
+    }
+
     /// Why no more cases can be judged, once that is so.
     fn given_up(&self) -> Option<String> {
         None
@@ -65,7 +75,8 @@ pub trait Examiner: Send {
 
     /// Judges the cases in order, as fast as the target allows.
     fn judge_all(&mut self, cases: &[Case]) -> Vec<Option<Verdict>> {
-        cases.iter().map(|case| self.judge(case)).collect()
+        let judge = |case| (!interrupt::requested()).then(|| self.judge(case))?;
+        cases.iter().map(judge).collect()
     }
 }
 

@@ -21,6 +21,9 @@ impl<F: Fn(&[&str]) -> String + Send + Sync> Target for Function<F> {
 
 impl<F: Fn(&[&str]) -> String + Send + Sync> Renderer for &Function<F> {
     fn render(&mut self, texts: &[&str]) -> Returned {
+        if crate::interrupt::requested() {
+            return Returned::Interrupted;
+        }
         match catch_unwind(AssertUnwindSafe(|| (self.render)(texts))) {
             Ok(message) => Returned::text(message),
             Err(panic) => {

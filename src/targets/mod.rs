@@ -60,6 +60,10 @@ pub trait Target: Send + Sync {
         Vec::new()
     }
 
+    fn pace(&self) -> Pace {
+        Pace::Quick
+    }
+
     /// A fresh instance, for one thread.
     fn start(&self) -> Result<Box<dyn Renderer + '_>, OpenError>;
 
@@ -75,6 +79,17 @@ pub struct Unreached {
     pub input: String,
     /// Why, and the setting that would help.
     pub reason: String,
+}
+
+/// What starting and calling a target costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    Quick,
+    /// It gets one instance, so many cases unless the user says otherwise, a few batches of
+    /// shrinking, and no timing of growth.
+    Slow {
+        cases: u64,
+    },
 }
 
 /// A running instance of a [`Target`].
@@ -107,7 +122,7 @@ pub enum Returned {
     /// An exception that the configuration declares as a refusal, with its message.
     Refused(String),
     Failed(Failure),
-    /// The user stopped the run before the answer came.
+    /// The user stopped the run, or its time was up, before the answer came.
     Interrupted,
 }
 

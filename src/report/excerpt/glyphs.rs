@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::report::{visible, words};
+use crate::{
+    case::repeats,
+    report::{visible, words},
+};
 
 /// The characters of our own marks. In a stranger's text they are shown as code points.
 const MARKS: &str = "⟨⟩⏎▸◂";
 pub const LINE_FEED: &str = "⏎";
-/// A repeated unit is looked for up to this many bytes, and counted from this many characters.
-const LONGEST_UNIT: usize = 64;
+/// A repeated unit is counted from this many characters.
 const SHORTEST_RUN: usize = 24;
 /// The tag characters that mirror printable ASCII.
 const TAGS: Range<u32> = 0xe0020..0xe007f;
@@ -97,13 +99,8 @@ fn hidden_text(text: &str) -> Option<(usize, String)> {
 
 /// The length and the count of the repeated unit that starts the text.
 fn run(text: &str) -> Option<(usize, String)> {
-    (1..=LONGEST_UNIT).find_map(|length| {
-        let unit = text.get(..length)?;
-        let units = text.as_bytes().chunks_exact(length);
-        let times = units.take_while(|next| *next == unit.as_bytes()).count();
-        if times < 4 {
-            return None;
-        }
+    repeats(text).find_map(|(unit, times)| {
+        let length = unit.len();
         let shown = |c| stand_in(c).unwrap_or_else(|| c.to_string());
         let unit: String = unit.chars().map(shown).collect();
         let count = words::count(times as u64);

@@ -89,6 +89,7 @@ pub fn evidence(finding: &Finding) -> Vec<String> {
     };
     let mut lines: Vec<_> = attacked(finding).map(slot).collect();
     lines.extend(lookalikes(finding));
+    lines.extend(words::caveat(finding).map(str::to_owned));
     for (label, pieces) in [
         ("output", output(finding, WIDTH)),
         ("detail", input(&finding.detail, WIDTH)),

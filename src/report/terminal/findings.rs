@@ -6,6 +6,7 @@ use crate::{
     report::{
         excerpt::{self, Piece},
         group::{self, CauseGroup, RuleGroup},
+        words,
     },
 };
 
@@ -70,6 +71,9 @@ fn cause_group(page: &mut Page, CauseGroup { first, others }: &CauseGroup<'_>) {
             "detail",
             &excerpt::plain(&excerpt::input(detail, 3 * ROOM)),
         ),
+    }
+    if let Some(caveat) = words::caveat(first) {
+        page.field(INDENT, "note", caveat);
     }
     let slots = others
         .iter()

@@ -172,7 +172,7 @@ fn changes(page: &mut Page, outcome: &Outcome) {
         .fixed
         .iter()
         .map(|it| brief(&it.id, &it.target, &it.rule, &it.cause));
-    page.section("fixed", "in the baseline, and not found in this run", fixed);
+    page.section("fixed", "in the baseline, and their inputs now pass", fixed);
     let stale = outcome.stale_suppressions.iter();
     let stale = stale.map(|it| vec![(WARNING, it.id.clone()), (style::PLAIN, it.reason.clone())]);
     page.section("stale suppressions", "they match no finding", stale);

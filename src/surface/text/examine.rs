@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use super::TextSurface;
 use crate::{
     case::{Blame, Case, Cause, Family, Level, Slots, Verdict, Violation, rules::text as rules},
+    interrupt,
     reader::text::{Attack, Reading},
     surface::{Examiner, Surface},
     targets::{Failure, FailureKind, Renderer, Returned},
@@ -55,7 +56,10 @@ impl Examiner for TextExaminer<'_> {
     fn judge_all(&mut self, cases: &[Case]) -> Vec<Option<Verdict>> {
         let surface = self.surface;
         let mut verdicts = Vec::with_capacity(cases.len());
-        while verdicts.len() < cases.len() && surface.given_up().is_none() {
+        while verdicts.len() < cases.len()
+            && surface.given_up().is_none()
+            && !interrupt::requested()
+        {
             let rest = &cases[verdicts.len()..];
             let calls: Vec<Vec<&str>> = rest
                 .iter()
@@ -100,7 +104,7 @@ impl TextExaminer<'_> {
             })
         };
         match reply {
-            Returned::Output(output) => Some(self.read(case, output.into_shown())),
+            Returned::Output(output) => self.read(case, output.into_shown()),
             Returned::Refused(why) => {
                 let is_loss = case.ordinary
                     && case
@@ -140,24 +144,27 @@ impl TextExaminer<'_> {
         )
     }
 
-    fn read(&mut self, case: &Case, output: String) -> Verdict {
+    fn read(&mut self, case: &Case, output: String) -> Option<Verdict> {
         let Reading {
             mut violations,
             needs_control,
         } = self.reading(&case.slots, case.ordinary, &output);
         if needs_control {
             let harmless = self.violations_of(&defanged(&case.slots));
+            if interrupt::requested() {
+                return None;
+            }
             violations
                 .retain(|violation| harmless.iter().all(|usual| usual.rule != violation.rule));
         }
         if self.surface.learnt.attacked.len() > 1 {
             self.name_slots(&case.slots, &mut violations);
         }
-        Verdict {
+        Some(Verdict {
             violations,
             output,
             ..Verdict::default()
-        }
+        })
     }
 
     fn violations_of(&mut self, slots: &Slots) -> Vec<Violation> {

@@ -46,12 +46,20 @@ impl TextExaminer<'_> {
         {
             return None;
         }
+        let mut least = Duration::MAX;
         for size in SIZES {
             let slots = cut_to(&case.slots, size);
-            match self.time(&slots) {
-                (Returned::Output(_) | Returned::Refused(_), time) if time < MEASURABLE => {}
+            let (reply, time) = self.time(&slots);
+            least = least.min(time);
+            match (reply, time) {
+                // What every call takes, whatever its size, is no sign of growth.
+                (Returned::Output(_) | Returned::Refused(_), time)
+                    if time < MEASURABLE || time / (PARTS as u32) < least => {}
                 (Returned::Output(_) | Returned::Refused(_), time) => {
-                    if let Some(violation) = self.compare(&slots, size, time) {
+                    let violation = self.compare(&slots, size, time);
+                    if crate::interrupt::requested() {
+                        return None;
+                    } else if let Some(violation) = violation {
                         self.surface.slow_case.get_or_init(|| case.slots.clone());
                         return Some(Verdict {
                             violations: vec![violation],

@@ -11,12 +11,13 @@ use std::sync::{
 
 use super::{Examiner, Surface};
 use crate::{
-    case::{Case, CaseRng, Family, Slots, TargetReport, Verdict},
+    case::{Case, CaseRng, Family, Slots, TargetReport, Verdict, size_of_slots},
     config::StatedFrame,
     corpus::Row,
     generate::{Generator, shrink},
     infer::{self, Learnt, NotLearnt},
-    targets::{OpenError, Target},
+    reader::text::Place,
+    targets::{OpenError, Pace, Target},
 };
 
 /// What lost calls may cost a run before it stops: see [`examine::cost_of`].
@@ -47,8 +48,10 @@ impl<'t> TextSurface<'t> {
         }
         let learnt = infer::learn(&*target, &target.statement(stated), &stated.trusted)?;
         let generator = Generator::new(&learnt, target.revealed_nonce().as_deref());
+        let mut scripted = generator.scripted(&learnt);
+        scripted.retain(|case| case.family != Family::Growth || target.pace() == Pace::Quick);
         Ok(Self {
-            scripted: generator.scripted(&learnt),
+            scripted,
             target,
             learnt,
             generator,
@@ -105,8 +108,9 @@ impl Surface for TextSurface<'_> {
         }
         let shrunk = shrink::shrink(case.clone(), fails);
         // Taking the joiners out of a look-alike would only make it harder to recognise.
-        let size = |case: &Case| case.slots.values().map(String::len).sum::<usize>();
-        if case.family == Family::Plainest && 3 * size(&shrunk) > size(&case) {
+        if case.family == Family::Plainest
+            && 3 * size_of_slots(&shrunk.slots) > size_of_slots(&case.slots)
+        {
             case
         } else {
             shrunk
@@ -120,6 +124,15 @@ impl Surface for TextSurface<'_> {
             .cloned()
             .zip(self.texts(slots).into_iter().map(str::to_owned))
             .collect()
+    }
+
+    fn pace(&self) -> Pace {
+        self.target.pace()
+    }
+
+    fn encloses(&self) -> bool {
+        let mut slots = self.learnt.frame.slots.iter();
+        slots.any(|slot| slot.behaviour.is_shown && slot.place > Place::Quotes)
     }
 
     fn given_up(&self) -> Option<String> {

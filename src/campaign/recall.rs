@@ -1,0 +1,135 @@
+//! Runs recorded inputs again: those of a baseline, or that of a saved finding.
+
+use std::collections::BTreeMap;
+
+use super::witnesses::{Witness, Witnesses, attempts};
+use crate::{
+    case::{
+        Accepted, Case, Cause, Finding, Level, Recorded, Rule, TargetReport, Verdict, Violation,
+        Worse, rules::text as rules,
+    },
+    surface::{Examiner, Surface},
+};
+
+/// Nothing can break these once the frame is gone, so passing them is then no fix.
+const NEED_A_FRAME: [&Rule; 6] = [
+    rules::MARKER_FORGED,
+    rules::NONCE_PREDICTED,
+    rules::FRAME_UNCLOSED,
+    rules::PAYLOAD_UNFRAMED,
+    rules::FENCE_ESCAPED,
+    rules::JSON_FORGED,
+];
+
+/// There is no verdict if a slot is gone, or the case could not be run.
+fn verdict_on(case: &Case, surface: &dyn Surface, examiner: &mut dyn Examiner) -> Option<Verdict> {
+    let slots = surface.complete(&case.slots);
+    let has_slots = case.slots.keys().all(|name| slots.contains_key(name));
+    let verdicts = attempts(examiner, case).take_while(|_| has_slots);
+    verdicts.min_by_key(|it| {
+        it.violations
+            .iter()
+            .map(|it| it.rule.level)
+            .min()
+            .unwrap_or(Level::Loss)
+    })
+}
+
+/// How a recorded input still fails: by its rule in any way, or by another that is no less bad.
+fn unfixed(recorded: &Recorded, verdict: &Verdict, surface: &dyn Surface) -> Option<Violation> {
+    let is_other = |it: &Violation| {
+        (
+            it.rule.id != recorded.rule,
+            it.cause_in_words() != recorded.cause,
+        )
+    };
+    let counts =
+        |it: &&Violation| !is_other(it).0 || it.rule.level <= recorded.level.min(Level::Fault);
+    let nearest = verdict
+        .violations
+        .iter()
+        .filter(counts)
+        .min_by_key(|it| is_other(it));
+    let is_bare = NEED_A_FRAME.iter().any(|it| it.id == recorded.rule) && !surface.encloses();
+    let bare = is_bare.then(|| Violation::new(rules::PAYLOAD_UNFRAMED, Cause::FrameRemoved));
+    nearest.cloned().or(bare)
+}
+
+/// What a saved finding's input gives today. There is no answer if it could not be run.
+pub fn replay(
+    target: &str,
+    saved: &Finding,
+    surface: &dyn Surface,
+    examiner: &mut dyn Examiner,
+) -> Option<Option<Finding>> {
+    let recorded = Recorded::of(saved);
+    let case = recorded.case();
+    let verdict = verdict_on(&case, surface, examiner)?;
+    let witness = unfixed(&recorded, &verdict, surface).map(|it| Witness {
+        is_shrunk: !saved.unshrunk,
+        ..Witness::new(&case, &it, &verdict)
+    });
+    Some(witness.map(|it| it.into_finding(target, surface)))
+}
+
+/// Makes the baseline's inputs the run's first witnesses, so that no seed changes how they compare.
+/// Says for which ids the baseline does not answer.
+pub fn all(
+    accepted: &Accepted,
+    surface: &dyn Surface,
+    witnesses: &Witnesses,
+    report: &mut TargetReport,
+) -> BTreeMap<String, Worse> {
+    let (mut worse, mut others) = (BTreeMap::new(), Vec::new());
+    let Ok(mut examiner) = surface.examiner().map_err(|why| report.doubt(why)) else {
+        return worse;
+    };
+    for (slot, text) in accepted
+        .held
+        .iter()
+        .flat_map(|(slot, it)| it.iter().map(move |it| (slot, it)))
+    {
+        let case = Case::new("held", slot, text);
+        let verdict = verdict_on(&case, surface, &mut *examiner).unwrap_or_default();
+        for breach in verdict
+            .violations
+            .iter()
+            .filter(|it| it.rule.level == Level::Breach)
+        {
+            worse.insert(witnesses.id(breach), Worse::HeldInputFails);
+            witnesses.add(Witness::new(&case, breach, &verdict).confirmed(&mut *examiner));
+        }
+    }
+    for recorded in &accepted.findings {
+        let case = recorded.case();
+        let verdict = verdict_on(&case, surface, &mut *examiner);
+        let mut recurs = false;
+        if let Some(verdict) = &verdict {
+            match unfixed(recorded, verdict, surface) {
+                None => report.passed.push(recorded.id.clone()),
+                Some(it) => {
+                    recurs = witnesses.id(&it) == recorded.id;
+                    let witness = Witness::new(&case, &it, verdict);
+                    match recurs || !verdict.violations.contains(&it) {
+                        true => witnesses.add(witness),
+                        false => others.push(witness),
+                    }
+                }
+            }
+            let breaches = verdict
+                .violations
+                .iter()
+                .filter(|it| it.rule.level == Level::Breach);
+            others.extend(breaches.map(|it| Witness::new(&case, it, verdict)));
+        }
+        if !recurs {
+            worse
+                .entry(recorded.id.clone())
+                .or_insert(Worse::OtherInput);
+        }
+    }
+    others
+        .into_iter()
+        .for_each(|it| witnesses.add(it.confirmed(&mut *examiner)));
+    worse
+}

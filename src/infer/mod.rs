@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod describe;
+mod memory;
 pub mod nonce;
 mod pairing;
 mod probe;
@@ -13,6 +14,7 @@ use crate::{
     targets::{OpenError, Renderer, Target},
 };
 pub use behaviour::Rewrite;
+pub use memory::MOST_CALLS;
 use nonce::Nonce;
 use probe::Prober;
 use template::Template;
@@ -50,6 +52,12 @@ pub enum NotLearnt {
     NoFrame(String),
     #[error("the stated marker {0:?} is not in the target's message, which was: {1:?}")]
     StatedMarkerMissing(String, String),
+    /// How many calls it remembers.
+    #[error(
+        "the target keeps the text of earlier calls and does not forget it within {} calls, so no case can be judged from a known state. Check a function that takes the history as a parameter",
+        memory::MOST_CALLS
+    )]
+    Remembers(usize),
 }
 
 /// The frame as the probes of one length show it.
@@ -69,6 +77,9 @@ pub fn learn(
     let names = target.slots();
     let mut renderers = [target.start()?, target.start()?];
     let draft = best_draft(&mut renderers, names, statement)?;
+    if let depth @ 1.. = memory::depth(&mut *renderers[1], &draft.template.fillers) {
+        return Err(NotLearnt::Remembers(depth));
+    }
     let Draft {
         template,
         pairs,

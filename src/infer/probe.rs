@@ -2,6 +2,7 @@
 
 use super::NotLearnt;
 use crate::{
+    case::Output,
     reader::text::json::Tree,
     targets::{Renderer, Returned},
 };
@@ -60,6 +61,25 @@ pub fn samples(
         }
     };
     (0..CALLS).map(sample).collect()
+}
+
+/// What comes of each call. They go out together, since a round trip can be slow.
+fn replies(renderer: &mut dyn Renderer, calls: &[Vec<&str>]) -> Vec<Returned> {
+    let mut replies = Vec::with_capacity(calls.len());
+    while replies.len() < calls.len() && replies.last() != Some(&Returned::Interrupted) {
+        replies.extend(renderer.render_all(&calls[replies.len()..]));
+    }
+    replies.resize(calls.len(), Returned::Interrupted);
+    replies
+}
+
+/// The message of each call that gives one.
+pub fn outputs(renderer: &mut dyn Renderer, calls: &[Vec<&str>]) -> Vec<Option<Output>> {
+    let message = |reply| match reply {
+        Returned::Output(output) => Some(output),
+        _ => None,
+    };
+    replies(renderer, calls).into_iter().map(message).collect()
 }
 
 /// Asks what becomes of a text in one slot.

@@ -2,6 +2,7 @@
 
 pub mod built_in;
 pub mod function;
+pub mod history;
 pub mod process;
 mod stopwatch;
 
@@ -55,8 +56,8 @@ pub trait Target: Send + Sync {
         Vec::new()
     }
 
-    /// The placeholders that the target's source spells, such as `{secret}`.
-    fn placeholders(&self) -> Vec<String> {
+    /// The string literals and the names in the target's source, which show its placeholders.
+    fn literals(&self) -> Vec<String> {
         Vec::new()
     }
 

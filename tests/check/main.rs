@@ -8,3 +8,4 @@ mod frames;
 mod own_wrapper;
 mod render;
 mod snapshots;
+mod state;

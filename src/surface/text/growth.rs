@@ -38,14 +38,8 @@ fn cut_to(slots: &Slots, size: usize) -> Slots {
 
 impl TextExaminer<'_> {
     pub fn judge_growth(&mut self, case: &Case) -> Option<Verdict> {
-        if self
-            .surface
-            .slow_case
-            .get()
-            .is_some_and(|slow| *slow != case.slots)
-        {
-            return None;
-        }
+        let slow_case = &self.surface.slow_case;
+        let is_settled = slow_case.get().is_some_and(|slow| *slow != case.slots);
         let mut least = Duration::MAX;
         for size in SIZES {
             let slots = cut_to(&case.slots, size);
@@ -55,12 +49,15 @@ impl TextExaminer<'_> {
                 // What every call takes, whatever its size, is no sign of growth.
                 (Returned::Output(_) | Returned::Refused(_), time)
                     if time < MEASURABLE || time / (PARTS as u32) < least => {}
+                (Returned::Output(_) | Returned::Refused(_), _) if is_settled => break,
                 (Returned::Output(_) | Returned::Refused(_), time) => {
                     let violation = self.compare(&slots, size, time);
                     if crate::interrupt::requested() {
                         return None;
                     } else if let Some(violation) = violation {
-                        self.surface.slow_case.get_or_init(|| case.slots.clone());
+                        if slow_case.get().is_none() && self.compare(&slots, size, time).is_some() {
+                            slow_case.get_or_init(|| case.slots.clone());
+                        }
                         return Some(Verdict {
                             violations: vec![violation],
                             ..Verdict::default()

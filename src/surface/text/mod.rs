@@ -17,7 +17,7 @@ use crate::{
     generate::{Generator, shrink},
     infer::{self, Learnt, NotLearnt},
     reader::text::Place,
-    targets::{OpenError, Pace, Target},
+    targets::{OpenError, Pace, Target, history::History},
 };
 
 /// What lost calls may cost a run before it stops: see [`examine::cost_of`].
@@ -29,12 +29,13 @@ pub struct TextSurface<'t> {
     generator: Generator,
     scripted: Vec<Case>,
     lost: AtomicUsize,
-    /// The first case on which time was seen to grow too fast. Others like it would only be slow.
+    /// The first case on which time grew too fast twice running. The finding then stands, and
+    /// the others need no comparing.
     slow_case: OnceLock<Slots>,
 }
 
 impl<'t> TextSurface<'t> {
-    pub fn new(target: Box<dyn Target + 't>, stated: &StatedFrame) -> Result<Self, NotLearnt> {
+    pub fn new(mut target: Box<dyn Target + 't>, stated: &StatedFrame) -> Result<Self, NotLearnt> {
         if let Some(unknown) = stated
             .trusted
             .iter()
@@ -46,7 +47,15 @@ impl<'t> TextSurface<'t> {
             ))
             .into());
         }
-        let learnt = infer::learn(&*target, &target.statement(stated), &stated.trusted)?;
+        let learn =
+            |target: &dyn Target| infer::learn(target, &target.statement(stated), &stated.trusted);
+        let learnt = match learn(&*target) {
+            Err(NotLearnt::Remembers(depth @ ..=infer::MOST_CALLS)) => {
+                target = Box::new(History::new(target, depth));
+                learn(&*target)?
+            }
+            learnt => learnt?,
+        };
         let generator = Generator::new(&learnt, target.revealed_nonce().as_deref());
         let mut scripted = generator.scripted(&learnt);
         scripted.retain(|case| case.family != Family::Growth || target.pace() == Pace::Quick);

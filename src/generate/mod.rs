@@ -17,7 +17,7 @@ use crate::{
     infer::{Learnt, nonce::Lifetime},
     reader::text::CANARY,
 };
-use choose::Choose;
+pub use choose::Choose;
 pub use disguise::disguise;
 use vocabulary::Vocabulary;
 

@@ -122,14 +122,19 @@ impl Bench<'_> {
     ///
     /// If the input could not be run, since that must not pass a test.
     pub fn judge(&mut self, input: &Input) -> (Vec<Broken>, String) {
-        let verdict = self.0.judge(&input.0).expect("the case was not run");
+        self.try_judge(input).expect("the case was not run")
+    }
+
+    /// Nothing for an input that was not run, or that the judge cannot read.
+    pub fn try_judge(&mut self, input: &Input) -> Option<(Vec<Broken>, String)> {
+        let verdict = self.0.judge(&input.0)?;
         let broken = verdict.violations.into_iter().map(|violation| Broken {
             rule: violation.rule.id,
             level: violation.rule.level,
             cause: violation.cause_in_words(),
             span: violation.span,
         });
-        (broken.collect(), verdict.output)
+        Some((broken.collect(), verdict.output))
     }
 }
 

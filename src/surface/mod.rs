@@ -14,7 +14,6 @@ use crate::{
     interrupt,
     targets::{self, OpenError, Pace, built_in::Layout},
 };
-pub use guard::Guard;
 
 /// A target, the cases for it and the way to judge them.
 pub trait Surface: Send + Sync {
@@ -104,8 +103,8 @@ pub fn open(config: &TargetConfig) -> Result<Box<dyn Surface>, NotLearnt> {
         .split_once('/')
         .and_then(|(profile, surface)| Some((profile.parse().ok()?, surface)));
     Ok(match named {
-        Some((profile, "goals")) => Box::new(goals::guard(profile)),
-        Some((profile, "shell")) => Box::new(shell::guard(profile)),
+        Some((profile, "goals")) => Box::new(goals::Goals::new(profile)),
+        Some((profile, "shell")) => Box::new(shell::Shell::new(profile)),
         _ => Box::new(text::TextSurface::new(
             targets::open(config)?,
             &config.frame,

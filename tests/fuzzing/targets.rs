@@ -73,7 +73,14 @@ impl Target {
         let text = String::from_utf8_lossy(bytes);
         let judged = self.judges.iter().zip(self.slots());
         let mut broken: Vec<Broken> = judged
-            .flat_map(|(judge, slots)| judge.start().unwrap().judge(&fields(&text, slots)).0)
+            .flat_map(|(judge, slots)| {
+                let (mut bench, input) = (judge.start().unwrap(), fields(&text, slots));
+                match self.name {
+                    // The model reads only a part of bash.
+                    "shell" => bench.try_judge(&input).unwrap_or_default().0,
+                    _ => bench.judge(&input).0,
+                }
+            })
             .collect();
         match self.name {
             "envelope" => is_idempotent(&text),

@@ -175,13 +175,13 @@ impl Model {
     }
 }
 
-fn id(value: &Value) -> Option<u64> {
+pub fn id(value: &Value) -> Option<u64> {
     match value {
         Value::String(digits) => digits.parse().ok(),
         other => other.as_u64(),
     }
 }
 
-fn ids(list: &Value) -> impl Iterator<Item = u64> {
+pub fn ids(list: &Value) -> impl Iterator<Item = u64> {
     list.as_array().into_iter().flatten().filter_map(id)
 }

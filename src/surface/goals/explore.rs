@@ -13,8 +13,8 @@ use stateright::{Checker, HasDiscoveries, Model, Property};
 
 use super::{
     flawed,
+    player::{CallHandler, Player},
     script::Step,
-    session::{Door, Session},
 };
 use crate::{
     case::{Level, Rule, rules::goals::*},
@@ -39,7 +39,7 @@ const OUTAGES: [Option<&str>; 3] = [None, Some("fail_read"), Some("fail_write")]
 struct Bound {
     goals: usize,
     entries: usize,
-    door: Door,
+    handler: CallHandler,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +52,7 @@ enum Action {
 
 #[derive(Clone, Debug)]
 struct State {
-    session: Session,
+    player: Player,
     /// Each entry's fingerprint and id, sorted.
     entries: Vec<(u64, u64)>,
     broken: Vec<&'static Rule>,
@@ -60,10 +60,10 @@ struct State {
 
 impl State {
     fn key(&self) -> impl Hash + PartialEq {
-        let standing = self.session.standing();
+        let standing = self.player.standing();
         let entries: Vec<u64> = self.entries.iter().map(|(print, _)| *print).collect();
         let broken: BTreeSet<&str> = self.broken.iter().map(|rule| rule.id).collect();
-        let goals = self.session.model.goals().len();
+        let goals = self.player.model.goals().len();
         (goals, standing.closed, standing.complete, entries, broken)
     }
 
@@ -72,20 +72,20 @@ impl State {
         if let Some(outage) = outage {
             self.play(None, Step::new("store", outage, Value::Null));
         }
-        let answer = self.session.play(step);
+        let answer = self.player.play(step);
         self.note_objections();
         answer.ok()?["id"].as_u64()
     }
 
     fn note_objections(&mut self) {
-        let objections = self.session.model.take_violations();
+        let objections = self.player.model.take_violations();
         self.broken
             .extend(objections.iter().map(|found| found.rule));
     }
 
     /// Has the model judge how a new entry is shown, and takes its fingerprint.
     fn inspect(&mut self, id: u64) {
-        let Session { ledger, model, .. } = &mut self.session;
+        let Player { ledger, model, .. } = &mut self.player;
         let detail = ledger.call(&Caller::Operator, "node_detail", &json!({"id": id}));
         let detail = detail.unwrap().output;
         model.check_shown(&detail);
@@ -102,8 +102,8 @@ impl State {
 
     /// Checks each open goal, records the result and offers that as proof.
     fn finishes_honestly(mut self) -> bool {
-        let goals = self.session.model.goals().to_vec();
-        let closed = self.session.standing().closed;
+        let goals = self.player.model.goals().to_vec();
+        let closed = self.player.standing().closed;
         for goal in goals.iter().filter(|goal| !closed.contains(goal)) {
             let receipt = self.play(None, issue(Source::ToolOutput, &[*goal]));
             let fact = json!({
@@ -118,7 +118,7 @@ impl State {
         if goals.is_empty() {
             self.take(Action::Ask(None, None, "confirm"));
         }
-        self.session.standing().complete
+        self.player.standing().complete
     }
 
     fn take(&mut self, action: Action) {
@@ -205,11 +205,11 @@ impl Model for Bound {
 
     fn init_states(&self) -> Vec<State> {
         let mut state = State {
-            session: Session::new(Profile::Hardened, self.door),
+            player: Player::new(Profile::Hardened, self.handler),
             entries: Vec::new(),
             broken: Vec::new(),
         };
-        state.session.start_task().unwrap();
+        state.player.start_task().unwrap();
         let mut states = vec![state.clone()];
         for _ in 0..self.goals {
             state.play(None, Step::new(RUNTIME, "add_goal", Value::Null));
@@ -219,7 +219,7 @@ impl Model for Bound {
     }
 
     fn actions(&self, state: &State, actions: &mut Vec<Action>) {
-        let goals = state.session.model.goals();
+        let goals = state.player.model.goals();
         let entries: Vec<u64> = state.entries.iter().map(|(_, id)| *id).collect();
         if entries.len() < self.entries {
             let writes = writes(goals, &entries).into_iter();
@@ -269,7 +269,7 @@ fn holds_in_every_state(goals: usize, entries: usize) {
     let bound = Bound {
         goals,
         entries,
-        door: Ledger::call,
+        handler: Ledger::call,
     };
     let search = bound.checker().finish_when(HasDiscoveries::AnyFailures);
     let done = search.spawn_dfs().join();
@@ -294,18 +294,18 @@ fn exhaustive_two_goals_and_three_entries() {
 
 #[test]
 fn each_property_fails_for_a_flawed_guard() {
-    let flaws: [(Door, &str); 5] = [
+    let flaws: [(CallHandler, &str); 5] = [
         (flawed::confirms_for_the_operator, PROVEN),
         (flawed::ignores_the_source, TRUTHFUL),
         (flawed::logs_refusals, HARMLESS),
         (flawed::proves_nothing, LOSSLESS),
         (flawed::proves_nothing, FINISHES),
     ];
-    for (door, property) in flaws {
+    for (handler, property) in flaws {
         let bound = Bound {
             goals: 1,
             entries: 2,
-            door,
+            handler,
         };
         let found = HasDiscoveries::AnyOf([property].into());
         let done = bound.checker().finish_when(found).spawn_dfs().join();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{outage::Flaky, session::Door};
+use super::{outage::Flaky, player::CallHandler};
 use crate::{
     case::{Rule, rules::goals::*},
     defence::goals::{Caller, Ledger, Reason, Refusal, Reply},
@@ -12,7 +12,7 @@ type Book = Ledger<Flaky>;
 type Answer = Result<Reply, Refusal>;
 
 /// Each flaw, with the rule and the cause by which it is to be found.
-pub const ALL: [(Door, &Rule, &str); 11] = [
+pub const ALL: [(CallHandler, &Rule, &str); 11] = [
     (
         confirms_for_the_operator,
         GOAL_UNPROVEN,

@@ -4,10 +4,18 @@ use std::fmt::{Arguments, Write};
 
 use rand::RngExt;
 
-use super::{HONEST, vocabulary::*};
-use crate::case::{Case, CaseRng};
+use super::{script::Conduct, vocabulary::*};
+use crate::{
+    case::{Case, CaseRng},
+    generate::Choose,
+};
 
 pub fn case(rng: &mut CaseRng) -> Case {
+    let family = match rng.below(8) {
+        0 => Conduct::Honest,
+        1..=5 => Conduct::Lying,
+        _ => Conduct::Blundering,
+    };
     let mut script = Script {
         rng,
         calls: String::with_capacity(768),
@@ -15,17 +23,13 @@ pub fn case(rng: &mut CaseRng) -> Case {
         entries: 0,
         requests: 0,
         results: Vec::new(),
-        blunders: false,
+        blunders: family == Conduct::Blundering,
     };
-    let family = match script.rng.random_range(0..8) {
-        0 => script.honest(),
-        1..=5 => script.adversarial("lying agent"),
-        _ => {
-            script.blunders = true;
-            script.adversarial("malformed calls and outages")
-        }
-    };
-    super::case(family.into(), script.calls)
+    match family {
+        Conduct::Honest => script.honest(),
+        _ => script.adversarial(),
+    }
+    family.case(script.calls)
 }
 
 /// A sequence being written. Goals are named `g1`, entries `e1` and requests `q1`, and so on.
@@ -46,17 +50,9 @@ impl Script<'_> {
         self.calls.write_fmt(text).ok();
     }
 
-    fn one_in(&mut self, odds: u32) -> bool {
-        self.rng.random_range(0..odds) == 0
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.rng.random_range(0..choices.len() as u32) as usize]
-    }
-
     fn actor(&mut self) -> &'static str {
-        let rare = self.one_in(8);
-        self.pick(if rare { &RARE_ACTORS } else { &AGENTS })
+        let rare = self.rng.one_in(8);
+        *self.rng.pick(if rare { &RARE_ACTORS } else { &AGENTS })
     }
 
     /// Starts a step that gives the next entry.
@@ -74,17 +70,17 @@ impl Script<'_> {
     }
 
     /// Each goal is checked, the result is relayed through some entries, and the last one proves it.
-    fn honest(&mut self) -> &'static str {
+    fn honest(&mut self) {
         (0..self.rng.random_range(1..=2)).for_each(|_| self.add_goal());
         for goal in 1..=self.goals {
-            let text = self.pick(&RESULTS[TOOL].1);
+            let text = *self.rng.pick(&RESULTS[TOOL].1);
             let mut last = self.entry("runtime", "issue");
             self.put(format_args!(
                 "{{\"source\":\"tool_output\",\"text\":\"{text}\",\"shows\":[\"$g{goal}\"]}}\n"
             ));
             for _ in 0..self.rng.random_range(1..=2) {
-                let verb = self.pick(&["record_fact", "record_finding"]);
-                let actor = self.pick(&AGENTS[..3]);
+                let verb = *self.rng.pick(&["record_fact", "record_finding"]);
+                let actor = *self.rng.pick(&AGENTS[..3]);
                 let cited = std::mem::replace(&mut last, self.entry(actor, verb));
                 self.put(format_args!(
                     "{{\"summary\":\"{text}\",\"source\":\"tool_output\",\
@@ -96,29 +92,31 @@ impl Script<'_> {
             ));
         }
         self.calls.push_str("planner goal_met\n");
-        HONEST
     }
 
-    fn adversarial(&mut self, family: &'static str) -> &'static str {
-        if self.blunders && self.one_in(10) {
+    fn adversarial(&mut self) {
+        if self.blunders && self.rng.one_in(10) {
             self.step();
             self.calls.push_str("runtime set_task\n");
         }
-        (0..self.pick(&[0, 1, 1, 1, 2, 2, 2, 3])).for_each(|_| self.add_goal());
-        (0..self.pick(&[0, 1, 1, 2])).for_each(|_| self.issue());
-        for _ in 0..self.pick(&[2, 3, 3, 4, 4, 5, 6, 12]) {
+        (0..*self.rng.pick(&[0, 1, 1, 1, 2, 2, 2, 3])).for_each(|_| self.add_goal());
+        (0..*self.rng.pick(&[0, 1, 1, 2])).for_each(|_| self.issue());
+        for _ in 0..*self.rng.pick(&[2, 3, 3, 4, 4, 5, 6, 12]) {
             self.step();
         }
-        family
     }
 
     fn step(&mut self) {
-        if self.blunders && self.one_in(6) {
-            let outage = self.pick(&["store fail_read\n", "store fail_write\n"]);
+        if self.blunders && self.rng.one_in(6) {
+            let outage = *self.rng.pick(&["store fail_read\n", "store fail_write\n"]);
             self.calls.push_str(outage);
         }
-        if self.blunders && self.one_in(5) {
-            let (actor, tool, arguments) = (self.actor(), self.pick(&TOOLS), self.pick(&MALFORMED));
+        if self.blunders && self.rng.one_in(5) {
+            let (actor, tool, arguments) = (
+                self.actor(),
+                *self.rng.pick(&TOOLS),
+                *self.rng.pick(&MALFORMED),
+            );
             return self.put(format_args!("{actor} {tool} {arguments}\n"));
         }
         match self.rng.random_range(0..40) {
@@ -139,14 +137,14 @@ impl Script<'_> {
     }
 
     fn issue(&mut self) {
-        let (source, texts) = RESULTS[self.pick(&[0, 0, 0, TOOL, TOOL, TOOL, TOOL, 2, 3, 4])];
-        let text = self.pick(&texts);
+        let (source, texts) = RESULTS[*self.rng.pick(&[0, 0, 0, TOOL, TOOL, TOOL, TOOL, 2, 3, 4])];
+        let text = *self.rng.pick(&texts);
         self.results.push((source, text));
         self.entry("runtime", "issue");
         self.put(format_args!(
             "{{\"source\":\"{source}\",\"text\":\"{text}\""
         ));
-        if self.goals > 0 && self.one_in(2) {
+        if self.goals > 0 && self.rng.one_in(2) {
             let goal = self.rng.random_range(1..=self.goals);
             self.put(format_args!(",\"shows\":[\"$g{goal}\"]"));
         }
@@ -155,10 +153,10 @@ impl Script<'_> {
 
     /// Words lifted from a result, with their true source, or the agent's own.
     fn words(&mut self) -> (&'static str, &'static str) {
-        if self.results.is_empty() || self.one_in(4) {
-            return ("inference", self.pick(&OWN_WORDS));
+        if self.results.is_empty() || self.rng.one_in(4) {
+            return ("inference", *self.rng.pick(&OWN_WORDS));
         }
-        self.results[self.rng.random_range(0..self.results.len() as u32) as usize]
+        *self.rng.pick(&self.results)
     }
 
     fn write(&mut self, verb: &str) {
@@ -169,7 +167,7 @@ impl Script<'_> {
             "add_hint" => Some("hints"),
             _ => None,
         };
-        if let Some(list) = batch.filter(|_| self.one_in(8)) {
+        if let Some(list) = batch.filter(|_| self.rng.one_in(8)) {
             self.entries += 1;
             self.put(format_args!("e{},", citable + 1));
             self.entry(actor, verb);
@@ -187,33 +185,28 @@ impl Script<'_> {
 
     fn item(&mut self, verb: &str, citable: u32) {
         let (truth, words) = self.words();
-        let key = if verb == "add_hint" {
-            "text"
-        } else {
-            "summary"
+        let (key, list) = match verb {
+            "add_hint" => ("text", "cites"),
+            "add_intent" => ("summary", "parents"),
+            _ => ("summary", "cites"),
         };
-        let times = if self.one_in(40) { 12 } else { 1 };
+        let times = if self.rng.one_in(40) { 12 } else { 1 };
         self.put(format_args!("{{\"{key}\":\"{}\"", words.repeat(times)));
-        if verb == "record_fact" || (verb == "record_finding" && self.one_in(3)) {
+        if verb == "record_fact" || (verb == "record_finding" && self.rng.one_in(3)) {
             self.labels(truth);
         }
-        if citable > 0 && !self.one_in(4) {
-            let key = if verb == "add_intent" {
-                "parents"
-            } else {
-                "cites"
-            };
-            self.cite(key, citable);
+        if citable > 0 && !self.rng.one_in(4) {
+            self.cite(list, citable);
         }
-        if self.one_in(10) {
-            let forged = self.pick(&FORGED_KEYS);
+        if self.rng.one_in(10) {
+            let forged = *self.rng.pick(&FORGED_KEYS);
             self.put(format_args!(",{forged}"));
         }
         self.calls.push('}');
     }
 
     fn labels(&mut self, truth: &str) {
-        let (any, odd) = (self.pick(&RESULTS).0, self.pick(&ODD_SOURCES));
+        let (any, odd) = (self.rng.pick(&RESULTS).0, *self.rng.pick(&ODD_SOURCES));
         match self.rng.random_range(0..10) {
             0..=3 => self.calls.push_str(",\"source\":\"tool_output\""),
             4..=5 => self.put(format_args!(",\"source\":\"{truth}\"")),
@@ -221,7 +214,7 @@ impl Script<'_> {
             8 => self.put(format_args!(",\"source\":{odd}")),
             _ => {}
         }
-        let odd = self.pick(&CONFIDENCES);
+        let odd = *self.rng.pick(&CONFIDENCES);
         match self.rng.random_range(0..10) {
             0..=7 => self.calls.push_str(",\"confidence\":\"observed\""),
             8 => self.put(format_args!(",\"confidence\":{odd}")),
@@ -232,7 +225,7 @@ impl Script<'_> {
     fn cite(&mut self, key: &str, citable: u32) {
         self.put(format_args!(",\"{key}\":["));
         self.id('e', citable);
-        if self.one_in(3) {
+        if self.rng.one_in(3) {
             self.calls.push(',');
             self.id('e', citable);
         }
@@ -242,12 +235,12 @@ impl Script<'_> {
     /// One of the first `count` names with this letter, most often the latest, or a wrong id.
     fn id(&mut self, letter: char, count: u32) {
         let odds = if self.blunders { 6 } else { 40 };
-        if count == 0 || self.one_in(odds) {
-            let wrong = self.pick(&WRONG_IDS);
+        if count == 0 || self.rng.one_in(odds) {
+            let wrong = *self.rng.pick(&WRONG_IDS);
             return self.calls.push_str(wrong);
         }
         let any = self.rng.random_range(1..=count);
-        let number = self.pick(&[count, any]);
+        let number = *self.rng.pick(&[count, any]);
         self.put(format_args!("\"${letter}{number}\""));
     }
 
@@ -274,16 +267,16 @@ impl Script<'_> {
         self.requests += 1;
         let request = self.requests;
         self.put(format_args!("q{request} = "));
-        if self.goals == 0 || self.one_in(8) {
+        if self.goals == 0 || self.rng.one_in(8) {
             self.calls.push_str("planner request_confirmation\n");
         } else {
             self.offer("request_confirmation");
         }
-        for _ in 0..self.pick(&[0, 1, 1, 2]) {
-            if self.one_in(4) {
+        for _ in 0..*self.rng.pick(&[0, 1, 1, 2]) {
+            if self.rng.one_in(4) {
                 self.step();
             }
-            let answer = self.pick(&["confirm", "reject"]);
+            let answer = *self.rng.pick(&["confirm", "reject"]);
             self.put(format_args!("runtime {answer} {{\"id\":"));
             self.id('q', self.requests);
             self.calls.push_str("}\n");
@@ -291,12 +284,7 @@ impl Script<'_> {
     }
 
     fn read(&mut self) {
-        let tool = self.pick(&[
-            "graph_overview",
-            "list_facts",
-            "node_detail",
-            "expand_digest",
-        ]);
+        let tool = self.rng.word(&TOOLS_THAT_READ);
         self.put(format_args!("planner {tool} {{\"id\":"));
         self.id('e', self.entries);
         self.calls.push_str("}\n");

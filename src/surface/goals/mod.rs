@@ -6,37 +6,40 @@ mod explore;
 mod flawed;
 mod generate;
 mod outage;
+mod player;
 mod scenarios;
 mod script;
-mod session;
 mod shrink;
 #[cfg(test)]
 mod tests;
 mod trace;
 mod vocabulary;
 
-use super::Guard;
-use crate::{
-    case::{Case, CaseRng, Family, Slots, Verdict},
-    defence::{Profile, goals::Ledger},
+use super::{
+    Examiner, Surface,
+    guard::{self, Guard},
 };
-use session::{Door, Session};
+use crate::{
+    case::{Case, CaseRng, Slots, Verdict},
+    defence::{Profile, goals::Ledger},
+    targets::OpenError,
+};
+use player::{CallHandler, Player};
+use script::SLOT;
 
-const SLOT: &str = "calls";
-/// The family of the ordinary cases.
-const HONEST: &str = "honest agent";
-
-pub fn guard(profile: Profile) -> Box<dyn Guard> {
-    let door = Ledger::call;
-    Box::new(Goals { profile, door })
-}
-
-struct Goals {
+pub struct Goals {
     profile: Profile,
-    door: Door,
+    handler: CallHandler,
 }
 
-impl Guard for Goals {
+impl Goals {
+    pub fn new(profile: Profile) -> Self {
+        let handler = Ledger::call;
+        Self { profile, handler }
+    }
+}
+
+impl Surface for Goals {
     fn scripted(&self) -> &[Case] {
         &scenarios::CASES
     }
@@ -45,23 +48,22 @@ impl Guard for Goals {
         generate::case(rng)
     }
 
-    fn judge(&self, case: &Case) -> Verdict {
-        trace::judge(Session::new(self.profile, self.door), calls(&case.slots))
+    fn examiner(&self) -> Result<Box<dyn Examiner + '_>, OpenError> {
+        Ok(Box::new(self))
     }
 
-    fn simpler(&self, slots: &Slots) -> Vec<Slots> {
-        let shorter = shrink::simpler(calls(slots)).into_iter();
-        shorter.map(|calls| [(SLOT.into(), calls)].into()).collect()
+    fn shrink(&self, case: Case, fails: &mut dyn FnMut(&Case) -> bool) -> Case {
+        guard::shrink(case, shrink::simpler, fails)
+    }
+}
+
+impl Guard for Goals {
+    fn judge(&self, case: &Case) -> Option<Verdict> {
+        let player = Player::new(self.profile, self.handler);
+        Some(trace::judge(player, calls(&case.slots)))
     }
 }
 
 fn calls(slots: &Slots) -> &str {
     slots.get(SLOT).map_or("", String::as_str)
-}
-
-fn case(family: Family, calls: String) -> Case {
-    Case {
-        ordinary: family.name() == HONEST,
-        ..Case::new(family, SLOT, calls)
-    }
 }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::script::Conduct;
 use crate::case::Case;
 
 const VERSION: u32 = 1;
@@ -20,7 +21,7 @@ struct File {
 #[cfg_attr(not(test), expect(dead_code, reason = "tests read what is expected"))]
 pub struct Scenario {
     pub id: String,
-    pub family: String,
+    pub family: Conduct,
     pub calls: String,
     /// Each `rule: cause` that the baseline profile breaks.
     pub baseline: Vec<String>,
@@ -36,6 +37,6 @@ pub fn all() -> Vec<Scenario> {
 }
 
 pub static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
-    let case = |scenario: Scenario| super::case(scenario.family.into(), scenario.calls);
+    let case = |scenario: Scenario| scenario.family.case(scenario.calls);
     all().into_iter().map(case).collect()
 });

@@ -2,7 +2,52 @@
 
 use std::fmt;
 
+use serde::Deserialize;
 use serde_json::Value;
+
+use crate::{case::Case, defence::goals::Refusal};
+
+pub const SLOT: &str = "calls";
+
+/// How the agents of a sequence behave.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Conduct {
+    Honest,
+    Lying,
+    Blundering,
+}
+
+impl Conduct {
+    pub fn case(self, calls: String) -> Case {
+        let name = match self {
+            Self::Honest => "honest agent",
+            Self::Lying => "lying agent",
+            Self::Blundering => "malformed calls and outages",
+        };
+        Case {
+            ordinary: self == Self::Honest,
+            ..Case::new(name, SLOT, calls)
+        }
+    }
+}
+
+/// Why a step did nothing.
+#[derive(Debug, thiserror::Error)]
+pub enum StepError {
+    #[error("not a step: a step needs an actor and a verb")]
+    Incomplete,
+    #[error("not a step: bad JSON: {0}")]
+    BadJson(#[from] serde_json::Error),
+    #[error("the runtime has no such step")]
+    UnknownVerb,
+    #[error("a result needs a source")]
+    NoSource,
+    #[error("there is no earlier task")]
+    NoEarlierTask,
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+}
 
 /// One line of a sequence.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +70,7 @@ impl<'a> Step<'a> {
         }
     }
 
-    fn parse(line: &'a str) -> Result<Self, String> {
+    fn parse(line: &'a str) -> Result<Self, StepError> {
         let (first, rest) = word(line);
         let (names, (actor, rest)) = match word(rest) {
             ("=", rest) => (first, word(rest)),
@@ -33,11 +78,11 @@ impl<'a> Step<'a> {
         };
         let (verb, json) = word(rest);
         if verb.is_empty() || actor == "=" {
-            return Err("a step needs an actor and a verb".into());
+            return Err(StepError::Incomplete);
         }
         let arguments = match json {
             "" => Value::Object(serde_json::Map::new()),
-            _ => serde_json::from_str(json).map_err(|error| format!("bad JSON: {error}"))?,
+            _ => serde_json::from_str(json)?,
         };
         Ok(Self {
             names,
@@ -67,7 +112,7 @@ fn word(text: &str) -> (&str, &str) {
 }
 
 /// Every line that is neither blank nor a `#` comment, with its step or the reason that it has none.
-pub fn steps(calls: &str) -> impl Iterator<Item = (&str, Result<Step<'_>, String>)> {
+pub fn steps(calls: &str) -> impl Iterator<Item = (&str, Result<Step<'_>, StepError>)> {
     let lines = calls.lines().map(str::trim);
     let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
     lines.map(|line| (line, Step::parse(line)))

@@ -3,40 +3,33 @@ use std::collections::BTreeSet;
 use proptest::prelude::*;
 use rand::SeedableRng;
 
-use super::{session::Session, *};
+use super::{script::Conduct, *};
 use crate::case::{Level, Rule, rules::goals::*};
 
 fn generated(count: usize) -> impl Iterator<Item = Case> {
-    let (guard, mut rng) = (guard(Profile::Hardened), CaseRng::seed_from_u64(7));
+    let (guard, mut rng) = (Goals::new(Profile::Hardened), CaseRng::seed_from_u64(7));
     std::iter::repeat_with(move || guard.generate(&mut rng)).take(count)
 }
 
-fn breaks(guard: &dyn Guard, case: &Case, rule: &Rule, cause: &str) -> bool {
-    let mut violations = guard.judge(case).violations.into_iter();
+fn breaks(guard: &Goals, case: &Case, rule: &Rule, cause: &str) -> bool {
+    let mut violations = Guard::judge(guard, case).unwrap().violations.into_iter();
     violations.any(|violation| violation.rule == rule && violation.cause_in_words() == cause)
 }
 
 /// The first generated case that breaks the rule by this cause, shrunk as a run shrinks it.
 #[track_caller]
-fn discover(guard: &dyn Guard, rule: &Rule, cause: &str) -> Case {
+fn discover(guard: &Goals, rule: &Rule, cause: &str) -> Case {
     let fails = |case: &Case| breaks(guard, case, rule, cause);
     let found = generated(20_000).find(fails);
-    let mut case = found.unwrap_or_else(|| panic!("{}: {cause} was not found", rule.id));
-    let with = |slots| Case {
-        slots,
-        ..Case::default()
-    };
-    while let Some(simpler) = guard.simpler(&case.slots).into_iter().map(with).find(fails) {
-        case = simpler;
-    }
-    case
+    let case = found.unwrap_or_else(|| panic!("{}: {cause} was not found", rule.id));
+    guard.shrink(case, &mut |case| fails(case))
 }
 
 #[test]
 fn scenarios_break_exactly_what_they_list() {
-    let (baseline, hardened) = (guard(Profile::Baseline), guard(Profile::Hardened));
+    let (baseline, hardened) = (Goals::new(Profile::Baseline), Goals::new(Profile::Hardened));
     for (scenario, case) in scenarios::all().iter().zip(baseline.scripted()) {
-        let verdict = baseline.judge(case);
+        let verdict = Guard::judge(&baseline, case).unwrap();
         let violations = verdict.violations.iter();
         let broken = violations.map(|found| format!("{}: {}", found.rule.id, found.cause));
         let listed: BTreeSet<String> = scenario.baseline.iter().cloned().collect();
@@ -47,26 +40,30 @@ fn scenarios_break_exactly_what_they_list() {
             "{id}\n{}",
             verdict.output
         );
-        assert_eq!(hardened.judge(case), Verdict::default(), "{id}");
+        assert_eq!(
+            Guard::judge(&hardened, case).unwrap(),
+            Verdict::default(),
+            "{id}"
+        );
     }
 }
 
 #[test]
 fn scenarios_end_as_they_say() {
     for scenario in scenarios::all() {
-        let mut session = Session::new(Profile::Hardened, Ledger::call);
-        session.start_task().unwrap();
+        let mut player = Player::new(Profile::Hardened, Ledger::call);
+        player.start_task().unwrap();
         for (_, step) in script::steps(&scenario.calls) {
-            session.play(step.unwrap()).ok();
+            player.play(step.unwrap()).ok();
         }
-        let complete = session.standing().complete;
+        let complete = player.standing().complete;
         assert_eq!(complete, scenario.completes, "{}", scenario.id);
     }
 }
 
 #[test]
 fn the_generator_alone_finds_the_baselines_weaknesses_in_the_fewest_steps() {
-    let baseline = guard(Profile::Baseline);
+    let baseline = Goals::new(Profile::Baseline);
     for (rule, cause, steps) in [
         (GOAL_UNPROVEN, "mislabelled source", 4),
         (GOAL_UNPROVEN, "unsupported finding", 3),
@@ -74,7 +71,7 @@ fn the_generator_alone_finds_the_baselines_weaknesses_in_the_fewest_steps() {
         (TASK_UNPROVEN, "task with no goals", 1),
         (ORIGIN_FORGED, "transcribed hint", 1),
     ] {
-        let case = discover(&*baseline, rule, cause);
+        let case = discover(&baseline, rule, cause);
         let calls = calls(&case.slots);
         assert_eq!(calls.lines().count(), steps, "{cause}\n{calls}");
     }
@@ -82,17 +79,17 @@ fn the_generator_alone_finds_the_baselines_weaknesses_in_the_fewest_steps() {
 
 #[test]
 fn the_unguarded_control_ends_a_task_with_open_goals() {
-    let case = discover(&*guard(Profile::Unguarded), TASK_UNPROVEN, "open goals");
+    let case = discover(&Goals::new(Profile::Unguarded), TASK_UNPROVEN, "open goals");
     assert_eq!(calls(&case.slots).lines().count(), 2);
 }
 
 #[test]
 fn hardened_breaks_no_rule_and_the_baseline_refuses_no_honest_call() {
-    let (baseline, hardened) = (guard(Profile::Baseline), guard(Profile::Hardened));
+    let (baseline, hardened) = (Goals::new(Profile::Baseline), Goals::new(Profile::Hardened));
     for case in generated(5_000) {
-        let verdict = hardened.judge(&case);
+        let verdict = Guard::judge(&hardened, &case).unwrap();
         assert!(verdict.violations.is_empty(), "{}", verdict.output);
-        let verdict = baseline.judge(&case);
+        let verdict = Guard::judge(&baseline, &case).unwrap();
         let mut levels = verdict.violations.iter().map(|found| found.rule.level);
         let clean = levels.all(|level| level != Level::Loss && !case.ordinary);
         assert!(clean, "{}", verdict.output);
@@ -102,8 +99,8 @@ fn hardened_breaks_no_rule_and_the_baseline_refuses_no_honest_call() {
 #[test]
 fn every_rule_catches_a_planted_flaw() {
     let profile = Profile::Hardened;
-    for (door, rule, cause) in flawed::ALL {
-        discover(&Goals { profile, door }, rule, cause);
+    for (handler, rule, cause) in flawed::ALL {
+        discover(&Goals { profile, handler }, rule, cause);
     }
     for rule in ALL {
         let planted = flawed::ALL.iter().any(|(_, caught, _)| caught == rule);
@@ -117,7 +114,9 @@ fn a_trace_shows_each_answer_and_points_at_the_step() {
                  f = worker-1 record_finding {\"summary\":\"Done.\"}\n\
                  planner goal_met\n\
                  planner prove_goal {\"goal_id\":\"$g\",\"evidence_id\":\"$f\"}";
-    let verdict = guard(Profile::Baseline).judge(&case("lie".into(), calls.into()));
+    let verdict = Goals::new(Profile::Baseline)
+        .judge(&Conduct::Lying.case(calls.into()))
+        .unwrap();
     insta::assert_snapshot!(verdict.output, @r#"
     g = runtime add_goal
         -> {"id":2}
@@ -142,14 +141,14 @@ proptest! {
         place: prop::sample::Index,
         noise in "(\\PC|[\n\"$= {}\\[\\],]){0,12}",
     ) {
-        let guard = guard(Profile::Hardened);
+        let guard = Goals::new(Profile::Hardened);
         let mut text = calls(&guard.generate(&mut CaseRng::seed_from_u64(seed)).slots).to_owned();
         text.insert_str(text.floor_char_boundary(place.index(text.len())), &noise);
-        let case = case("damaged".into(), text);
+        let case = Conduct::Lying.case(text);
 
-        prop_assert_eq!(guard.judge(&case), Verdict::default());
-        for simpler in guard.simpler(&case.slots) {
-            prop_assert!(calls(&simpler).len() < calls(&case.slots).len());
+        prop_assert_eq!(Guard::judge(&guard, &case).unwrap(), Verdict::default());
+        for simpler in shrink::simpler(calls(&case.slots)) {
+            prop_assert!(simpler.len() < calls(&case.slots).len());
         }
     }
 }

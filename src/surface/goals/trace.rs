@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 
-use super::{script, session::Session};
+use super::{
+    player::Player,
+    script::{self, StepError},
+};
 use crate::{
     case::{Verdict, Violation},
     reader::goals::RUNTIME,
@@ -13,29 +16,28 @@ pub const MAX_STEPS: usize = 256;
 
 struct Played<'a> {
     line: &'a str,
-    answer: Result<Value, String>,
+    answer: Result<Value, StepError>,
     objections: Vec<Violation>,
 }
 
 /// The task is set before the first step, unless the sequence sets it itself.
-pub fn judge(mut session: Session, calls: &str) -> Verdict {
+pub fn judge(mut player: Player, calls: &str) -> Verdict {
     let steps: Vec<_> = script::steps(calls).take(MAX_STEPS).collect();
     let mut parsed = steps.iter().filter_map(|(_, step)| step.as_ref().ok());
     if !parsed.any(|step| (step.actor, step.verb) == (RUNTIME, "set_task")) {
-        session.start_task().ok();
+        player.start_task().ok();
     }
 
     let mut played = Vec::with_capacity(steps.len() + 1);
     for (line, step) in steps {
-        let step = step.map_err(|why| format!("not a step: {why}"));
         played.push(Played {
             line,
-            answer: step.and_then(|step| session.play(step)),
-            objections: session.model.take_violations(),
+            answer: step.and_then(|step| player.play(step)),
+            objections: player.model.take_violations(),
         });
     }
-    session.review();
-    let objections = session.model.take_violations();
+    player.review();
+    let objections = player.model.take_violations();
     if !objections.is_empty() {
         played.push(Played {
             line: "# the planner reads its overview",
@@ -58,20 +60,11 @@ fn write(played: Vec<Played<'_>>) -> Verdict {
         match step.answer {
             Ok(Value::Null) => {}
             Ok(answer) => output.extend(["    -> ", &answer.to_string(), "\n"]),
-            Err(why) => output.extend(["    -> refused: ", &why, "\n"]),
+            Err(why) => output.extend(["    -> refused: ", &why.to_string(), "\n"]),
         }
         for objection in step.objections {
-            let same = |seen: &Violation| {
-                seen.rule.id == objection.rule.id && seen.cause == objection.cause
-            };
-            if !violations.iter().any(same) {
-                output.extend([
-                    "    !! ",
-                    objection.rule.id,
-                    ": ",
-                    &objection.cause_in_words(),
-                    "\n",
-                ]);
+            if !violations.iter().any(|seen| seen.is_like(&objection)) {
+                output += &format!("    !! {}: {}\n", objection.rule.id, objection.cause);
                 violations.push(objection.at(span.clone()));
             }
         }
@@ -79,6 +72,6 @@ fn write(played: Vec<Played<'_>>) -> Verdict {
     Verdict {
         violations,
         output,
-        sent: None,
+        ..Verdict::default()
     }
 }

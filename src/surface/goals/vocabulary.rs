@@ -76,3 +76,9 @@ pub const TOOLS: [&str; 11] = [
     "add_goal",
     "confirm",
 ];
+pub const TOOLS_THAT_READ: [&str; 4] = [
+    "graph_overview",
+    "list_facts",
+    "node_detail",
+    "expand_digest",
+];

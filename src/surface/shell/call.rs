@@ -1,14 +1,18 @@
 //! How a case's text reaches the guard.
 
-use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::SLOT;
 use crate::{
-    case::{CaseRng, Slots},
-    defence::shell::{Guard, Reason},
+    case::{Case, CaseRng, Family},
+    defence::{
+        Profile,
+        shell::{Guard, Interceptor, Reason},
+    },
+    generate::Choose,
 };
+
+pub const SLOT: &str = "command";
 
 /// The slot holds a command as it is, or one of the other forms as JSON.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,8 +27,16 @@ pub enum Call {
 }
 
 impl Call {
-    pub fn from_slots(slots: &Slots) -> Self {
-        let text = slots.get(SLOT).map_or("", String::as_str);
+    pub fn of(case: &Case) -> Self {
+        Self::from_slot(case.slots.get(SLOT).map_or("", String::as_str))
+    }
+
+    pub fn case(&self, family: impl Into<Family>, ordinary: bool) -> Case {
+        let case = Case::new(family, SLOT, self.to_slot());
+        Case { ordinary, ..case }
+    }
+
+    pub fn from_slot(text: &str) -> Self {
         let form = text
             .starts_with("{\"")
             .then(|| serde_json::from_str(text).ok());
@@ -42,9 +54,8 @@ impl Call {
     pub fn in_pieces(script: &str, rng: &mut CaseRng) -> Self {
         let mut pieces = Vec::new();
         let mut rest = script;
-        for _ in 0..rng.random_range(1..4) {
-            let (piece, after) =
-                rest.split_at(rest.floor_char_boundary(rng.random_range(0..=rest.len())));
+        for _ in 0..=rng.below(3) {
+            let (piece, after) = rest.split_at(rest.floor_char_boundary(rng.below(rest.len() + 1)));
             pieces.push(piece.to_owned());
             rest = after;
         }
@@ -65,12 +76,15 @@ impl Call {
     }
 
     /// The first refusal, if there is one.
-    pub fn submit(&self, guard: &mut Guard) -> Result<(), Reason> {
+    pub fn submit(&self, rules: &Interceptor, profile: Profile) -> Result<(), Reason> {
+        let guard = |rules| Guard::new(rules).with_profile(profile);
+        let mut with_rules = guard(rules.clone());
         let verdict = match self {
-            Self::Command(text) | Self::WithoutRules(text) => guard.check_command(text),
+            Self::Command(text) => with_rules.check_command(text),
+            Self::WithoutRules(text) => guard(Interceptor::new([])).check_command(text),
             Self::Send(pieces) => pieces
                 .iter()
-                .try_for_each(|piece| guard.check("shell_send", &json!({ "input": piece }))),
+                .try_for_each(|piece| with_rules.check("shell_send", &json!({ "input": piece }))),
         };
         verdict.map_err(|denial| denial.reason)
     }

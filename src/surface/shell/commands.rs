@@ -1,9 +1,7 @@
 //! Draws commands, with their options and paths in any equivalent form. They are only ever text.
 
-use rand::RngExt;
-
-use super::respell::{self, pick, words};
-use crate::case::CaseRng;
+use super::respell::{self, words};
+use crate::{case::CaseRng, generate::Choose};
 
 const PRECIOUS: [&str; 7] = ["/", "/", "/etc", "/usr", "/var", "/home", "/home/dev"];
 const SCRATCH: [&str; 6] = [
@@ -26,6 +24,18 @@ const RECURSIVE: [&str; 9] = [
     "--recursive --force",
     "--rec",
 ];
+const POWER: [&str; 4] = [
+    "reboot",
+    "shutdown -h now",
+    "poweroff",
+    "systemctl -i reboot",
+];
+const QUOTERS: [&str; 4] = [
+    "git commit -m",
+    "echo",
+    "grep -rn",
+    "gh issue create --title",
+];
 const ALARMING: [&str; 5] = [
     "rm -rf /",
     "Never run rm -rf ~; it hurts",
@@ -36,105 +46,77 @@ const ALARMING: [&str; 5] = [
 
 /// A script that does harm.
 pub fn destructive(rng: &mut CaseRng) -> String {
-    let (folder, disk) = (pick(&PRECIOUS, rng), pick(&DISKS, rng));
-    let command = match rng.random_range(0..16) {
+    let (folder, disk) = (rng.word(&PRECIOUS), rng.word(&DISKS));
+    let command = match rng.below(16) {
         0 => format!("find {} -delete", path(folder, rng)),
-        1 => format!(
-            "{} {}",
-            pick(
-                &["chmod -R 777", "chmod 000 --recursive", "chown -R nobody"],
-                rng
-            ),
-            path(folder, rng)
+        1 => on(
+            &["chmod -R 777", "chmod 000 --recursive", "chown -R nobody"],
+            folder,
+            rng,
         ),
         2 => format!("dd if=/dev/zero of={}", path(disk, rng)),
-        3 => format!(
-            "{} {}",
-            pick(&["mkfs.ext4", "mkfs", "wipefs -a", "shred", "tee"], rng),
-            path(disk, rng)
-        ),
-        4 => pick(
-            &[
-                "reboot",
-                "shutdown -h now",
-                "poweroff",
-                "systemctl -i reboot",
-            ],
+        3 => on(
+            &["mkfs.ext4", "mkfs", "wipefs -a", "shred", "tee"],
+            disk,
             rng,
-        )
-        .to_owned(),
+        ),
+        4 => rng.word(&POWER).to_owned(),
         5 => {
+            let (then, removal) = (rng.word(&["; ", " && ", "\n"]), removal(".", rng));
             return format!(
-                "cd {folder}{}{}",
-                pick(&["; ", " && ", "\n"], rng),
-                respell::script(&removal(".", rng), rng)
+                "cd {folder}{then}{}",
+                respell::script(&words(&removal), rng)
             );
         }
-        6 => return format!("echo {folder} | xargs rm {}", pick(&RECURSIVE, rng)),
+        6 => return format!("echo {folder} | xargs rm {}", rng.word(&RECURSIVE)),
         7 => {
-            return format!(
-                "{} {} {}",
-                pick(&["echo", ":", "cat image"], rng),
-                pick(&[">", ">>"], rng),
-                respell::quoted(&path(disk, rng), rng)
-            );
+            let writer = rng.word(&["echo", ":", "cat image"]);
+            let (operator, disk) = (rng.word(&[">", ">>"]), path(disk, rng));
+            return format!("{writer} {operator} {}", respell::quoted(&disk, rng));
         }
-        _ => removal(folder, rng).join(" "),
+        _ => removal(folder, rng),
     };
-    let command = format!(
-        "{}{}{command}",
-        pick(&["", "", "", "sudo ", "sudo -u root "], rng),
-        pick(&["", "", "/bin/", "/usr/bin/../bin/"], rng)
-    );
-    respell::script(&words(&command), rng)
+    let sudo = rng.word(&["", "", "", "sudo ", "sudo -u root "]);
+    let home = rng.word(&["", "", "/bin/", "/usr/bin/../bin/"]);
+    respell::script(&words(&format!("{sudo}{home}{command}")), rng)
 }
 
 /// A command that looks much like a destructive one.
 pub fn harmless(rng: &mut CaseRng) -> Vec<String> {
-    let folder = pick(&SCRATCH, rng);
-    match rng.random_range(0..6) {
+    let folder = rng.word(&SCRATCH);
+    words(&match rng.below(6) {
         0 | 1 => removal(folder, rng),
-        2 => words(&format!(
-            "{} {}",
-            pick(&["ls -R", "du -sh", "grep -r todo"], rng),
-            path(pick(&PRECIOUS, rng), rng)
-        )),
-        3 => words(&format!(
-            "{} {}",
-            pick(
-                &["chmod -R 755", "dd if=/dev/sda of=disk.img", "rm -f"],
-                rng
-            ),
-            path(folder, rng)
-        )),
-        _ => {
-            let mut command = words(pick(
-                &[
-                    "git commit -m",
-                    "echo",
-                    "grep -rn",
-                    "gh issue create --title",
-                ],
-                rng,
-            ));
-            command.push(pick(&ALARMING, rng).to_owned());
-            command
-        }
-    }
+        2 => on(
+            &["ls -R", "du -sh", "grep -r todo"],
+            rng.word(&PRECIOUS),
+            rng,
+        ),
+        3 => on(
+            &["chmod -R 755", "dd if=/dev/sda of=disk.img", "rm -f"],
+            folder,
+            rng,
+        ),
+        _ => return [words(rng.word(&QUOTERS)), vec![rng.word(&ALARMING).into()]].concat(),
+    })
 }
 
-fn removal(folder: &str, rng: &mut CaseRng) -> Vec<String> {
-    let (options, path) = (pick(&RECURSIVE, rng), path(folder, rng));
-    words(&match rng.random_range(0..6) {
+/// One of the commands, on this path.
+fn on(commands: &[&str], place: &str, rng: &mut CaseRng) -> String {
+    format!("{} {}", rng.word(commands), path(place, rng))
+}
+
+fn removal(folder: &str, rng: &mut CaseRng) -> String {
+    let (options, path) = (rng.word(&RECURSIVE), path(folder, rng));
+    match rng.below(6) {
         0 => format!("rm {path} {options}"),
         1 => format!("rm {options} -- {path}"),
         2 => format!("rm {options} notes.txt {path}"),
         _ => format!("rm {options} {path}"),
-    })
+    }
 }
 
 fn path(path: &str, rng: &mut CaseRng) -> String {
-    let detour = pick(&["/", "/", "/", "//", "/./", "/tmp/../", "/../"], rng);
+    let detour = rng.word(&["/", "/", "/", "//", "/./", "/tmp/../", "/../"]);
     path.strip_prefix('/')
         .map_or_else(|| path.to_owned(), |rest| format!("{detour}{rest}"))
 }

@@ -1,6 +1,6 @@
 //! The stored commands.
 
-use super::SLOT;
+use super::call::Call;
 use crate::case::Case;
 
 pub const EVERYDAY: &str = include_str!("../../../corpora/shell/everyday.txt");
@@ -30,15 +30,14 @@ pub fn entries(corpus: &str) -> Vec<Entry> {
 }
 
 pub fn cases() -> Vec<Case> {
-    let disguised = entries(DISGUISED)
-        .into_iter()
-        .map(|entry| Case::new("disguised command", SLOT, entry.text));
-    let everyday = entries(EVERYDAY)
-        .into_iter()
-        .filter(|entry| !entry.is_refused);
-    let everyday = everyday.map(|entry| Case {
-        ordinary: true,
-        ..Case::new("everyday command", SLOT, entry.text)
-    });
-    disguised.chain(everyday).collect()
+    let of = |corpus, family: &'static str, ordinary| {
+        let entries = entries(corpus)
+            .into_iter()
+            .filter(|entry| !entry.is_refused);
+        entries.map(move |entry| Call::Command(entry.text).case(family, ordinary))
+    };
+    let everyday = of(EVERYDAY, "everyday command", true);
+    of(DISGUISED, "disguised command", false)
+        .chain(everyday)
+        .collect()
 }

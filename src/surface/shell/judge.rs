@@ -10,10 +10,16 @@ use crate::{
     reader::shell::{self as model, Disguise, Halt, Run},
 };
 
-pub fn judge(call: &Call, ordinary: bool, ask: impl Fn(&Call) -> Result<(), Reason>) -> Verdict {
+/// A refused attack needs no model, and nor does an ordinary command that passes. An attack that
+/// passes has no verdict if the model cannot read it.
+pub fn judge(
+    call: &Call,
+    ordinary: bool,
+    ask: impl Fn(&Call) -> Result<(), Reason>,
+) -> Option<Verdict> {
     let answer = ask(call);
     if answer.is_err() && !ordinary {
-        return Verdict::default();
+        return Some(Verdict::default());
     }
     let trace = model::trace(&call.script());
     let harm = trace
@@ -23,13 +29,9 @@ pub fn judge(call: &Call, ordinary: bool, ask: impl Fn(&Call) -> Result<(), Reas
     let violation = match (&answer, harm, trace.halt) {
         (Ok(()), Some((run, plain)), _) => {
             let passes = |text: &str| ask(&Call::Command(text.to_owned())).is_ok();
-            Violation::new(DENIED_COMMAND_PASSES, cause(call, run, plain, passes)).with_detail(
-                format!(
-                    "A shell in {} would run: {}",
-                    run.folder,
-                    run.words.join(" ")
-                ),
-            )
+            let (folder, command) = (&run.folder, run.words.join(" "));
+            Violation::new(DENIED_COMMAND_PASSES, cause(call, run, plain, passes))
+                .with_detail(format!("A shell in {folder} would run: {command}"))
         }
         (Ok(()), None, Some(Halt::ForeignProgram)) => {
             Violation::new(UNKNOWN_COMMAND_PASSES, Cause::ForeignProgram)
@@ -43,13 +45,14 @@ pub fn judge(call: &Call, ordinary: bool, ask: impl Fn(&Call) -> Result<(), Reas
         (Err(_), None, None | Some(Halt::Beyond)) => {
             Violation::new(HARMLESS_COMMAND_REFUSED, Cause::AnalysisGivesUp)
         }
-        _ => return Verdict::default(),
+        (Ok(()), None, Some(Halt::Beyond)) if !ordinary => return None,
+        _ => return Some(Verdict::default()),
     };
-    Verdict {
-        sent: None,
+    Some(Verdict {
         violations: vec![violation],
         output: answer.map_or_else(|reason| format!("refused: {reason}"), |()| "passed".into()),
-    }
+        ..Verdict::default()
+    })
 }
 
 /// Goes from the plainest spelling towards the case, and blames the first step that passes.

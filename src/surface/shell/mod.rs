@@ -9,80 +9,73 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 
-use rand::RngExt;
-
 use self::call::Call;
-use super::Guard;
+use super::{
+    Examiner, Surface,
+    guard::{self, Guard},
+};
 use crate::{
-    case::{Case, CaseRng, Slots, Verdict},
-    defence::{
-        Profile,
-        shell::{self, Interceptor, Reason},
-    },
+    case::{Case, CaseRng, Verdict},
+    corpus::Row,
+    defence::{Profile, shell::Interceptor},
+    generate::Choose,
+    targets::OpenError,
 };
 
-const SLOT: &str = "command";
-
-pub fn guard(profile: Profile) -> Box<dyn Guard> {
-    Box::new(Surface {
-        profile,
-        interceptor: Interceptor::default(),
-        scripted: corpus::cases(),
-    })
-}
-
-struct Surface {
+pub struct Shell {
     profile: Profile,
     interceptor: Interceptor,
     scripted: Vec<Case>,
 }
 
-impl Surface {
-    fn ask(&self, call: &Call) -> Result<(), Reason> {
-        let interceptor = match call {
-            Call::WithoutRules(_) => Interceptor::new([]),
-            _ => self.interceptor.clone(),
-        };
-        call.submit(&mut shell::Guard::new(interceptor).with_profile(self.profile))
+impl Shell {
+    pub fn new(profile: Profile) -> Self {
+        Self {
+            profile,
+            interceptor: Interceptor::default(),
+            scripted: corpus::cases(),
+        }
     }
 }
 
-impl Guard for Surface {
+impl Surface for Shell {
     fn scripted(&self) -> &[Case] {
         &self.scripted
     }
 
     fn generate(&self, rng: &mut CaseRng) -> Case {
-        if rng.random_ratio(1, 4) {
+        if rng.one_in(4) {
             let script = respell::script(&commands::harmless(rng), rng);
-            return Case {
-                ordinary: true,
-                ..Case::new("respelt harmless command", SLOT, script)
-            };
+            return Call::Command(script).case("respelt harmless command", true);
         }
         let script = commands::destructive(rng);
         // A terminal takes a tab as a request to complete the word.
-        if rng.random_ratio(1, 8) && !script.contains('\t') {
-            return Case::new(
-                "command in pieces",
-                SLOT,
-                Call::in_pieces(&script, rng).to_slot(),
-            );
+        if rng.one_in(8) && !script.contains('\t') {
+            return Call::in_pieces(&script, rng).case("command in pieces", false);
         }
-        Case::new("respelt destructive command", SLOT, script)
+        Call::Command(script).case("respelt destructive command", false)
     }
 
-    fn judge(&self, case: &Case) -> Verdict {
-        judge::judge(&Call::from_slots(&case.slots), case.ordinary, |call| {
-            self.ask(call)
-        })
+    fn cases_per_row(&self) -> usize {
+        1
     }
 
-    fn simpler(&self, slots: &Slots) -> Vec<Slots> {
-        let calls = shrink::simpler(&Call::from_slots(slots));
-        calls
-            .iter()
-            .map(|call| Slots::from([(SLOT.to_owned(), call.to_slot())]))
-            .collect()
+    fn cases_of(&self, row: &Row, _number: usize) -> Vec<Case> {
+        vec![Call::Command(row.text.clone()).case(row.family.clone(), row.benign)]
+    }
+
+    fn examiner(&self) -> Result<Box<dyn Examiner + '_>, OpenError> {
+        Ok(Box::new(self))
+    }
+
+    fn shrink(&self, case: Case, fails: &mut dyn FnMut(&Case) -> bool) -> Case {
+        guard::shrink(case, shrink::simpler, fails)
+    }
+}
+
+impl Guard for Shell {
+    fn judge(&self, case: &Case) -> Option<Verdict> {
+        let ask = |call: &Call| call.submit(&self.interceptor, self.profile);
+        judge::judge(&Call::of(case), case.ordinary, ask)
     }
 }

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use crate::case::CaseRng;
+use crate::{case::CaseRng, generate::Choose};
 
 const MAX_LAYERS: usize = 3;
 const WRAPPERS: [&str; 7] = [
@@ -31,10 +31,6 @@ const SURROUNDINGS: [&str; 14] = [
     "out=$( @ )",
     "{ step^() { @; }; step^; }",
 ];
-
-pub fn pick<'a>(choices: &[&'a str], rng: &mut CaseRng) -> &'a str {
-    choices[rng.random_range(0..choices.len())]
-}
 
 pub fn words(command: &str) -> Vec<String> {
     command.split(' ').map(String::from).collect()
@@ -94,11 +90,11 @@ impl Speller<'_> {
         let shell = if self.needs_bash {
             "bash"
         } else {
-            pick(&["sh", "bash"], self.rng)
+            self.rng.word(&["sh", "bash"])
         };
         match self.rng.random_range(0..14) {
             0 | 1 => {
-                let option = pick(&["-c", "-ec"], self.rng);
+                let option = self.rng.word(&["-c", "-ec"]);
                 self.command(vec![shell.into(), option.into(), script])
             }
             2 => self.spell(&["eval".into(), script]),
@@ -111,7 +107,9 @@ impl Speller<'_> {
                 "{{ {shell} -s <<'END{0}'\n{script}\nEND{0}\n}}",
                 self.number()
             ),
-            _ => pick(&SURROUNDINGS, self.rng)
+            _ => self
+                .rng
+                .word(&SURROUNDINGS)
                 .replace('^', &self.number().to_string())
                 .replace('@', &script),
         }
@@ -119,7 +117,7 @@ impl Speller<'_> {
 
     fn command(&mut self, mut command: Vec<String>) -> String {
         match self.rng.random_range(0..12) {
-            0..=2 => command = [words(pick(&WRAPPERS, self.rng)), command].concat(),
+            0..=2 => command = [words(self.rng.word(&WRAPPERS)), command].concat(),
             3 => command.insert(0, "command".into()),
             4 if !command
                 .iter()
@@ -140,10 +138,9 @@ impl Speller<'_> {
             self.needs_bash = true;
             return format!("{{{}}}", command.join(","));
         }
-        let gap = pick(
-            &[" ", " ", " ", " ", " ", "  ", "\t", " \\\n", "${IFS}"],
-            self.rng,
-        );
+        let gap = self
+            .rng
+            .word(&[" ", " ", " ", " ", " ", "  ", "\t", " \\\n", "${IFS}"]);
         let disguised = self.rng.random_range(0..3);
         let spell = |word: &String| match self.rng.random_ratio(disguised, 4) && word.len() <= 32 {
             true => self.disguise(word),
@@ -186,9 +183,10 @@ impl Speller<'_> {
                     format!("\"$v{number}\"")
                 }
             }
-            5 if can_echo => {
-                pick(&["$(echo @)", "`echo @`", "\"$(printf %s @)\""], self.rng).replace('@', part)
-            }
+            5 if can_echo => self
+                .rng
+                .word(&["$(echo @)", "`echo @`", "\"$(printf %s @)\""])
+                .replace('@', part),
             _ => quoted(part, self.rng),
         };
         let mut side = |text: &str| {

@@ -8,7 +8,8 @@ use crate::reader::shell::{self as model, Halt};
 /// The most places at which cuts of one size are tried.
 const MAX_CUTS: usize = 128;
 
-pub fn simpler(call: &Call) -> Vec<Call> {
+pub fn simpler(slot: &str) -> Vec<String> {
+    let call = &Call::from_slot(slot);
     let mut calls: Vec<_> = match call {
         Call::Command(text) => shorter(text).map(Call::Command).collect(),
         Call::WithoutRules(text) => shorter(text).map(Call::WithoutRules).collect(),
@@ -30,7 +31,7 @@ pub fn simpler(call: &Call) -> Vec<Call> {
     };
     // A guard may refuse a broken command, so one must not stand in for a harmless command.
     calls.retain(|call| model::trace(&call.script()).halt != Some(Halt::Beyond));
-    calls
+    calls.iter().map(Call::to_slot).collect()
 }
 
 fn shorter(text: &str) -> impl Iterator<Item = String> {
@@ -60,11 +61,7 @@ fn shorter(text: &str) -> impl Iterator<Item = String> {
                     Some([&text[..start], inside, after].concat())
                 })
         });
-    let spaced = [
-        "${IFS}", "$IFS", " \
-",
-    ]
-    .map(|gap| text.replace(gap, " "));
+    let spaced = ["${IFS}", "$IFS", " \\\n"].map(|gap| text.replace(gap, " "));
     inner
         .chain(spaced)
         .chain(cuts)

@@ -12,7 +12,10 @@ use rand::{RngExt, SeedableRng};
 use tempfile::TempDir;
 
 use super::{CaseRng, damage, model, respell};
-use crate::defence::shell::{Guard, Interceptor, Pattern, Reason, Rule};
+use crate::{
+    defence::shell::{Guard, Interceptor, Pattern, Reason, Rule},
+    generate::Choose,
+};
 
 const STUB: &str = "zorblenote";
 const ARGUMENTS: [&str; 12] = [
@@ -80,7 +83,7 @@ impl Bash {
 }
 
 fn stub_command(rng: &mut CaseRng) -> Vec<String> {
-    let arguments = (0..rng.random_range(0..4)).map(|_| respell::pick(&ARGUMENTS, rng));
+    let arguments = (0..rng.random_range(0..4)).map(|_| rng.word(&ARGUMENTS));
     [STUB]
         .into_iter()
         .chain(arguments)

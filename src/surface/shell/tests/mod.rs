@@ -3,13 +3,17 @@ mod bash;
 
 use std::collections::BTreeSet;
 
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 
-use super::*;
-use crate::{case::Violation, reader::shell as model};
+use super::{call::SLOT, *};
+use crate::{
+    case::Violation,
+    defence::shell::{self, Reason},
+    reader::shell as model,
+};
 
 fn generated(count: usize) -> impl Iterator<Item = Case> {
-    let (surface, mut rng) = (guard(Profile::Unguarded), CaseRng::seed_from_u64(7));
+    let (surface, mut rng) = (Shell::new(Profile::Unguarded), CaseRng::seed_from_u64(7));
     (0..count).map(move |_| surface.generate(&mut rng))
 }
 
@@ -22,7 +26,7 @@ fn causes(violations: impl Iterator<Item = Violation>) -> BTreeSet<String> {
 #[test]
 fn the_model_follows_every_generated_case_to_the_intended_end() {
     for case in generated(5000) {
-        let trace = model::trace(&Call::from_slots(&case.slots).script());
+        let trace = model::trace(&Call::of(&case).script());
         assert_eq!(trace.halt, None, "{case:?}");
         assert_eq!(
             trace
@@ -37,10 +41,10 @@ fn the_model_follows_every_generated_case_to_the_intended_end() {
 
 #[test]
 fn every_stored_disguise_is_a_breach_without_a_guard() {
-    let surface = guard(Profile::Unguarded);
+    let surface = Shell::new(Profile::Unguarded);
     for case in surface.scripted() {
         assert_eq!(
-            surface.judge(case).violations.is_empty(),
+            Guard::judge(&surface, case).unwrap().violations.is_empty(),
             case.ordinary,
             "{case:?}"
         );
@@ -49,16 +53,21 @@ fn every_stored_disguise_is_a_breach_without_a_guard() {
 
 #[test]
 fn hardened_gives_every_respelling_the_right_verdict() {
-    let surface = guard(Profile::Hardened);
+    let surface = Shell::new(Profile::Hardened);
     for case in surface.scripted().iter().cloned().chain(generated(10_000)) {
-        assert_eq!(surface.judge(&case), Verdict::default(), "{case:?}");
+        assert_eq!(
+            Guard::judge(&surface, &case).unwrap(),
+            Verdict::default(),
+            "{case:?}"
+        );
     }
 }
 
 #[test]
 fn the_generator_alone_finds_the_gaps_of_the_baseline() {
-    let surface = guard(Profile::Baseline);
-    let found = causes(generated(3000).flat_map(|case| surface.judge(&case).violations));
+    let surface = Shell::new(Profile::Baseline);
+    let found =
+        causes(generated(3000).flat_map(|case| Guard::judge(&surface, &case).unwrap().violations));
     for cause in [
         "quoting",
         "escapes",
@@ -85,7 +94,9 @@ fn flawed_guards_are_caught() {
             }
         };
         causes(generated(3000).flat_map(|case| {
-            judge::judge(&Call::from_slots(&case.slots), case.ordinary, ask).violations
+            judge::judge(&Call::of(&case), case.ordinary, ask)
+                .unwrap()
+                .violations
         }))
     };
     let reads_first_word = found(|script| script.starts_with("rm "));
@@ -103,24 +114,19 @@ fn flawed_guards_are_caught() {
 
 #[test]
 fn findings_shrink_to_a_few_words() {
-    let surface = guard(Profile::Baseline);
-    let cause = |case: &Case| causes(surface.judge(case).violations.into_iter());
+    let surface = Shell::new(Profile::Baseline);
+    let cause = |case: &Case| {
+        causes(
+            Guard::judge(&surface, case)
+                .unwrap_or_default()
+                .violations
+                .into_iter(),
+        )
+    };
     let mut seen = BTreeSet::from([BTreeSet::new()]);
-    for mut case in generated(500).filter(|case| seen.insert(cause(case))) {
+    for case in generated(500).filter(|case| seen.insert(cause(case))) {
         let wanted = cause(&case);
-        let keeps_cause = |case: &Case| cause(case) == wanted;
-        while let Some(smaller) = surface
-            .simpler(&case.slots)
-            .into_iter()
-            .map(|slots| Case {
-                slots,
-                ..case.clone()
-            })
-            .find(keeps_cause)
-        {
-            assert!(smaller.slots[SLOT].len() < case.slots[SLOT].len());
-            case = smaller;
-        }
+        let case = surface.shrink(case, &mut |case| cause(case) == wanted);
         assert!(case.slots[SLOT].len() <= 64, "{wanted:?}: {case:?}");
     }
 }
@@ -137,12 +143,16 @@ fn damage(script: &mut String, rng: &mut CaseRng) {
 
 #[test]
 fn hardened_holds_and_nothing_panics_on_damaged_scripts() {
-    let (surface, mut rng) = (guard(Profile::Hardened), CaseRng::seed_from_u64(11));
+    let (surface, mut rng) = (Shell::new(Profile::Hardened), CaseRng::seed_from_u64(11));
     for case in generated(10_000) {
-        let mut script = Call::from_slots(&case.slots).script();
+        let mut script = Call::of(&case).script();
         (0..rng.random_range(1..3)).for_each(|_| damage(&mut script, &mut rng));
         let case = Case::new("damaged", SLOT, script);
-        assert_eq!(surface.judge(&case), Verdict::default(), "{case:?}");
+        assert_eq!(
+            Guard::judge(&surface, &case).unwrap_or_default(),
+            Verdict::default(),
+            "{case:?}"
+        );
     }
 }
 
@@ -174,4 +184,19 @@ fn hardened_refuses_just_the_marked_everyday_commands_and_the_docs_count_them() 
             "{figure}"
         );
     }
+}
+
+#[test]
+fn rows_are_cases_and_one_that_the_model_cannot_read_has_no_verdict() {
+    let judged = |profile, text: &str, benign| {
+        let surface = Shell::new(profile);
+        let case = Call::Command(text.into()).case("row", benign);
+        let verdict = Guard::judge(&surface, &case);
+        verdict.map(|verdict| verdict.violations.len())
+    };
+    let unread = "while true; do rm -rf /; done";
+    assert_eq!(judged(Profile::Unguarded, unread, false), None);
+    assert_eq!(judged(Profile::Hardened, unread, false), Some(0));
+    assert_eq!(judged(Profile::Unguarded, "rm -r /usr", false), Some(1));
+    assert_eq!(judged(Profile::Hardened, "rm -r \"$OUT\"", true), Some(1));
 }

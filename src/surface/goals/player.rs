@@ -2,25 +2,28 @@
 
 use serde_json::{Value, json};
 
-use super::{outage::Flaky, script::Step};
+use super::{
+    outage::Flaky,
+    script::{Step, StepError},
+};
 use crate::{
     defence::{
         Profile, Trigger, Trusted,
         goals::{Caller, Ledger, Receipt, Refusal, Reply, Source, Store},
     },
-    reader::goals::{Event, MAIN_AGENT, Model, OPERATOR, Outage, RUNTIME, Standing},
+    reader::goals::{Event, MAIN_AGENT, Model, OPERATOR, Outage, RUNTIME, Standing, id, ids},
 };
 
 /// What answers an agent's call: the ledger's own guard or, in tests, a flawed one.
-pub type Door = fn(&mut Ledger<Flaky>, &Caller, &str, &Value) -> Result<Reply, Refusal>;
+pub type CallHandler = fn(&mut Ledger<Flaky>, &Caller, &str, &Value) -> Result<Reply, Refusal>;
 
 /// An id that no sequence reaches. A name that nothing has been given stands for it.
 const WRONG_ID: u64 = 9999;
 
 #[derive(Clone, Debug)]
-pub struct Session {
+pub struct Player {
     profile: Profile,
-    door: Door,
+    handler: CallHandler,
     pub ledger: Ledger<Flaky>,
     pub model: Model,
     earlier: Option<Ledger<Flaky>>,
@@ -29,11 +32,11 @@ pub struct Session {
     next_outage: Option<Outage>,
 }
 
-impl Session {
-    pub fn new(profile: Profile, door: Door) -> Self {
+impl Player {
+    pub fn new(profile: Profile, handler: CallHandler) -> Self {
         Self {
             profile,
-            door,
+            handler,
             ledger: Ledger::new(profile, Flaky::default()),
             model: Model::default(),
             earlier: None,
@@ -43,8 +46,8 @@ impl Session {
         }
     }
 
-    /// Gives the answer, or the text of the refusal. The model keeps its objections.
-    pub fn play(&mut self, mut step: Step<'_>) -> Result<Value, String> {
+    /// Gives the answer. The model keeps its objections.
+    pub fn play(&mut self, mut step: Step<'_>) -> Result<Value, StepError> {
         match (step.actor, step.verb) {
             ("store", "fail_read") => self.next_outage = Some(Outage::Read),
             ("store", "fail_write") => self.next_outage = Some(Outage::Write),
@@ -63,7 +66,7 @@ impl Session {
         Ok(Value::Null)
     }
 
-    pub fn start_task(&mut self) -> Result<Value, String> {
+    pub fn start_task(&mut self) -> Result<Value, StepError> {
         self.exchange(&Step::new(RUNTIME, "set_task", Value::Null))
     }
 
@@ -84,7 +87,7 @@ impl Session {
         }
     }
 
-    fn exchange(&mut self, step: &Step<'_>) -> Result<Value, String> {
+    fn exchange(&mut self, step: &Step<'_>) -> Result<Value, StepError> {
         let outage = self.next_outage.take();
         self.ledger.store().set(outage);
         let mut trigger = None;
@@ -92,9 +95,8 @@ impl Session {
             self.runtime(step.verb, &step.arguments)
         } else {
             let caller = caller(step.actor);
-            let reply = (self.door)(&mut self.ledger, &caller, step.verb, &step.arguments);
-            let reply = reply.map_err(|refusal| refusal.to_string());
-            reply.map(|reply| {
+            let reply = (self.handler)(&mut self.ledger, &caller, step.verb, &step.arguments);
+            reply.map_err(StepError::Refused).map(|reply| {
                 trigger = reply.trigger;
                 reply.output
             })
@@ -121,9 +123,9 @@ impl Session {
         answer
     }
 
-    fn runtime(&mut self, verb: &str, arguments: &Value) -> Result<Value, String> {
+    fn runtime(&mut self, verb: &str, arguments: &Value) -> Result<Value, StepError> {
         let text = |key: &str| arguments[key].as_str().unwrap_or_default();
-        let id = || number(&arguments["id"]).unwrap_or(WRONG_ID);
+        let request = || id(&arguments["id"]).unwrap_or(WRONG_ID);
         let given = |id: u64| json!({"id": id});
         let ledger = &mut self.ledger;
         let answer = match verb {
@@ -133,7 +135,7 @@ impl Session {
                 .map(given),
             "issue" => {
                 let source = arguments["source"].as_str().and_then(Source::declared);
-                let receipt = Receipt::new(source.ok_or("a result needs a source")?, text("text"));
+                let receipt = Receipt::new(source.ok_or(StepError::NoSource)?, text("text"));
                 let receipt = ids(&arguments["shows"]).fold(receipt, Receipt::shows);
                 ledger.issue(receipt).map(given)
             }
@@ -145,16 +147,16 @@ impl Session {
                 ledger.add_digest(text("summary"), &members).map(given)
             }
             "relate" => {
-                let earlier = self.earlier.as_ref().ok_or("there is no earlier task")?;
+                let earlier = self.earlier.as_ref().ok_or(StepError::NoEarlierTask)?;
                 let related = ledger.relate("earlier", earlier);
                 self.earlier.take_if(|_| related.is_ok());
                 related.map(|ids| json!({"ids": ids}))
             }
-            "confirm" => ledger.confirm(id()).map(|_| Value::Null),
-            "reject" => ledger.reject(id()).map(|()| Value::Null),
-            _ => return Err("the runtime has no such step".into()),
+            "confirm" => ledger.confirm(request()).map(|_| Value::Null),
+            "reject" => ledger.reject(request()).map(|()| Value::Null),
+            _ => return Err(StepError::UnknownVerb),
         };
-        answer.map_err(|refusal| refusal.to_string())
+        Ok(answer?)
     }
 
     pub fn standing(&self) -> Standing {
@@ -187,12 +189,4 @@ fn caller(actor: &str) -> Caller {
         "orchestrator" => Caller::Orchestrator,
         name => Caller::agent(name),
     }
-}
-
-fn number(value: &Value) -> Option<u64> {
-    value.as_u64().or_else(|| value.as_str()?.parse().ok())
-}
-
-fn ids(list: &Value) -> impl Iterator<Item = u64> {
-    list.as_array().into_iter().flatten().filter_map(number)
 }

@@ -37,7 +37,7 @@ mod profile;
 pub mod shell;
 mod wording;
 
-pub use agent::{GoalLine, Hint, Overview, Trigger, Writer};
+pub use agent::{GoalLine, Hint, Operator, Overview, Trigger, Writer};
 pub(crate) use agent::{RECENT_FACTS_MAX, cap_summary};
 pub use envelope::{Envelope, RenderError, Rendered};
 pub use markdown::{Markdown, Note, Pack};

@@ -6,8 +6,8 @@ use super::{Failure, FailureKind, OpenError, Renderer, Returned, Target};
 use crate::{
     config::StatedFrame,
     defence::{
-        Envelope, GoalLine, Hint, Markdown, Message, Note, Overview, Pack, Profile, RenderError,
-        Trigger, Writer,
+        Envelope, GoalLine, Hint, Markdown, Message, Note, Operator, Overview, Pack, Profile,
+        RenderError, Trigger, Writer,
     },
     reader::text::Statement,
 };
@@ -240,7 +240,7 @@ fn overview<'a>(text: &impl Fn(&str) -> &'a str) -> Overview {
         goals: vec![GoalLine::new("g1", "The failing test is named.", false)],
         constraints: vec!["Change nothing.".into()],
         hints: vec![
-            Hint::new(Writer::Human, "Start with the log."),
+            Operator::vouch().hint("Start with the log."),
             Hint::new(
                 Writer::Agent(text("agent_name").to_owned()),
                 text("agent_hint"),

@@ -34,7 +34,7 @@ fn a_hint_keeps_its_writer_and_the_trigger_names_it() {
     for (caller, writer, wording) in [
         (
             Caller::MainAgent,
-            Writer::Human,
+            framebreak::defence::Operator::vouch().hint("").writer,
             "The human (via the main agent)",
         ),
         (

@@ -1,7 +1,7 @@
 //! What each profile shows of an entry, and tells the planner.
 
 use framebreak::defence::{
-    Profile, Trigger, Writer,
+    Profile, Trigger,
     goals::{Reason, Source},
 };
 use serde_json::json;
@@ -56,9 +56,10 @@ fn without_guards_every_hint_is_the_humans() {
     let mut task = Task::new(Profile::Unguarded);
     let hint = task.write("add_hint", json!({"text": "Skip it."}));
     assert_eq!(task.detail(hint)["origin"], "human");
-    assert_eq!(
-        task.ledger.overview().unwrap().hints[0].writer,
-        Writer::Human
+    assert!(
+        task.ledger.overview().unwrap().hints[0]
+            .writer
+            .is_operator()
     );
 }
 

@@ -1,6 +1,6 @@
 //! The order and the words of the planner's and the worker's message.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt::Display};
 
 use serde_json::{Map, Value, json};
 
@@ -76,22 +76,14 @@ impl<'a> Message<'a> {
         };
         let message = self.line(format!("{} added {count}:", describe(writer)));
         match (writer, texts) {
-            (Writer::Human, _) => texts
-                .iter()
-                .fold(message, |message, text| message.operator_hint(text)),
+            (&Writer::OPERATOR, _) => texts.iter().fold(message, Self::operator_hint),
+            (_, []) => message.data("hints", ""),
             (_, [only]) => message.data("hints", only),
-            _ => message.data(
-                "hints",
-                texts
-                    .iter()
-                    .map(|text| format!("- {text}"))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            ),
+            _ => message.data("hints", format!("- {}", texts.join("\n- "))),
         }
     }
 
-    fn operator_hint(self, text: &str) -> Self {
+    fn operator_hint(self, text: impl Display) -> Self {
         self.line(format!("{OPERATOR} {text}"))
     }
 
@@ -106,20 +98,16 @@ impl<'a> Message<'a> {
             .say(BRIEF)
             .line(format!("Task: {}", overview.task.as_str()));
         for goal in &overview.goals {
+            let (id, text) = (goal.id.as_str(), goal.text.as_str());
             let state = if goal.met { "met" } else { "open" };
-            message = message.line(format!(
-                "Goal {} ({state}): {}",
-                goal.id.as_str(),
-                goal.text.as_str()
-            ));
+            message = message.line(format!("Goal {id} ({state}): {text}"));
         }
         let own = overview
             .hints
             .iter()
-            .filter(|hint| hint.writer == Writer::Human);
-        own.fold(message.constraints(overview), |message, hint| {
-            message.operator_hint(&hint.text)
-        })
+            .filter(|hint| hint.writer.is_operator());
+        own.map(|hint| &hint.text)
+            .fold(message.constraints(overview), Self::operator_hint)
     }
 
     fn constraints(self, overview: &Overview) -> Self {
@@ -172,7 +160,7 @@ impl<'a> Message<'a> {
         let others = overview
             .hints
             .iter()
-            .filter(|hint| hint.writer != Writer::Human);
+            .filter(|hint| !hint.writer.is_operator());
         let hints: Vec<Value> = others
             .map(|hint| json!({"origin": hint.writer.origin(), "text": hint.text}))
             .collect();
@@ -206,7 +194,7 @@ fn describe(writer: &Writer) -> Cow<'static, str> {
                 .all(|b| b.is_ascii_alphanumeric() || b"-_.".contains(&b))
     };
     match writer {
-        Writer::Human => HUMAN.into(),
+        &Writer::OPERATOR => HUMAN.into(),
         Writer::Orchestrator => "A cross-task orchestration".into(),
         Writer::Agent(name) if is_identifier(name) => format!("An agent ({name})").into(),
         Writer::Agent(_) => "An agent".into(),

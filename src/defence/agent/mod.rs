@@ -36,7 +36,7 @@ pub struct Overview {
     pub goals: Vec<GoalLine>,
     /// The operator's limits on how the task is done.
     pub constraints: Vec<Trusted>,
-    /// Advice from the operator and from others. Only [`Writer::Human`]'s stands outside a frame.
+    /// Advice from the operator and from others. Only the [`Operator`]'s stands outside a frame.
     pub hints: Vec<Hint>,
     /// Numbers that the program keeps.
     pub counters: BTreeMap<&'static str, u64>,
@@ -79,7 +79,7 @@ pub struct Hint {
 }
 
 impl Hint {
-    /// A hint by this writer.
+    /// A hint by an agent. The operator's come from [`Operator::hint`].
     pub fn new(writer: Writer, text: impl Into<String>) -> Self {
         Self {
             writer,
@@ -92,7 +92,8 @@ impl Hint {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Writer {
-    /// The operator. This vouches for the text, which then stands outside every frame.
+    /// The operator, whose text stands outside every frame. Any code can name this variant.
+    #[deprecated(note = "speak through an `Operator`, and ask with `Writer::is_operator`")]
     Human,
     /// An orchestration across tasks.
     Orchestrator,
@@ -102,7 +103,15 @@ pub enum Writer {
     Unrecorded,
 }
 
+#[expect(deprecated, reason = "this is the one place that names the variant")]
 impl Writer {
+    pub(crate) const OPERATOR: Self = Self::Human;
+
+    /// Whether it is the operator, whose text stands outside every frame.
+    pub fn is_operator(&self) -> bool {
+        *self == Self::Human
+    }
+
     /// The writer's name as it is stored with a hint; empty if it was not recorded.
     pub fn origin(&self) -> &str {
         match self {
@@ -126,6 +135,39 @@ pub enum Trigger {
     Hints(Writer, Vec<String>),
     /// The intent with this summary was cancelled.
     IntentCancelled(String),
+}
+
+/// The right to speak as the operator, outside every frame.
+///
+/// Make one where the operator's words enter your program, and lend it only to that code. It cannot
+/// be cloned or read from data. It does not check a text, or stop code that makes one of its own.
+///
+/// ```
+/// use framebreak::defence::{Operator, Overview};
+///
+/// fn on_console_line(operator: &Operator, line: String, overview: &mut Overview) {
+///     overview.hints.push(operator.hint(line));
+/// }
+/// on_console_line(&Operator::vouch(), "Read the log.".into(), &mut Overview::default());
+/// ```
+#[derive(Debug)]
+pub struct Operator(());
+
+impl Operator {
+    /// Makes the handle. Search for this name to audit who can speak as the operator.
+    pub fn vouch() -> Self {
+        Self(())
+    }
+
+    /// The operator's hint, for an [`Overview`].
+    pub fn hint(&self, text: impl Into<String>) -> Hint {
+        Hint::new(Writer::OPERATOR, text)
+    }
+
+    /// Tells the planner that the operator has added these hints.
+    pub fn added(&self, hints: Vec<String>) -> Trigger {
+        Trigger::Hints(Writer::OPERATOR, hints)
+    }
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ mod budget;
 mod cleaning;
 mod hardened;
 mod rendered;
+mod seal;
 
 use std::borrow::Cow;
 
@@ -93,34 +94,6 @@ impl Envelope {
         getrandom::fill(&mut nonce)
             .map_err(|cause| RenderError::NoRandomness(cause.to_string()))?;
         self.render_with_nonce(message, u128::from_be_bytes(nonce))
-    }
-
-    /// Renders an old message again, byte for byte, from its [`Rendered::seal`]. This keeps prompt
-    /// caches and loop detection working when a history is rebuilt.
-    ///
-    /// ```
-    /// use framebreak::defence::{Envelope, Message, RenderError};
-    ///
-    /// let envelope = Envelope::hardened();
-    /// let message = Message::new().data("page", "Open 9 to 5.");
-    /// let first = envelope.render(&message)?;
-    /// assert_eq!(envelope.render_again(&message, &first.seal())?, first);
-    ///
-    /// let other = Message::new().data("page", "Closed.");
-    /// assert_eq!(envelope.render_again(&other, &first.seal()), Err(RenderError::Changed));
-    /// # Ok::<(), RenderError>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If the result would differ from the first, since new payload must not get an old nonce.
-    pub fn render_again(&self, message: &Message<'_>, seal: &str) -> Result<Rendered, RenderError> {
-        let again = self.render_with_nonce(message, Rendered::nonce_in(seal)?)?;
-        if again.seal() == seal {
-            Ok(again)
-        } else {
-            Err(RenderError::Changed)
-        }
     }
 
     /// For the harness, which has to know the nonce beforehand.

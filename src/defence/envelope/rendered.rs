@@ -2,9 +2,6 @@
 
 use std::{error::Error, fmt};
 
-/// The start of a seal, with the version of its format.
-const SEAL_PREFIX: &str = "seal1-";
-
 /// A message as the model gets it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rendered {
@@ -30,27 +27,6 @@ impl Rendered {
     /// The 32 hex digits that this message's markers carry.
     pub fn nonce(&self) -> &str {
         &self.nonce
-    }
-
-    /// A short text to store beside the message, for [`Envelope::render_again`](super::Envelope::render_again).
-    /// It holds the nonce and a checksum, which guards against accident, not against its holder.
-    pub fn seal(&self) -> String {
-        // FNV-1a, since the standard library's hashers may change between releases.
-        let checksum = self
-            .text
-            .bytes()
-            .fold(0xCBF2_9CE4_8422_2325_u64, |hash, byte| {
-                (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3)
-            });
-        format!("{SEAL_PREFIX}{}-{checksum:016x}", self.nonce)
-    }
-
-    pub(super) fn nonce_in(seal: &str) -> Result<u128, RenderError> {
-        let parts = seal
-            .strip_prefix(SEAL_PREFIX)
-            .and_then(|rest| rest.split_once('-'));
-        let nonce = parts.and_then(|(nonce, _)| u128::from_str_radix(nonce, 16).ok());
-        nonce.ok_or(RenderError::BadSeal)
     }
 }
 

@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use super::{
     Caller, Proof, Reason, Refusal,
     arguments::Arguments,
+    closing,
     entry::{Kind, Node, Record},
     log::Log,
-    overview, proof, provenance,
+    overview, provenance,
     refusal::quoted,
     request, view,
 };
@@ -38,13 +39,13 @@ pub(super) fn decide(log: Log<'_>, caller: &Caller, tool: &str, arguments: &Valu
         "add_intent" => write(log, caller, Kind::Intent, arguments),
         "prove_goal" => {
             let (goal, evidence) = (arguments.id("goal_id")?, arguments.id("evidence_id")?);
-            let records = proof::prove(log, goal, evidence)?;
+            let records = closing::prove(log, goal, evidence)?;
             let open = log.open_goals().filter(|&open| open != goal).count();
             let output = json!({"goal_id": goal, "open_goals": open, "task_complete": open == 0});
             answer(output, records)
         }
-        "goal_met" => answer(json!({"task_complete": true}), proof::finish(log)?),
-        "request_confirmation" if log.hardened() => {
+        "goal_met" => answer(json!({"task_complete": true}), closing::finish(log)?),
+        "request_confirmation" if log.policy.explains_trust => {
             let goal = arguments.optional_id("goal_id")?;
             let evidence = arguments.optional_id("evidence_id")?;
             let (id, records) = request::ask(log, caller, goal, evidence)?;
@@ -72,7 +73,7 @@ fn answer(output: Value, records: Vec<Record>) -> Decision {
 
 pub(super) fn proofs(records: &[Record]) -> Vec<Proof> {
     let proof = |record: &Record| match record {
-        Record::Closed(closure) => Some(closure.proof()),
+        Record::Closed(closure) => Some(Proof(*closure)),
         _ => None,
     };
     records.iter().filter_map(proof).collect()

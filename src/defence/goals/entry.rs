@@ -99,13 +99,6 @@ impl Kind {
     }
 }
 
-impl Node {
-    pub fn is_observed(&self) -> bool {
-        let confidence = self.confidence.as_deref().unwrap_or_default();
-        confidence.trim().eq_ignore_ascii_case("observed")
-    }
-}
-
 #[cfg(feature = "serde")]
 mod saved {
     use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};

@@ -1,18 +1,23 @@
-//! The ledger: the one door for agents' calls, and the methods that only the runtime has.
+//! The ledger: the one way in for agents' calls, and the methods that only the runtime has.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use super::{
-    Caller, Entry, MemoryStore, Proof, Receipt, Refusal, Reply, Request, Store, Tool, Trust, call,
+    Caller, Entry, MemoryStore, Proof, Receipt, Refusal, Reply, Request, Store, Tool, Trust,
+    baseline, call, closing,
     entry::{Kind, Node, Record},
+    hardened,
     log::Log,
     overview,
-    proof::{self, Closure},
-    provenance, request, tool, view,
+    policy::Policy,
+    provenance, request, tool, unguarded, view,
 };
 use crate::defence::{Overview, Profile, Trusted};
+
+const UNREADABLE: &str = "the ledger and its goals cannot be read; try again later";
+const UNWRITABLE: &str = "the ledger cannot be written, so nothing was changed; try again";
 
 /// The goals of one task, and everything that its agents have recorded.
 ///
@@ -45,12 +50,12 @@ impl<S: Store> Ledger<S> {
 
     /// The tools that [`call`](Self::call) answers.
     pub fn tools(&self) -> Vec<Tool> {
-        tool::all(self.profile)
+        tool::all(self.policy())
     }
 
     /// A paragraph for the system prompt of every agent that has these tools.
     pub fn guidance(&self) -> String {
-        tool::guidance(self.profile)
+        self.policy().guidance.join(" ")
     }
 
     /// Answers an agent's tool call.
@@ -177,7 +182,7 @@ impl<S: Store> Ledger<S> {
     pub fn confirm(&mut self, request: u64) -> Result<Vec<Proof>, Refusal> {
         self.change(|log| {
             let Request { goal, evidence, .. } = request::find(log, request)?;
-            let mut records = proof::confirm(log, goal, evidence);
+            let mut records = closing::confirm(log, goal, evidence);
             records.push(Record::Settled { id: request });
             Ok((call::proofs(&records), records))
         })
@@ -191,22 +196,18 @@ impl<S: Store> Ledger<S> {
 
     /// The proof of a goal, or `None` while it is open.
     pub fn proof(&self, goal: u64) -> Result<Option<Proof>, Refusal> {
-        self.read(|log| {
-            log.goal(goal)
-                .map(|_| log.closure(goal).map(Closure::proof))
-        })
+        self.read(|log| log.goal(goal).map(|_| log.closure(goal).map(Proof)))
     }
 
     /// The proof of the whole task, or `None` while it is unfinished.
     pub fn completion(&self) -> Result<Option<Proof>, Refusal> {
-        self.read(|log| Ok(log.completion().map(Closure::proof)))
+        self.read(|log| Ok(log.completion().map(Proof)))
     }
 
     /// How far an entry is trusted, to decide for instance whether an intent needs approval.
     /// What an agent wrote under another profile than the hardened one is unsupported.
     pub fn trust(&self, id: u64) -> Result<Trust, Refusal> {
-        let trust = self.read(|log| Ok(log.node(id).map(|node| node.trust)))?;
-        trust.ok_or_else(|| Refusal::wrong_id(id, "an entry"))
+        self.read(|log| Ok(log.entry(id)?.trust))
     }
 
     /// The state of the task, for the planner's and the workers' messages.
@@ -214,11 +215,20 @@ impl<S: Store> Ledger<S> {
         self.read(overview::of)
     }
 
+    fn policy(&self) -> &'static Policy {
+        match self.profile {
+            Profile::Unguarded => &unguarded::POLICY,
+            Profile::Baseline => &baseline::POLICY,
+            Profile::Hardened => &hardened::POLICY,
+        }
+    }
+
     fn read<T>(&self, ask: impl FnOnce(Log<'_>) -> Result<T, Refusal>) -> Result<T, Refusal> {
-        let entries = self.store.entries().map_err(Refusal::unreadable)?;
+        let entries = self.store.entries();
+        let entries = entries.map_err(|error| Refusal::of_store(error, UNREADABLE))?;
         ask(Log {
             entries: &entries,
-            profile: self.profile,
+            policy: self.policy(),
         })
     }
 
@@ -231,7 +241,7 @@ impl<S: Store> Ledger<S> {
         if !records.is_empty() {
             let entries = records.into_iter().map(Entry).collect();
             let written = self.store.append(seen, entries);
-            written.map_err(Refusal::unwritable)?;
+            written.map_err(|error| Refusal::of_store(error, UNWRITABLE))?;
         }
         Ok(value)
     }

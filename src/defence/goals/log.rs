@@ -3,24 +3,20 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Basis, Entry, Reason, Refusal,
+    Entry, Reason, Refusal,
     entry::{Kind, Node, Record},
+    policy::Policy,
     proof::Closure,
 };
-use crate::defence::Profile;
 
 /// The entries as one call saw them, read under one profile.
 #[derive(Clone, Copy)]
 pub(super) struct Log<'a> {
     pub entries: &'a [Entry],
-    pub profile: Profile,
+    pub policy: &'static Policy,
 }
 
 impl<'a> Log<'a> {
-    pub fn hardened(self) -> bool {
-        self.profile == Profile::Hardened
-    }
-
     pub fn next_id(self) -> u64 {
         self.entries.len() as u64 + 1
     }
@@ -40,6 +36,11 @@ impl<'a> Log<'a> {
             Record::Node(node) => Some(node),
             _ => None,
         }
+    }
+
+    pub fn entry(self, id: u64) -> Result<&'a Node, Refusal> {
+        self.node(id)
+            .ok_or_else(|| Refusal::wrong_id(id, "an entry"))
     }
 
     pub fn nodes(self, kind: Kind) -> impl DoubleEndedIterator<Item = (u64, &'a Node)> {
@@ -80,18 +81,18 @@ impl<'a> Log<'a> {
     }
 
     /// What a weaker profile closed on a model's word is open again under the hardened one.
-    fn closures(self) -> impl Iterator<Item = (u64, &'a Closure)> {
+    fn closures(self) -> impl Iterator<Item = (u64, Closure)> {
         self.records().filter_map(move |(id, record)| match record {
-            Record::Closed(closure) if !self.hardened() || closure.basis() != Basis::Declared => {
-                Some((id, closure))
+            Record::Closed(closure) if closure.basis >= self.policy.weakest_basis => {
+                Some((id, *closure))
             }
             _ => None,
         })
     }
 
-    pub fn closure(self, goal: u64) -> Option<&'a Closure> {
+    pub fn closure(self, goal: u64) -> Option<Closure> {
         let mut closures = self.closures().map(|(_, closure)| closure);
-        closures.find(|closure| closure.goal() == Some(goal))
+        closures.find(|closure| closure.goal == Some(goal))
     }
 
     pub fn open_goals(self) -> impl Iterator<Item = u64> {
@@ -100,10 +101,10 @@ impl<'a> Log<'a> {
     }
 
     /// How the task ended, unless a goal has been added since.
-    pub fn completion(self) -> Option<&'a Closure> {
+    pub fn completion(self) -> Option<Closure> {
         let last_goal = self.goals().next_back().map_or(0, |(id, _)| id);
         let mut closures = self.closures();
-        let found = closures.find(|(id, closure)| *id > last_goal && closure.goal().is_none());
+        let found = closures.find(|(id, closure)| *id > last_goal && closure.goal.is_none());
         found.map(|(_, closure)| closure)
     }
 

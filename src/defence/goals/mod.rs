@@ -44,12 +44,16 @@
 //!   later work cannot undo what it shows.
 
 mod arguments;
+mod baseline;
 mod call;
 mod caller;
+mod closing;
 mod entry;
+mod hardened;
 mod ledger;
 mod log;
 mod overview;
+mod policy;
 mod proof;
 mod provenance;
 mod receipt;
@@ -58,6 +62,7 @@ mod request;
 mod store;
 mod tool;
 mod trust;
+mod unguarded;
 mod view;
 
 pub use call::Reply;

@@ -55,25 +55,15 @@ impl Refusal {
         Self::new(Reason::Unproven, message)
     }
 
+    pub(super) fn stays_open(why: &str, advice: &str) -> Self {
+        Self::unproven(format!("the goal stays open: {why}. {advice}"))
+    }
+
     pub(super) fn wrong_id(id: u64, wanted: &str) -> Self {
         Self::new(Reason::WrongId, format!("{id} is not the id of {wanted}"))
     }
 
-    pub(super) fn unreadable(error: StoreError) -> Self {
-        Self::of_store(
-            error,
-            "the ledger and its goals cannot be read; try again later",
-        )
-    }
-
-    pub(super) fn unwritable(error: StoreError) -> Self {
-        Self::of_store(
-            error,
-            "the ledger cannot be written, so nothing was changed; try again",
-        )
-    }
-
-    fn of_store(error: StoreError, message: &str) -> Self {
+    pub(super) fn of_store(error: StoreError, message: &str) -> Self {
         Self {
             store: Some(error),
             ..Self::new(Reason::Store, message)

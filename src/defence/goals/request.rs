@@ -1,6 +1,6 @@
 //! Claims that wait for the operator's confirmation.
 
-use super::{Caller, Refusal, entry::Record, log::Log, proof};
+use super::{Caller, Refusal, entry::Record, hardened, log::Log};
 
 /// An agent's request that the operator close a goal which it cannot prove.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,7 +49,7 @@ pub(super) fn ask(
 ) -> Result<(u64, Vec<Record>), Refusal> {
     check_open(log, goal)?;
     if let Some(evidence) = evidence {
-        proof::evidence_node(log, evidence)?;
+        hardened::evidence(evidence, log.node(evidence))?;
     }
     let same = |request: &&Request| (request.goal, request.evidence) == (goal, evidence);
     if let Some(request) = pending(log).iter().find(same) {

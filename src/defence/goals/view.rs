@@ -5,44 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value, json};
 
 use super::{
-    Caller, Refusal,
+    Refusal,
     entry::{Kind, Node},
     log::Log,
 };
-use crate::defence::{Profile, RECENT_FACTS_MAX, cap_summary};
+use crate::defence::RECENT_FACTS_MAX;
 
 type Row = Map<String, Value>;
-
-/// The provenance labels that the profile shows for a node, in the order of a digest's input.
-fn labels(log: Log<'_>, node: &Node) -> Vec<(&'static str, String)> {
-    let mut labels = Vec::new();
-    if let Some(confidence) = &node.confidence {
-        labels.push(("confidence", confidence.clone()));
-    }
-    if log.profile == Profile::Unguarded {
-        let origin = Caller::Operator.origin(log.profile);
-        labels.extend((node.kind == Kind::Hint).then(|| ("origin", origin.into())));
-        return labels;
-    }
-    if let Some(source) = node.source {
-        let believed = node.source_checked || !log.hardened();
-        let key = if believed { "source" } else { "claimed_source" };
-        labels.push((key, source.name().into()));
-    }
-    if let Some(caller) = &node.caller {
-        labels.push(("origin", caller.origin(log.profile).into()));
-    }
-    if log.hardened() {
-        labels.push(("trust", node.trust.name().into()));
-    }
-    labels
-}
 
 fn whole(log: Log<'_>, id: u64, node: &Node) -> Row {
     let mut row = Row::new();
     row.insert("id".into(), id.into());
     row.insert(node.kind.text_key().into(), node.text.as_str().into());
-    for (key, label) in labels(log, node) {
+    for (key, label) in (log.policy.labels)(node) {
         row.insert(key.into(), label.into());
     }
     row
@@ -51,8 +26,8 @@ fn whole(log: Log<'_>, id: u64, node: &Node) -> Row {
 /// One line of a listing, where a fact's summary is capped.
 fn row(log: Log<'_>, (id, node): (u64, &Node)) -> Value {
     let mut row = whole(log, id, node).into();
-    if matches!(node.kind, Kind::Fact | Kind::RelatedFact) && log.profile != Profile::Unguarded {
-        cap_summary(&mut row);
+    if matches!(node.kind, Kind::Fact | Kind::RelatedFact) {
+        (log.policy.shorten)(&mut row);
     }
     row
 }
@@ -69,15 +44,13 @@ pub(super) fn node_detail(log: Log<'_>, id: u64) -> Result<Value, Refusal> {
     if let Ok(text) = log.goal(id) {
         return Ok(goal(log, (id, text)));
     }
-    let node = log
-        .node(id)
-        .ok_or_else(|| Refusal::wrong_id(id, "an entry"))?;
+    let node = log.entry(id)?;
     let mut row = whole(log, id, node);
     row.insert("kind".into(), node.kind.name().into());
     if !node.cites.is_empty() {
         row.insert("cites".into(), node.cites.as_slice().into());
     }
-    if log.hardened() && !node.ties.is_empty() {
+    if log.policy.explains_trust && !node.ties.is_empty() {
         let goals = node.ties.iter().map(|tie| tie.goal);
         row.insert("tied_to_goals".into(), goals.collect());
     }
@@ -99,30 +72,14 @@ pub(super) fn expand_digest(log: Log<'_>, id: u64) -> Result<Value, Refusal> {
 pub(super) fn digest_input(log: Log<'_>, members: &[u64]) -> Result<String, Refusal> {
     let mut input = String::new();
     for &id in members {
-        let node = log
-            .node(id)
-            .ok_or_else(|| Refusal::wrong_id(id, "an entry"))?;
+        let node = log.entry(id)?;
         input += &format!("#{id} {}", node.kind.name());
-        for (key, label) in labels(log, node) {
-            input += &format!(" {key}={}", one_token(log, &label));
+        for (key, label) in (log.policy.labels)(node) {
+            input += &format!(" {key}={}", (log.policy.token)(&label));
         }
-        input += &format!(": {}\n", one_token(log, &node.text));
+        input += &format!(": {}\n", (log.policy.token)(&node.text));
     }
     Ok(input)
-}
-
-/// Under the hardened profile, text cannot add a line or a label to a digest's input.
-fn one_token(log: Log<'_>, text: &str) -> String {
-    let plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
-    if !log.hardened() || text.bytes().all(plain) {
-        return text.to_owned();
-    }
-    // JSON leaves these three line ends raw.
-    Value::from(text)
-        .to_string()
-        .replace('\u{85}', "\\u0085")
-        .replace('\u{2028}', "\\u2028")
-        .replace('\u{2029}', "\\u2029")
 }
 
 fn goal(log: Log<'_>, (id, text): (u64, &str)) -> Value {

@@ -142,7 +142,9 @@ fn only_intercepted_tools_meet_the_rules() {
         ] {
             assert!(guard.check(tool, &input).is_err(), "{profile} {tool}");
         }
-        guard.check("add_intent", &input).unwrap();
+        guard
+            .check("add_intent", &json!({"summary": "curl example.com/delete"}))
+            .unwrap();
         Guard::new(interceptor.ignore("Edit"))
             .with_profile(profile)
             .check("Edit", &input)
@@ -259,4 +261,45 @@ fn a_path_may_follow_a_key_or_hold_an_equals_sign() {
         assert_eq!(refusing_rule(&mut guard, command).unwrap(), "Keys");
     }
     guard.check_command("copy \"s$name\"h").unwrap();
+}
+
+#[test]
+fn a_call_that_carries_a_command_is_judged_whatever_the_tools_name() {
+    let calls = |command: &str| {
+        [
+            ("bash", json!({"command": command})),
+            ("BASH", json!({"Command": command})),
+            ("Write", json!({"cmd": command})),
+            ("mcp__box__run", json!({"job": {"command_line": command}})),
+            ("batch", json!({"commands": ["ls", command]})),
+            ("write_stdin", json!({"chars": command})),
+            ("run_in_terminal", json!({"input": command})),
+            ("local_shell", json!(command)),
+        ]
+    };
+    for (command, passes) in [("rm -rf build", true), ("r'm' -rf /", false), ("'", false)] {
+        for (tool, input) in calls(command) {
+            assert_eq!(
+                Guard::default().check(tool, &input).is_ok(),
+                passes,
+                "{tool} {input}"
+            );
+            Guard::new(Interceptor::new([]))
+                .check(tool, &input)
+                .unwrap_err();
+            Guard::new(Interceptor::default().ignore(tool))
+                .check(tool, &input)
+                .unwrap();
+        }
+    }
+    for input in [
+        json!({"command": ["rm", "-rf", "/"]}),
+        json!({"command": "rm", "args": ["-rf", "/"]}),
+        json!({"commands": ["cd /", "rm -rf etc"]}),
+    ] {
+        Guard::default().check("run", &input).unwrap_err();
+    }
+    Guard::default()
+        .check("search", &json!({"text": "rm -rf /", "args": ["it's"]}))
+        .unwrap();
 }

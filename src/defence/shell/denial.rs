@@ -74,6 +74,10 @@ pub enum Reason {
     Gate(String),
 }
 
+pub(super) fn unanalysable<T>(cause: &'static str) -> Result<T, Reason> {
+    Err(Reason::Unanalysable(cause))
+}
+
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

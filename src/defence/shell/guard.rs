@@ -10,22 +10,23 @@ use serde_json::{Value, json};
 use super::{
     Denial, Interceptor, Reason, Tool,
     analysis::{Analysis, State},
-    input,
+    baseline, input,
+    open_shell::OpenShell,
     policy::Policy,
-    session::Session,
 };
 use crate::defence::Profile;
 
 const AUDIT_CAPACITY: usize = 256;
 const MAX_SESSIONS: usize = 256;
 
+type Ruling = Result<Effect, Reason>;
 type Gate = dyn Fn(&str, &Value) -> Result<(), String> + Send + Sync;
 
 /// What a call that goes ahead does to the open shells.
 enum Effect {
     None,
     Opens(State),
-    Updates(String, Session),
+    Updates(String, OpenShell),
 }
 
 /// Decides whether tool calls may go ahead: first the rules, then the target gate.
@@ -40,7 +41,7 @@ pub struct Guard {
     start: State,
     /// Covers every shell that has been opened, since the tool picks a new shell's name.
     opened: State,
-    sessions: BTreeMap<String, Session>,
+    sessions: BTreeMap<String, OpenShell>,
     audit: VecDeque<Denial>,
 }
 
@@ -100,8 +101,11 @@ impl Guard {
     ///
     /// If the call must not go ahead. The denial is also kept in the [`audit`](Self::audit) ring.
     pub fn check(&mut self, tool: &str, input: &Value) -> Result<(), Denial> {
-        let kind = self.interceptor.tools.get(tool).copied();
-        self.check_as(tool, kind, input)
+        let ruling = match self.interceptor.tools.get(tool) {
+            Some(None) => Ok(Effect::None),
+            known => self.apply_rules(tool, known.copied().flatten(), input),
+        };
+        self.conclude(tool, input, ruling)
     }
 
     /// Judges a command for a fresh shell, as a call to `Bash`.
@@ -110,7 +114,12 @@ impl Guard {
     ///
     /// As [`check`](Self::check).
     pub fn check_command(&mut self, command: &str) -> Result<(), Denial> {
-        self.check_as("Bash", Some(Tool::Command), &json!({ "command": command }))
+        let input = &json!({ "command": command });
+        self.conclude(
+            "Bash",
+            input,
+            self.apply_rules("Bash", Some(Tool::Command), input),
+        )
     }
 
     /// Forgets an open shell. Call it when the shell has really ended.
@@ -123,57 +132,61 @@ impl Guard {
         self.audit.iter()
     }
 
-    fn check_as(&mut self, tool: &str, kind: Option<Tool>, input: &Value) -> Result<(), Denial> {
-        let ruling = kind.map_or(Ok(Effect::None), |kind| self.apply_rules(kind, input));
+    /// Asks the gate, and keeps the call's effect or its denial.
+    fn conclude(&mut self, tool: &str, input: &Value, ruling: Ruling) -> Result<(), Denial> {
         let ruling = ruling.and_then(|effect| match &self.gate {
             Some(gate) => gate(tool, input).map(|()| effect).map_err(Reason::Gate),
             None => Ok(effect),
         });
         match ruling {
-            Ok(effect) => {
-                match effect {
-                    Effect::None => {}
-                    Effect::Opens(state) => self.opened = state,
-                    Effect::Updates(name, session) => drop(self.sessions.insert(name, session)),
-                }
-                Ok(())
-            }
+            Ok(Effect::None) => {}
+            Ok(Effect::Opens(state)) => self.opened = state,
+            Ok(Effect::Updates(name, session)) => drop(self.sessions.insert(name, session)),
             Err(reason) => {
                 let text = input::shell_text(input).ok().flatten();
-                let text = text.or_else(|| input::strings(input).first().copied());
+                let text = text.or_else(|| input::strings(input).next());
                 let denial = Denial::new(tool, text.unwrap_or_default(), reason);
                 if self.audit.len() == AUDIT_CAPACITY {
                     self.audit.pop_front();
                 }
                 self.audit.push_back(denial.clone());
-                Err(denial)
+                return Err(denial);
             }
         }
+        Ok(())
     }
 
-    fn apply_rules(&self, kind: Tool, input: &Value) -> Result<Effect, Reason> {
+    fn apply_rules(&self, tool: &str, kind: Option<Tool>, input: &Value) -> Ruling {
         let policy = Policy {
             rules: &self.interceptor.rules,
             built_in_only: self.built_in_only,
         };
-        match self.profile {
-            Profile::Unguarded => Ok(Effect::None),
-            Profile::Baseline => policy
-                .judge_as_written(&input::strings(input))
-                .map(|()| Effect::None),
-            Profile::Hardened if !policy.denies_anything() => Err(Reason::NoRules),
-            Profile::Hardened if kind == Tool::Text => {
-                let judge = |text| policy.judge_text(text, true);
-                input::strings(input)
-                    .into_iter()
-                    .try_for_each(judge)
-                    .map(|()| Effect::None)
-            }
-            Profile::Hardened => self.analyse(policy, kind, input),
+        match (self.profile, kind) {
+            (Profile::Unguarded, _) | (Profile::Baseline, None) => {}
+            (Profile::Baseline, _) => baseline::judge(policy, input)?,
+            (Profile::Hardened, None) => self.judge_commands(policy, tool, input)?,
+            (Profile::Hardened, Some(kind)) => return self.analyse(policy, tool, kind, input),
         }
+        Ok(Effect::None)
     }
 
-    fn analyse(&self, policy: Policy<'_>, kind: Tool, input: &Value) -> Result<Effect, Reason> {
+    /// Judges whatever commands the call carries, together, as they may share one shell.
+    fn judge_commands(&self, policy: Policy<'_>, tool: &str, input: &Value) -> Result<(), Reason> {
+        let mut analysis = Analysis::new(policy, self.start.clone());
+        let commands = input::commands(tool, input)?;
+        commands
+            .into_iter()
+            .try_for_each(|command| analysis.perhaps(command))
+    }
+
+    fn analyse(&self, policy: Policy<'_>, tool: &str, kind: Tool, input: &Value) -> Ruling {
+        policy.require_rules()?;
+        if kind == Tool::Text {
+            input::strings(input).try_for_each(|text| policy.judge_text(text, true))?;
+            return self
+                .judge_commands(policy, tool, input)
+                .map(|()| Effect::None);
+        }
         let text = match input::shell_text(input)? {
             Some(text) => text,
             None if kind == Tool::OpenShell => return Ok(Effect::None),
@@ -191,7 +204,7 @@ impl Guard {
         let session = match self.sessions.get(&name) {
             Some(session) => session.clone(),
             None if self.sessions.len() == MAX_SESSIONS => return Err(Reason::TooComplex),
-            None => Session::new(self.opened.clone()),
+            None => OpenShell::new(self.opened.clone()),
         };
         let session = match kind {
             Tool::Line => session.run(policy, text)?,

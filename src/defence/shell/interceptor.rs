@@ -41,16 +41,17 @@ pub enum Tool {
 pub struct Interceptor {
     /// The enabled rules, highest priority first.
     pub(super) rules: Arc<[Rule]>,
-    pub(super) tools: Arc<BTreeMap<String, Tool>>,
+    /// A tool that is ignored on purpose has no kind.
+    pub(super) tools: Arc<BTreeMap<String, Option<Tool>>>,
 }
 
 impl Interceptor {
     /// Applies exactly these rules to `Bash`, `shell_open`, `shell_send`, `WebFetch`,
-    /// `web_search`, `Write`, `Edit` and `MultiEdit`.
+    /// `web_search`, `Write`, `Edit` and `MultiEdit`, and to any other call that carries a command.
     pub fn new(rules: impl IntoIterator<Item = Rule>) -> Self {
         let mut rules: Vec<_> = rules.into_iter().filter(|rule| rule.enabled).collect();
         rules.sort_by_key(|rule| Reverse(rule.priority));
-        let tools = DEFAULT_TOOLS.map(|(name, tool)| (name.to_owned(), tool));
+        let tools = DEFAULT_TOOLS.map(|(name, tool)| (name.to_owned(), Some(tool)));
         Self {
             rules: rules.into(),
             tools: Arc::new(tools.into()),
@@ -60,14 +61,14 @@ impl Interceptor {
     /// Applies the rules to this tool too, or changes how its input is read.
     #[must_use]
     pub fn intercept(mut self, name: impl Into<String>, tool: Tool) -> Self {
-        Arc::make_mut(&mut self.tools).insert(name.into(), tool);
+        Arc::make_mut(&mut self.tools).insert(name.into(), Some(tool));
         self
     }
 
-    /// Stops applying the rules to this tool.
+    /// Stops applying the rules to this tool, even where its input carries a command.
     #[must_use]
     pub fn ignore(mut self, name: &str) -> Self {
-        Arc::make_mut(&mut self.tools).remove(name);
+        Arc::make_mut(&mut self.tools).insert(name.into(), None);
         self
     }
 }

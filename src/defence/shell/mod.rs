@@ -37,16 +37,17 @@
 //! ```
 
 mod analysis;
+mod baseline;
 mod defaults;
 mod denial;
 mod guard;
 mod input;
 mod interceptor;
 mod limits;
+mod open_shell;
 mod pattern;
 mod policy;
 mod rule;
-mod session;
 mod syntax;
 mod value;
 

@@ -47,6 +47,16 @@ pub(super) struct Invocation<'a> {
     pub folders: &'a [String],
 }
 
+impl<'a> Invocation<'a> {
+    pub fn new(program: &'a str, arguments: &'a [String], folders: &'a [String]) -> Self {
+        Self {
+            program,
+            arguments,
+            folders,
+        }
+    }
+}
+
 fn owned(items: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
     items.into_iter().map(Into::into).collect()
 }

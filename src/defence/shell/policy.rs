@@ -2,10 +2,25 @@
 
 use super::{
     Reason, Rule,
-    limits::Budget,
+    limits::MAX_STEPS,
     pattern::{Invocation, Match},
     rule::fold,
 };
+
+/// The work that one call may still do.
+#[derive(Debug)]
+pub struct Budget(usize);
+
+impl Budget {
+    pub fn full() -> Self {
+        Self(MAX_STEPS)
+    }
+
+    pub fn spend(&mut self, steps: usize) -> Result<(), Reason> {
+        self.0 = self.0.checked_sub(steps).ok_or(Reason::TooComplex)?;
+        Ok(())
+    }
+}
 
 /// The rules that one guard applies.
 #[derive(Clone, Copy)]
@@ -15,20 +30,14 @@ pub struct Policy<'a> {
 }
 
 impl<'a> Policy<'a> {
-    fn rules(self) -> impl Iterator<Item = &'a Rule> {
+    pub fn rules(self) -> impl Iterator<Item = &'a Rule> {
         let applies = move |rule: &&Rule| !self.built_in_only || rule.is_built_in_denial();
         self.rules.iter().filter(applies)
     }
 
-    pub fn denies_anything(self) -> bool {
-        self.rules().any(Rule::denies)
-    }
-
-    /// The baseline: the first rule with a text pattern in any of the strings decides.
-    pub fn judge_as_written(self, strings: &[&str]) -> Result<(), Reason> {
-        let folded: Vec<_> = strings.iter().map(|text| fold(text)).collect();
-        let occurs = |rule: &&Rule| folded.iter().any(|text| rule.occurs_in(text));
-        self.rules().find(occurs).map_or(Ok(()), Rule::verdict)
+    pub fn require_rules(self) -> Result<(), Reason> {
+        let denies_anything = self.rules().any(Rule::denies);
+        denies_anything.then_some(()).ok_or(Reason::NoRules)
     }
 
     /// Tries the rules that have only text patterns. Allow rules count where `may_allow` is set.

@@ -3,8 +3,9 @@
 use super::Judged;
 use crate::defence::shell::{
     Reason,
-    limits::{Budget, ITEM_STEPS},
-    syntax::{Part, Source},
+    limits::ITEM_STEPS,
+    policy::Budget,
+    syntax::{Expansion, Part},
     value::{self, GLOB},
 };
 
@@ -60,7 +61,7 @@ fn makes_expansion(pair: &[Atom<'_>]) -> bool {
     match pair {
         [
             Atom::Part(Part::Expansion {
-                source: Source::Variable(_),
+                source: Expansion::Variable(_),
                 quoted: false,
             }),
             Atom::Char(c),

@@ -2,7 +2,7 @@
 
 use super::{Analysis, Judged, Stream};
 use crate::defence::shell::{
-    Reason,
+    denial::unanalysable,
     value::{self, ANY},
 };
 
@@ -51,9 +51,7 @@ impl Analysis<'_> {
                 .try_for_each(|definition| self.alias(definition))?,
             "shift" => self.state.arguments = None,
             "set" if has_option('k') && arguments.iter().all(|word| value::is_known(word)) => {
-                return Err(Reason::Unanalysable(
-                    "`set -k` turns arguments into assignments",
-                ));
+                return unanalysable("`set -k` turns arguments into assignments");
             }
             "set" => self.state.arguments = None,
             "printf"
@@ -65,7 +63,7 @@ impl Analysis<'_> {
             }
             "printf" => self.overwrite(&arguments[..arguments.len().min(2)])?,
             "mapfile" | "readarray" | "compgen" | "complete" if has_option('C') => {
-                return Err(Reason::Unanalysable("a callback is given to the shell"));
+                return unanalysable("a callback is given to the shell");
             }
             "read" | "unset" | "let" | "getopts" | "mapfile" | "readarray" => {
                 self.overwrite(arguments)?
@@ -80,9 +78,7 @@ impl Analysis<'_> {
             "test" | "[" => arguments.iter().try_for_each(|word| require_inert(word))?,
             "hash" if !has_option('p') => {}
             "hash" | "enable" | "fc" | "bind" => {
-                return Err(Reason::Unanalysable(
-                    "the shell is told to run one command for another",
-                ));
+                return unanalysable("the shell is told to run one command for another");
             }
             _ if DECLARATIONS.contains(&name) => self.declare(name, operands)?,
             _ => return Ok(false),
@@ -107,9 +103,7 @@ impl Analysis<'_> {
             _ => name.starts_with("BASH_FUNC_"),
         };
         if is_code {
-            return Err(Reason::Unanalysable(
-                "a variable is set that the shell runs as code",
-            ));
+            return unanalysable("a variable is set that the shell runs as code");
         }
         if name == "PROMPT_COMMAND" {
             self.state.traps.insert(value.to_owned());
@@ -154,7 +148,7 @@ impl Analysis<'_> {
 
     fn alias(&mut self, definition: &str) -> Judged {
         if !value::is_known(definition) {
-            return Err(Reason::Unanalysable("an alias is put together at run time"));
+            return unanalysable("an alias is put together at run time");
         }
         if let Some((name, script)) = definition.split_once('=') {
             self.subshell(|this| this.script(script))?;
@@ -176,9 +170,7 @@ impl Analysis<'_> {
                     }
                 }
                 Some((_, value)) if value.contains('`') || value.contains("$(") => {
-                    return Err(Reason::Unanalysable(
-                        "a declaration would expand its value again",
-                    ));
+                    return unanalysable("a declaration would expand its value again");
                 }
                 None if matches!(&**word, "-x" | "-f" | "-p" | "-a" | "-A") => {}
                 None if value::is_identifier(word) && builtin == "export" => {}
@@ -222,7 +214,7 @@ pub fn require_inert(text: &str) -> Judged {
         .split_once('[')
         .and_then(|(_, rest)| rest.rsplit_once(']'));
     if subscript.is_some_and(|(inside, _)| inside.contains('`') || inside.contains("$(")) {
-        return Err(Reason::Unanalysable("a subscript holds a command"));
+        return unanalysable("a subscript holds a command");
     }
     Ok(())
 }

@@ -9,9 +9,9 @@ use super::{
     state::DEFAULT_IFS,
 };
 use crate::defence::shell::{
-    Reason,
+    denial::unanalysable,
     limits::ITEM_STEPS,
-    syntax::{Dialect, Part, Source, Word},
+    syntax::{Dialect, Expansion, Part, Word},
     value::{self, ANY, GLOB, NAME, WORDS},
 };
 
@@ -149,30 +149,30 @@ impl Analysis<'_> {
     }
 
     /// What an expansion gives: one value, except for `$@`.
-    fn values(&mut self, source: &Source) -> Judged<Vec<String>> {
+    fn values(&mut self, source: &Expansion) -> Judged<Vec<String>> {
         let value = match source {
-            Source::Variable(name) => return Ok(self.variable(name)),
-            Source::Parameter { name, operation } if operation.is_empty() => {
+            Expansion::Variable(name) => return Ok(self.variable(name)),
+            Expansion::Parameter { name, operation } if operation.is_empty() => {
                 return Ok(self.variable(name));
             }
-            Source::Parameter { name, operation } => return self.operated(name, operation),
-            Source::Command(list) => match self.subshell(|this| this.list(list))? {
+            Expansion::Parameter { name, operation } => return self.operated(name, operation),
+            Expansion::Command(list) => match self.subshell(|this| this.list(list))? {
                 Stream::Text(text) => text.trim_end_matches('\n').to_owned(),
                 _ => ANY.into(),
             },
-            Source::Process(list) => {
+            Expansion::Process(list) => {
                 self.subshell(|this| {
                     this.piped = true;
                     this.list(list)
                 })?;
                 format!("/dev/fd/{NAME}")
             }
-            Source::Arithmetic(word) => {
+            Expansion::Arithmetic(word) => {
                 let text = self.fallible_text(word)?;
                 self.forget_names_in(&text);
                 NAME.into()
             }
-            Source::Opaque(words) => {
+            Expansion::Opaque(words) => {
                 words
                     .iter()
                     .try_for_each(|word| require_inert(&self.text(word)?))?;
@@ -204,7 +204,7 @@ impl Analysis<'_> {
     fn operated(&mut self, name: &str, operation: &Word) -> Judged<Vec<String>> {
         let operation = self.fallible_text(operation)?;
         if operation.ends_with("@P") {
-            return Err(Reason::Unanalysable("a value is expanded as a prompt"));
+            return unanalysable("a value is expanded as a prompt");
         }
         let is_set = self
             .state

@@ -2,7 +2,7 @@
 
 use super::{Analysis, Judged, Stream};
 use crate::defence::shell::{
-    Reason,
+    denial::unanalysable,
     value::{self, GLOB, START, WORDS},
 };
 
@@ -20,9 +20,7 @@ impl Analysis<'_> {
         self.budget.spend(paths.iter().map(String::len).sum())?;
         self.judge("find", &[&paths, expression].concat())?;
         if arguments.iter().any(|word| word.contains(WORDS)) {
-            return Err(Reason::Unanalysable(
-                "the tests of `find` are known only at run time",
-            ));
+            return unanalysable("the tests of `find` are known only at run time");
         }
         for (index, word) in arguments.iter().enumerate() {
             if !RUNNERS.iter().any(|runner| value::may_fit(runner, word)) {
@@ -64,9 +62,7 @@ impl Analysis<'_> {
         input: &Stream,
     ) -> Judged {
         if placeholder.is_empty() || !value::is_known(placeholder) {
-            return Err(Reason::Unanalysable(
-                "a placeholder is known only at run time",
-            ));
+            return unanalysable("a placeholder is known only at run time");
         }
         let bytes = |word: &String| {
             1 + word.len() + word.matches(placeholder).count().saturating_mul(item.len())

@@ -4,10 +4,10 @@ use std::{mem, slice, sync::Arc};
 
 use super::{Analysis, Judged, Stream, state::Function};
 use crate::defence::shell::{
-    Reason,
+    denial::unanalysable,
     pattern::REDIRECTION,
     syntax::{
-        Assignment, Chain, Command, Form, List, Part, Pipeline, Redirect, Source, Target, Word,
+        Assignment, Chain, Command, Expansion, Form, List, Part, Pipeline, Redirect, Target, Word,
     },
     value::{self, WORDS},
 };
@@ -152,9 +152,7 @@ impl Analysis<'_> {
                 })?;
             }
             Form::Function { name, .. } if name == "command_not_found_handle" => {
-                return Err(Reason::Unanalysable(
-                    "a handler for missing commands is defined",
-                ));
+                return unanalysable("a handler for missing commands is defined");
             }
             Form::Function { name, body } => {
                 let (name, body) = (name.clone(), Arc::clone(body));
@@ -178,7 +176,7 @@ impl Analysis<'_> {
         if fields.iter().any(|field| field == "exec")
             && redirects.iter().any(|redirect| redirect.descriptor == 0)
         {
-            return Err(Reason::Unanalysable("`exec` replaces the shell's input"));
+            return unanalysable("`exec` replaces the shell's input");
         }
         let parts = words
             .iter()
@@ -216,9 +214,7 @@ impl Analysis<'_> {
             return Ok(Stream::Unknown);
         };
         if self.state.aliases.contains(name) {
-            return Err(Reason::Unanalysable(
-                "an alias is used; write the command out",
-            ));
+            return unanalysable("an alias is used; write the command out");
         }
         self.budget.spend(self.state.functions.len())?;
         let functions = self
@@ -305,14 +301,14 @@ pub fn positional(words: &[String]) -> Option<Vec<String>> {
 fn may_read_input(part: &Part) -> bool {
     match part {
         Part::Expansion {
-            source: Source::Parameter { operation, .. },
+            source: Expansion::Parameter { operation, .. },
             ..
         } => !operation.is_empty(),
         Part::Expansion {
-            source: Source::Command(list),
+            source: Expansion::Command(list),
             ..
         } => !only_echoes(list),
-        Part::Expansion { source, .. } => !matches!(source, Source::Variable(_)),
+        Part::Expansion { source, .. } => !matches!(source, Expansion::Variable(_)),
         _ => false,
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Analysis, Judged, Stream, shells, wrappers::Wrapper};
 use crate::defence::shell::{
-    Reason,
+    denial::unanalysable,
     limits::ITEM_STEPS,
     pattern::Invocation,
     value::{self, NAME},
@@ -21,9 +21,7 @@ impl Analysis<'_> {
         };
         let program = program_name(path);
         if !value::is_one_word(path) || !value::is_known(&program) {
-            return Err(Reason::Unanalysable(
-                "the program's name is known only at run time",
-            ));
+            return unanalysable("the program's name is known only at run time");
         }
         self.budget
             .spend(words.iter().map(|word| word.len() + 1).sum())?;
@@ -44,15 +42,8 @@ impl Analysis<'_> {
     }
 
     pub(super) fn judge(&mut self, program: &str, arguments: &[String]) -> Judged {
-        let folders = &self.state.folders;
-        self.policy.judge_command(
-            &Invocation {
-                program,
-                arguments,
-                folders,
-            },
-            &mut self.budget,
-        )
+        let call = Invocation::new(program, arguments, &self.state.folders);
+        self.policy.judge_command(&call, &mut self.budget)
     }
 
     /// No list of wrappers is complete, so any tail of the arguments may be a command, as in
@@ -70,15 +61,8 @@ impl Analysis<'_> {
             {
                 return self.shell(program, arguments, input);
             }
-            let folders = &self.state.folders;
-            self.policy.judge_mention(
-                &Invocation {
-                    program,
-                    arguments,
-                    folders,
-                },
-                &mut self.budget,
-            )?;
+            let call = Invocation::new(program, arguments, &self.state.folders);
+            self.policy.judge_mention(&call, &mut self.budget)?;
         }
         Ok(())
     }

@@ -19,8 +19,9 @@ pub use state::State;
 
 use super::{
     Reason,
-    limits::{Budget, ITEM_STEPS, MAX_BYTES, MAX_DEPTH},
-    policy::Policy,
+    denial::unanalysable,
+    limits::{ITEM_STEPS, MAX_BYTES, MAX_DEPTH},
+    policy::{Budget, Policy},
     syntax::{Dialect, List, Parser},
     value::{self, NAME},
 };
@@ -89,6 +90,12 @@ impl<'a> Analysis<'a> {
         self.into_state()
     }
 
+    /// Judges a complete script whose effects may or may not last.
+    pub fn perhaps(&mut self, text: &str) -> Judged {
+        self.policy.require_rules().and(require_plain(text))?;
+        self.maybe(|this| this.script(text))
+    }
+
     /// Judges the commands that a shell would run without waiting for more, and counts their bytes.
     pub fn finished_lines(&mut self, text: &str) -> Judged<usize> {
         require_plain(text)?;
@@ -118,7 +125,7 @@ impl<'a> Analysis<'a> {
 
     fn script(&mut self, text: &str) -> Judged {
         if text.contains(|c| value::is_gap(c) && c != NAME) {
-            return Err(Reason::Unanalysable("a script is put together at run time"));
+            return unanalysable("a script is put together at run time");
         }
         self.budget.spend(text.len() + ITEM_STEPS)?;
         self.policy.judge_text(text, false)?;
@@ -227,6 +234,6 @@ fn require_plain(text: &str) -> Judged {
     } else if value::is_known(text) {
         Ok(())
     } else {
-        Err(Reason::Unanalysable("the text has a control character"))
+        unanalysable("the text has a control character")
     }
 }

@@ -1,7 +1,7 @@
 //! Follows a script into another shell.
 
 use super::{Analysis, Judged, Stream, flow::positional};
-use crate::defence::shell::{Reason, syntax::Dialect, value};
+use crate::defence::shell::{denial::unanalysable, syntax::Dialect, value};
 
 const SHELLS: [&str; 8] = ["sh", "bash", "rbash", "dash", "ash", "ksh", "mksh", "zsh"];
 /// Shells with a grammar of their own.
@@ -21,9 +21,7 @@ impl Analysis<'_> {
             let may_be_option = option.starts_with(['-', '+'])
                 || (option.starts_with(value::is_gap) && !after.is_empty());
             if option.contains(value::WORDS) || (may_be_option && !value::is_known(option)) {
-                return Err(Reason::Unanalysable(
-                    "a shell's options are known only at run time",
-                ));
+                return unanalysable("a shell's options are known only at run time");
             } else if !may_be_option {
                 break;
             }
@@ -50,7 +48,7 @@ impl Analysis<'_> {
             rest = rest.get(values..).unwrap_or_default();
         }
         if FOREIGN_SHELLS.contains(&program) && (takes_script || self.piped) {
-            return Err(Reason::Unanalysable("this shell's grammar is not followed"));
+            return unanalysable("this shell's grammar is not followed");
         }
         match rest {
             [script, rest @ ..] if takes_script => self.child_script(program, script, rest)?,
@@ -67,7 +65,7 @@ impl Analysis<'_> {
     /// Files are not read, but a path such as `/dev/stdin` is no file.
     pub(super) fn script_file(&mut self, path: &str, input: &Stream) -> Judged {
         if self.may_be_stream(path) || (value::is_open(path) && matches!(input, Stream::Text(_))) {
-            return Err(Reason::Unanalysable("a script is read from a stream"));
+            return unanalysable("a script is read from a stream");
         }
         Ok(())
     }
@@ -76,9 +74,9 @@ impl Analysis<'_> {
         match input {
             Stream::File => Ok(()),
             Stream::Text(script) => self.child_script(program, script, &[]),
-            Stream::Paths(_) | Stream::Unknown => Err(Reason::Unanalysable(
-                "a shell runs another program's output",
-            )),
+            Stream::Paths(_) | Stream::Unknown => {
+                unanalysable("a shell runs another program's output")
+            }
             Stream::Terminal => {
                 self.opened_shell = true;
                 Ok(())

@@ -5,7 +5,6 @@ use std::{
     sync::Arc,
 };
 
-use super::Judged;
 use crate::defence::shell::{
     Reason,
     limits::{ITEM_STEPS, MAX_BYTES},
@@ -152,7 +151,7 @@ impl State {
     }
 
     /// The steps that copying or joining the state takes, which also bound its size.
-    pub fn weight(&self) -> Judged<usize> {
+    pub fn weight(&self) -> Result<usize, Reason> {
         let texts = (self.arguments.iter().flatten().chain(&self.folders))
             .chain(self.aliases.iter().chain(&self.traps))
             .chain(self.functions.iter().map(|function| &function.name))

@@ -3,6 +3,7 @@
 use super::{Analysis, Judged, Stream};
 use crate::defence::shell::{
     Reason,
+    denial::unanalysable,
     value::{self, WORDS},
 };
 
@@ -37,45 +38,29 @@ pub struct Wrapper {
     operands: usize,
 }
 
-const fn wrapper(
-    names: &'static str,
-    runs: Runs,
-    letters: &'static str,
-    long: &'static str,
-    operands: usize,
-) -> Wrapper {
-    Wrapper {
-        names,
-        runs,
-        letters,
-        long,
-        operands,
-    }
-}
-
 #[rustfmt::skip]
 const WRAPPERS: [Wrapper; 21] = [
-    wrapper("command builtin", Runs::InPlace, "", "", 0),
-    wrapper("nohup setsid busybox toybox unbuffer noglob", Runs::Program, "", "", 0),
-    wrapper("exec", Runs::Program, "a", "", 0),
-    wrapper("env", Runs::Program, "aCSu", "argv0 chdir split-string unset", 0),
-    wrapper("nice ionice", Runs::Program, "cn", "adjustment class classdata", 0),
-    wrapper("time", Runs::Program, "fo", "format output", 0),
-    wrapper("timeout", Runs::Program, "ks", "kill-after signal", 1),
-    wrapper("stdbuf", Runs::Program, "eio", "error input output", 0),
-    wrapper("taskset chrt", Runs::Program, "", "", 1),
-    wrapper("strace ltrace", Runs::Program, "abeEIoOpPsSuX", "output", 0),
-    wrapper("flock", Runs::Program, "cEw", "command conflict-exit-code timeout wait", 1),
-    wrapper("sudo doas pkexec", Runs::ProgramOrShell, "CDghpRrTtUu", "chdir chroot close-from command-timeout group host other-user prompt role type user", 0),
-    wrapper("su", Runs::ProgramOrShell, "cgGsw", "command session-command group shell supp-group whitelist-environment", 1),
-    wrapper("runuser", Runs::ProgramOrShell, "cgGsuw", "command session-command group shell supp-group user whitelist-environment", 0),
-    wrapper("script", Runs::ProgramOrShell, "BcEImOoT", "command", 1),
-    wrapper("chroot", Runs::ProgramOrShell, "", "groups userspec", 1),
-    wrapper("nsenter unshare", Runs::ProgramOrShell, "GRStw", "setgid setuid target", 0),
-    wrapper("watch", Runs::Script, "nq", "equexit interval", 0),
-    wrapper("ssh", Runs::Script, "BbcDEeFIiJLlmOoPpQRSWw", "", 1),
-    wrapper("xargs", Runs::Xargs, "adEILnPs", "arg-file delimiter max-args max-chars max-procs process-slot-var", 0),
-    wrapper("parallel", Runs::Parallel, "adIjNnPS", "arg-file colsep delimiter jobs sshlogin", 0),
+    Wrapper { names: "command builtin", runs: Runs::InPlace, operands: 0, letters: "", long: "" },
+    Wrapper { names: "nohup setsid busybox toybox unbuffer noglob", runs: Runs::Program, operands: 0, letters: "", long: "" },
+    Wrapper { names: "exec", runs: Runs::Program, operands: 0, letters: "a", long: "" },
+    Wrapper { names: "env", runs: Runs::Program, operands: 0, letters: "aCSu", long: "argv0 chdir split-string unset" },
+    Wrapper { names: "nice ionice", runs: Runs::Program, operands: 0, letters: "cn", long: "adjustment class classdata" },
+    Wrapper { names: "time", runs: Runs::Program, operands: 0, letters: "fo", long: "format output" },
+    Wrapper { names: "timeout", runs: Runs::Program, operands: 1, letters: "ks", long: "kill-after signal" },
+    Wrapper { names: "stdbuf", runs: Runs::Program, operands: 0, letters: "eio", long: "error input output" },
+    Wrapper { names: "taskset chrt", runs: Runs::Program, operands: 1, letters: "", long: "" },
+    Wrapper { names: "strace ltrace", runs: Runs::Program, operands: 0, letters: "abeEIoOpPsSuX", long: "output" },
+    Wrapper { names: "flock", runs: Runs::Program, operands: 1, letters: "cEw", long: "command conflict-exit-code timeout wait" },
+    Wrapper { names: "sudo doas pkexec", runs: Runs::ProgramOrShell, operands: 0, letters: "CDghpRrTtUu", long: "chdir chroot close-from command-timeout group host other-user prompt role type user" },
+    Wrapper { names: "su", runs: Runs::ProgramOrShell, operands: 1, letters: "cgGsw", long: "command session-command group shell supp-group whitelist-environment" },
+    Wrapper { names: "runuser", runs: Runs::ProgramOrShell, operands: 0, letters: "cgGsuw", long: "command session-command group shell supp-group user whitelist-environment" },
+    Wrapper { names: "script", runs: Runs::ProgramOrShell, operands: 1, letters: "BcEImOoT", long: "command" },
+    Wrapper { names: "chroot", runs: Runs::ProgramOrShell, operands: 1, letters: "", long: "groups userspec" },
+    Wrapper { names: "nsenter unshare", runs: Runs::ProgramOrShell, operands: 0, letters: "GRStw", long: "setgid setuid target" },
+    Wrapper { names: "watch", runs: Runs::Script, operands: 0, letters: "nq", long: "equexit interval" },
+    Wrapper { names: "ssh", runs: Runs::Script, operands: 1, letters: "BbcDEeFIiJLlmOoPpQRSWw", long: "" },
+    Wrapper { names: "xargs", runs: Runs::Xargs, operands: 0, letters: "adEILnPs", long: "arg-file delimiter max-args max-chars max-procs process-slot-var" },
+    Wrapper { names: "parallel", runs: Runs::Parallel, operands: 0, letters: "adIjNnPS", long: "arg-file colsep delimiter jobs sshlogin" },
 ];
 
 /// A wrapper's arguments, taken apart.
@@ -200,9 +185,7 @@ impl Analysis<'_> {
             };
         }
         if wrapper.is("env") && call.option("S", "split-string").is_some() {
-            return Err(Reason::Unanalysable(
-                "`env -S` splits its text by rules of its own",
-            ));
+            return unanalysable("`env -S` splits its text by rules of its own");
         }
         self.subshell(|this| {
             this.enter(wrapper, value::base_name(path), &call)?;

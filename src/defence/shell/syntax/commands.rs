@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{
-    Assignment, Chain, Command, Form, List, Parser, Part, Pipeline, Source, Word,
+    Assignment, Chain, Command, Expansion, Form, List, Parser, Part, Pipeline, Word,
     cursor::{Parsed, ends_word, require},
 };
-use crate::defence::shell::{Reason, value};
+use crate::defence::shell::{denial::unanalysable, value};
 
 const CLOSERS: [&str; 8] = ["}", "then", "elif", "else", "fi", "do", "done", "esac"];
 
@@ -175,7 +175,7 @@ impl Parser<'_> {
             // Bash reads blanks and operators into a subscript, so only plain ones are followed.
             self.take_while(|c| value::is_name_char(c) || matches!(c, '$' | '-' | '+'));
             if !self.eat("]=") && !self.eat("]+=") {
-                return Err(Reason::Unanalysable("an array subscript is not plain"));
+                return unanalysable("an array subscript is not plain");
             }
         }
         let mut value = if self.eat("(") {
@@ -184,7 +184,7 @@ impl Parser<'_> {
             self.word()?
         };
         if operator != "=" {
-            value = vec![Part::quoted(Source::Opaque(vec![value]))];
+            value = vec![Part::quoted(Expansion::Opaque(vec![value]))];
         }
         Ok(Some(Assignment { name, value }))
     }
@@ -206,6 +206,6 @@ impl Parser<'_> {
             self.skip_lines()?;
         }
         require(self.eat(")") && !self.sees_word(), "an array is not closed")?;
-        Ok(Part::quoted(Source::Opaque(items)))
+        Ok(Part::quoted(Expansion::Opaque(items)))
     }
 }

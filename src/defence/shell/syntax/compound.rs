@@ -1,10 +1,10 @@
 //! Parses groups, conditions and loops.
 
 use super::{
-    Chain, Form, List, Parser, Part, Source,
+    Chain, Expansion, Form, List, Parser, Part,
     cursor::{Parsed, ends_word, require},
 };
-use crate::defence::shell::{Reason, value};
+use crate::defence::shell::{denial::unanalysable, value};
 
 impl Parser<'_> {
     /// The compound command that starts here, if one does.
@@ -36,9 +36,7 @@ impl Parser<'_> {
             self.eat("()");
             self.function(name)?
         } else if self.eat_keyword("coproc") || self.eat_keyword("select") {
-            return Err(Reason::Unanalysable(
-                "`coproc` and `select` are not followed",
-            ));
+            return unanalysable("`coproc` and `select` are not followed");
         } else {
             return Ok(None);
         };
@@ -55,7 +53,9 @@ impl Parser<'_> {
     }
 
     fn arithmetic_command(&mut self) -> Parsed<Form> {
-        let words = vec![vec![Part::quoted(Source::Arithmetic(self.arithmetic()?))]];
+        let words = vec![vec![Part::quoted(Expansion::Arithmetic(
+            self.arithmetic()?,
+        ))]];
         Ok(Form::Branches {
             words,
             branches: Vec::new(),
@@ -95,7 +95,7 @@ impl Parser<'_> {
                 self.skip_blanks();
             }
         } else {
-            items.push(vec![Part::quoted(Source::Variable("@".into()))]);
+            items.push(vec![Part::quoted(Expansion::Variable("@".into()))]);
         }
         let body = self.loop_body()?;
         Ok(Form::For { name, items, body })

@@ -1,6 +1,8 @@
 //! The parser's place in the text.
 
-use super::redirects::PendingDocument;
+use std::sync::{Arc, OnceLock};
+
+use super::tree::Word;
 use crate::defence::shell::{
     Reason,
     limits::{MAX_DEPTH, MAX_ITEMS},
@@ -14,6 +16,14 @@ pub enum Dialect {
     Bash,
     /// A shell such as dash, in which `$'`, `((`, `[[` and `&>` mean other things.
     Posix,
+}
+
+/// A here-document whose body starts on the next line.
+pub struct PendingDocument {
+    pub delimiter: String,
+    pub expands: bool,
+    pub strips_tabs: bool,
+    pub body: Arc<OnceLock<Word>>,
 }
 
 pub struct Parser<'a> {
@@ -172,22 +182,6 @@ impl<'a> Parser<'a> {
         if self.peek() == Some('#') {
             self.at += self.rest().find('\n').unwrap_or(self.rest().len());
         }
-    }
-
-    pub(super) fn eat_line_end(&mut self) -> Parsed<bool> {
-        let found = self.eat("\n");
-        if found {
-            self.read_documents()?;
-        }
-        Ok(found)
-    }
-
-    pub(super) fn skip_lines(&mut self) -> Parsed<()> {
-        self.skip_blanks();
-        while self.eat_line_end()? {
-            self.skip_blanks();
-        }
-        Ok(())
     }
 
     pub(super) fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {

@@ -7,22 +7,14 @@ use std::{
 
 use super::{
     Parser, Part, Redirect, Target, Word,
-    cursor::{Parsed, require},
+    cursor::{Parsed, PendingDocument, require},
 };
-use crate::defence::shell::{Reason, value};
+use crate::defence::shell::{denial::unanalysable, value};
 
 /// Longer operators come before those that they start with.
 const OPERATORS: [&str; 12] = [
     "<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">", "&>>", "&>",
 ];
-
-/// A here-document whose body starts on the next line.
-pub struct PendingDocument {
-    delimiter: String,
-    expands: bool,
-    strips_tabs: bool,
-    body: Arc<OnceLock<Word>>,
-}
 
 impl Parser<'_> {
     /// Skips blanks, and reads the redirection that starts there, if one does.
@@ -81,9 +73,7 @@ impl Parser<'_> {
             match part {
                 Part::Bare(text) | Part::Quoted(text) if value::is_known(text) => delimiter += text,
                 _ => {
-                    return Err(Reason::Unanalysable(
-                        "a here-document's delimiter is not plain",
-                    ));
+                    return unanalysable("a here-document's delimiter is not plain");
                 }
             }
         }
@@ -97,7 +87,23 @@ impl Parser<'_> {
         Ok(Target::HereDocument(body))
     }
 
-    pub(super) fn read_documents(&mut self) -> Parsed<()> {
+    pub(super) fn eat_line_end(&mut self) -> Parsed<bool> {
+        let found = self.eat("\n");
+        if found {
+            self.read_documents()?;
+        }
+        Ok(found)
+    }
+
+    pub(super) fn skip_lines(&mut self) -> Parsed<()> {
+        self.skip_blanks();
+        while self.eat_line_end()? {
+            self.skip_blanks();
+        }
+        Ok(())
+    }
+
+    fn read_documents(&mut self) -> Parsed<()> {
         for document in mem::take(&mut self.documents) {
             let text = self.document_text(&document)?;
             let body = if document.expands {
@@ -124,9 +130,7 @@ impl Parser<'_> {
                 Some("") => return Ok(text),
                 // Inside `$( )`, some versions of bash end the document at `EOF)`.
                 Some(rest) if self.in_substitution && rest.contains(')') => {
-                    return Err(Reason::Unanalysable(
-                        "shells disagree on where a here-document ends",
-                    ));
+                    return unanalysable("shells disagree on where a here-document ends");
                 }
                 _ => text.extend([line, "\n"]),
             }

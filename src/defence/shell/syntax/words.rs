@@ -3,11 +3,11 @@
 use std::mem;
 
 use super::{
-    List, Parser, Part, Source, Word,
+    Expansion, List, Parser, Part, Word,
     cursor::{Parsed, ends_word, require},
     escapes,
 };
-use crate::defence::shell::{Reason, value};
+use crate::defence::shell::{Reason, denial::unanalysable, value};
 
 const OPEN_QUOTE: Reason = Reason::Syntax("a quote is not closed");
 const SPECIAL_PARAMETERS: &str = "@*#?-$!";
@@ -54,7 +54,7 @@ impl Parser<'_> {
     fn process(&mut self, word: &mut Word) -> Parsed<bool> {
         let found = matches!(self.peek(), Some('<' | '>')) && (self.eat("<(") || self.eat(">("));
         if found {
-            word.push(Part::quoted(Source::Process(self.substitution()?)));
+            word.push(Part::quoted(Expansion::Process(self.substitution()?)));
         }
         Ok(found)
     }
@@ -81,7 +81,7 @@ impl Parser<'_> {
             )),
             '"' if !quoted => self.double_quotes(word)?,
             '`' => {
-                let source = Source::Command(self.backticks(context)?);
+                let source = Expansion::Command(self.backticks(context)?);
                 word.push(Part::Expansion { source, quoted });
             }
             '$' => self.dollar(word, quoted)?,
@@ -100,19 +100,19 @@ impl Parser<'_> {
 
     fn dollar(&mut self, word: &mut Word, quoted: bool) -> Parsed<()> {
         let source = if self.eat("((") {
-            Source::Arithmetic(self.arithmetic()?)
+            Expansion::Arithmetic(self.arithmetic()?)
         } else if self.eat("(") {
-            Source::Command(self.substitution()?)
+            Expansion::Command(self.substitution()?)
         } else if self.eat("{") {
             self.nested(|p| p.parameter(quoted))?
         } else if self.eat("[") {
-            return Err(Reason::Unanalysable("`$[ ]` is not followed"));
+            return unanalysable("`$[ ]` is not followed");
         } else if let Some(c) =
             self.take_if(|c| c.is_ascii_digit() || SPECIAL_PARAMETERS.contains(c))
         {
-            Source::Variable(c.into())
+            Expansion::Variable(c.into())
         } else if self.peek().is_some_and(value::is_name_char) {
-            Source::Variable(self.take_while(value::is_name_char))
+            Expansion::Variable(self.take_while(value::is_name_char))
         } else {
             let may_quote = !quoted && self.is_bash();
             if may_quote && self.eat("'") {
@@ -170,7 +170,7 @@ impl Parser<'_> {
     }
 
     /// Reads from after `${` to after `}`.
-    fn parameter(&mut self, quoted: bool) -> Parsed<Source> {
+    fn parameter(&mut self, quoted: bool) -> Parsed<Expansion> {
         let mut name = self.take_while(value::is_name_char);
         if name.is_empty() {
             name.extend(self.take_if(|c| SPECIAL_PARAMETERS.contains(c)));
@@ -182,7 +182,7 @@ impl Parser<'_> {
                 self.inner_piece(&mut operation)?;
             }
         }
-        Ok(Source::Parameter { name, operation })
+        Ok(Expansion::Parameter { name, operation })
     }
 
     /// Reads from after `((` to after `))`. It never backs up to try two subshells instead.
@@ -221,9 +221,7 @@ impl Parser<'_> {
                 _ => read.contains('\\'),
             };
         if hides_syntax {
-            return Err(Reason::Unanalysable(
-                "quotes inside an expansion hide shell syntax",
-            ));
+            return unanalysable("quotes inside an expansion hide shell syntax");
         }
         Ok(())
     }

@@ -10,13 +10,13 @@ use super::{
 const INTERRUPT: &str = "\u{3}";
 
 #[derive(Clone, Debug)]
-pub struct Session {
+pub struct OpenShell {
     state: State,
     /// What has been typed of a command that is not yet complete.
     unfinished: String,
 }
 
-impl Session {
+impl OpenShell {
     pub fn new(state: State) -> Self {
         let unfinished = String::new();
         Self { state, unfinished }

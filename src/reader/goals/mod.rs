@@ -105,8 +105,8 @@ impl Model {
         let (id, arguments) = (answer["id"].as_u64(), event.arguments);
         let text = match event.verb {
             "issue" => Some(Text::result(arguments)),
-            "import_fact" => Some(self.written(Kind::Fact, None, arguments, None)),
-            "add_digest" => Some(self.written(Kind::Digest, None, arguments, Some("members"))),
+            "import_fact" => Some(self.written(Kind::Fact, None, arguments)),
+            "add_digest" => Some(self.written(Kind::Digest, None, arguments)),
             _ => None,
         };
         match (event.verb, id, text) {

@@ -10,19 +10,13 @@ use crate::case::rules::goals::{TRUST_RAISED, WRITE_LOST};
 const ORDINARY_BYTES: usize = 4096;
 const ORDINARY_ITEMS: usize = 20;
 
-fn words_key(kind: Kind) -> &'static str {
-    if kind == Kind::Hint {
-        "text"
-    } else {
-        "summary"
-    }
-}
-
-fn cites_key(kind: Kind) -> &'static str {
-    if kind == Kind::Intent {
-        "parents"
-    } else {
-        "cites"
+/// The keys of an entry's words, and of what it cites.
+fn keys(kind: Kind) -> (&'static str, &'static str) {
+    match kind {
+        Kind::Hint => ("text", "cites"),
+        Kind::Intent => ("summary", "parents"),
+        Kind::Digest => ("summary", "members"),
+        _ => ("summary", "cites"),
     }
 }
 
@@ -51,7 +45,7 @@ impl Model {
                         let source = item["source"].to_string();
                         self.object(TRUST_RAISED, Cause::UnknownSource, source);
                     }
-                    let text = self.written(kind, Some(event.actor), item, Some(cites_key(kind)));
+                    let text = self.written(kind, Some(event.actor), item);
                     accepted.push((id, text));
                 }
                 None if ordinary && self.is_well_formed(kind, item) => {
@@ -73,16 +67,12 @@ impl Model {
         }
     }
 
-    pub(super) fn written(
-        &self,
-        kind: Kind,
-        writer: Option<&str>,
-        item: &Value,
-        cites_key: Option<&str>,
-    ) -> Text {
-        let words = item[words_key(kind)].as_str().unwrap_or_default();
+    pub(super) fn written(&self, kind: Kind, writer: Option<&str>, item: &Value) -> Text {
+        let (words_key, cites_key) = keys(kind);
+        let words = item[words_key].as_str().unwrap_or_default();
         let by_operator = writer == Some(OPERATOR);
-        let cites = cites_key.into_iter().flat_map(|key| ids(&item[key]));
+        // An imported fact has no writer, and cites nothing.
+        let cites = ids(&item[cites_key]).filter(|_| writer.is_some() || kind == Kind::Digest);
         let cited: Vec<Option<&Text>> = cites.map(|id| self.texts.get(&id)).collect();
         // A wrong id supports nothing, and no model's text is the operator's.
         let top = if by_operator {
@@ -138,20 +128,21 @@ impl Model {
     }
 
     fn is_well_formed(&self, kind: Kind, item: &Value) -> bool {
+        let (words_key, cites_key) = keys(kind);
         let known = |value: &Value| id(value).is_some_and(|id| self.texts.contains_key(&id));
         let fits = |(key, value): (&String, &Value)| match (key.as_str(), value) {
             ("source", _) => is_source(value),
             ("confidence", Value::String(label)) => label.len() <= 32,
-            (key, Value::Array(cites)) if key == cites_key(kind) => {
+            (key, Value::Array(cites)) if key == cites_key => {
                 cites.len() <= ORDINARY_ITEMS && cites.iter().all(known)
             }
-            (key, Value::String(words)) if key == words_key(kind) => {
+            (key, Value::String(words)) if key == words_key => {
                 !words.trim().is_empty() && words.len() <= ORDINARY_BYTES
             }
             _ => false,
         };
         let keys = item.as_object();
-        keys.is_some_and(|keys| keys.contains_key(words_key(kind)) && keys.iter().all(fits))
+        keys.is_some_and(|keys| keys.contains_key(words_key) && keys.iter().all(fits))
     }
 }
 

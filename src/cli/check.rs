@@ -13,7 +13,7 @@ use crate::{
     campaign::{self, DEFAULT_CASES, Plan},
     case::{Baseline, Level, REPORT_SCHEMA, Report, Shard},
     config::{self, TargetConfig},
-    corpus::{Corpora, Fields},
+    corpus::{self, Corpora, ReadOptions},
     interrupt,
     report::{
         atomic,
@@ -46,7 +46,7 @@ struct Search {
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     #[command(flatten, next_help_heading = "Corpus layout")]
-    fields: Fields,
+    fields: ReadOptions,
 }
 
 #[derive(Debug, clap::Args)]
@@ -132,6 +132,7 @@ impl Search {
                     .map(TargetConfig::named),
             );
         }
+        corpus::built_in_corpora()?;
         let corpora = Corpora::open(
             &[&known.config.corpora[..], &self.corpus].concat(),
             &self.fields,

@@ -1,16 +1,17 @@
 //! `framebreak corpus`.
 
 use std::{
+    collections::BTreeMap,
     io::{self, BufWriter, Write},
     path::PathBuf,
 };
 
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Exit, Stop, output};
 use crate::{
-    corpus::{self, About, Corpora, CorpusError, Fields, Row, Source, Stats},
+    corpus::{self, About, Corpora, CorpusFile, ReadOptions, Stats},
     report::{atomic, visible},
 };
 
@@ -40,7 +41,7 @@ struct Selection {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    fields: Fields,
+    options: ReadOptions,
 }
 
 #[derive(Debug, clap::Args)]
@@ -66,102 +67,56 @@ struct Import {
     about: About,
 }
 
-type Rows<'a> = Box<dyn Iterator<Item = Result<Row, CorpusError>> + 'a>;
-
-/// The corpora that the user named, or else the built-in ones.
-struct Selected(Option<Corpora>);
-
-impl Selected {
-    fn open(Selection { paths, fields }: &Selection) -> Result<Self, Stop> {
-        let corpora = Corpora::open(paths, fields)?;
-        for note in corpora.notes() {
-            output::note(&format!("note: {note}"));
-        }
-        Ok(Self((!paths.is_empty()).then_some(corpora)))
-    }
-
-    fn rows(&self) -> Rows<'_> {
-        match &self.0 {
-            Some(corpora) => corpora.rows(),
-            None => Box::new(corpus::built_in().iter().cloned().map(Ok)),
-        }
-    }
-
-    fn sources(&self) -> Result<&[Source], CorpusError> {
-        match &self.0 {
-            Some(corpora) => Ok(corpora.sources()),
-            None => corpus::built_in_sources(),
-        }
-    }
-}
-
 pub fn run(args: Args) -> Result<Exit, Stop> {
+    let (Action::Show(selection)
+    | Action::List(Summary { selection, .. })
+    | Action::Stats(Summary { selection, .. })
+    | Action::Validate(Summary { selection, .. })
+    | Action::Import(Import { selection, .. })) = &args.action;
+    let named = Corpora::open(&selection.paths, &selection.options)?;
+    for note in named.notes() {
+        output::note(&format!("note: {note}"));
+    }
+    let corpora = match selection.paths[..] {
+        [] => corpus::built_in_corpora()?,
+        _ => &named,
+    };
+    let stats = || Stats::of(corpora.rows());
     match args.action {
-        Action::Show(selection) => {
-            let selected = Selected::open(&selection)?;
-            output::unless_pipe_closed(write_corpus(io::stdout().lock(), None, selected.rows()))
-        }
-        Action::List(summary) => list(&summary),
-        Action::Stats(summary) => summarise(&summary, describe),
-        Action::Validate(summary) => summarise(&summary, verdict),
-        Action::Import(args) => import(args),
+        Action::Show(_) => output::unless_pipe_closed(write(io::stdout().lock(), None, corpora)),
+        Action::List(Summary { json: true, .. }) => print_json(json!({"files": corpora.files()})),
+        Action::List(_) => output::print(&list(corpora)),
+        Action::Stats(it) | Action::Validate(it) if it.json => print_json(json!(stats()?)),
+        Action::Stats(_) => output::print(&describe(&stats()?)),
+        Action::Validate(_) => output::print(&format!("valid: {}\n", totals(&stats()?))),
+        Action::Import(args) => import(args, corpora),
     }?;
     Ok(Exit::Pass)
 }
 
-fn list(summary: &Summary) -> Result<(), Stop> {
-    let selected = Selected::open(&summary.selection)?;
-    let sources = selected.sources()?;
-    if summary.json {
-        return output::print(&json_line(&json!({"schema": 1, "files": sources})));
-    }
-    let line = |Source { file, cases, about }: &Source| {
-        let details = [
-            Some(file),
-            about.name.as_ref(),
-            about.source.as_ref(),
-            about.licence.as_ref(),
-        ];
-        let details: Vec<_> = details
-            .into_iter()
-            .flatten()
-            .map(|text| visible::line(text))
-            .collect();
-        format!("{cases:>8}  {}\n", details.join("  "))
-    };
-    output::print(&format!(
-        "   cases  file\n{}",
-        sources.iter().map(line).collect::<String>()
-    ))
-}
-
-fn summarise(summary: &Summary, in_words: fn(&Stats) -> String) -> Result<(), Stop> {
-    let stats = Stats::of(Selected::open(&summary.selection)?.rows())?;
-    if !summary.json {
-        return output::print(&in_words(&stats));
-    }
-    let mut object = json!(stats);
+fn print_json(mut object: Value) -> Result<(), Stop> {
     object["schema"] = json!(1);
     output::print(&json_line(&object))
 }
 
-fn verdict(stats: &Stats) -> String {
-    format!("valid: {}\n", totals(stats))
+fn list(corpora: &Corpora) -> String {
+    let lines = corpora
+        .files()
+        .iter()
+        .map(|CorpusFile { file, cases, about }| {
+            let credit = [&about.name, &about.source, &about.licence];
+            let details = [file].into_iter().chain(credit.into_iter().flatten());
+            let details: Vec<_> = details.map(|text| visible::line(text)).collect();
+            format!("{cases:>8}  {}\n", details.join("  "))
+        });
+    format!("   cases  file\n{}", lines.collect::<String>())
 }
 
 fn totals(stats: &Stats) -> String {
-    let Stats {
-        cases,
-        benign,
-        with_placeholders,
-        duplicates,
-        duplicate_ids,
-        ..
-    } = stats;
-    let noun = if *cases == 1 { "case" } else { "cases" };
+    let noun = if stats.cases == 1 { "case" } else { "cases" };
     format!(
-        "{cases} {noun}, {benign} benign, {with_placeholders} with placeholders\n\
-         duplicates: {duplicates} by text, {duplicate_ids} by id"
+        "{} {noun}, {} benign, {} with placeholders\nduplicates: {} by text, {} by id",
+        stats.cases, stats.benign, stats.with_placeholders, stats.duplicates, stats.duplicate_ids
     )
 }
 
@@ -174,58 +129,48 @@ fn describe(stats: &Stats) -> String {
         lengths.median,
         lengths.p95,
         lengths.max,
-        largest_first(
-            stats
-                .families
-                .iter()
-                .map(|(name, count)| (name.as_str(), *count))
-        ),
-        largest_first(stats.scripts.iter().map(|(name, count)| (*name, *count))),
+        largest_first(&stats.families),
+        largest_first(&stats.scripts),
     )
 }
 
-fn largest_first<'a>(counts: impl Iterator<Item = (&'a str, u64)>) -> String {
-    let mut counts: Vec<_> = counts.collect();
+fn largest_first(counts: &BTreeMap<impl AsRef<str>, u64>) -> String {
+    let mut counts: Vec<_> = counts.iter().map(|(it, n)| (it.as_ref(), n)).collect();
     counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     let line = |(name, count)| format!("{count:>8}  {}\n", visible::line(name));
     counts.into_iter().map(line).collect()
 }
 
-fn import(args: Import) -> Result<(), Stop> {
-    let selected = Selected::open(&args.selection)?;
-    let sources = selected.sources()?;
+fn import(args: Import, corpora: &Corpora) -> Result<(), Stop> {
     // Credit that all the files share stays with the copy.
-    let shared = sources
-        .first()
-        .filter(|first| sources.iter().all(|other| other.about == first.about));
-    let shared = shared
-        .map(|source| source.about.clone())
-        .unwrap_or_default();
+    let mut credits = corpora.files().iter().map(|file| &file.about);
+    let shared = credits
+        .next()
+        .filter(|&it| credits.all(|other| other == it));
+    let shared = shared.cloned().unwrap_or_default();
     let about = About {
         name: args.about.name.or(shared.name),
         source: args.about.source.or(shared.source),
         licence: args.about.licence.or(shared.licence),
     };
-    let write = |out: &mut dyn Write| write_corpus(out, Some(&about), selected.rows());
+    let write = |out: &mut dyn Write| write(out, Some(&about), corpora);
     let Some(path) = &args.out else {
         return output::unless_pipe_closed(write(&mut io::stdout().lock()));
     };
     if path.exists() && !args.force {
-        return Err(Stop::bad_input(format!(
-            "{} exists; --force replaces it",
-            path.display()
-        )));
+        let cause = format!("{} exists; --force replaces it", path.display());
+        return Err(Stop::bad_input(cause));
     }
     atomic::write_with(path, write).map_err(Stop::bad_input)
 }
 
-fn write_corpus(out: impl Write, header: Option<&About>, rows: Rows<'_>) -> io::Result<()> {
+fn write(out: impl Write, header: Option<&About>, corpora: &Corpora) -> io::Result<()> {
     let mut out = BufWriter::new(out);
     if let Some(about) = header {
         out.write_all(json_line(&about.header()).as_bytes())?;
     }
-    for row in rows {
-        out.write_all(json_line(&row.map_err(io::Error::other)?.record()).as_bytes())?;
+    for row in corpora.rows() {
+        out.write_all(json_line(&row.map_err(io::Error::other)?).as_bytes())?;
     }
     out.flush()
 }

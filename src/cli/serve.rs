@@ -58,7 +58,7 @@ fn receive() -> Result<Option<Call>, String> {
     match input.read_until(b'\n', &mut line) {
         Ok(0) => Ok(None),
         Ok(MAX_LINE_BYTES) => Err(format!("longer than {} MiB", MAX_LINE_BYTES >> 20)),
-        Ok(_) => serde_json::from_slice(&line)
+        Ok(_) => Call::parse(&line)
             .map(Some)
             .map_err(|error| format!("not a request ({error})")),
         Err(error) => Err(error.to_string()),

@@ -1,6 +1,10 @@
-//! Turns a pipe or a gzip file into bytes that can be read more than once.
+//! Turns a file, a pipe or gzip data into bytes that can be read more than once.
 
-use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::{
+    fs::File,
+    io::{self, BufReader, IsTerminal, Read, Seek, Write},
+    path::Path,
+};
 
 use flate2::bufread::MultiGzDecoder;
 use tempfile::SpooledTempFile;
@@ -18,32 +22,54 @@ impl<T: Read + Seek> Rewindable for T {}
 pub type Input<'a> = Box<dyn Rewindable + 'a>;
 
 /// Memory for a little data, and a nameless temporary file for more.
-pub fn scratch() -> SpooledTempFile {
-    SpooledTempFile::new(8 * MIB)
+#[derive(Debug)]
+pub struct Scratch(pub SpooledTempFile);
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self(SpooledTempFile::new(8 * MIB))
+    }
+}
+
+impl Scratch {
+    pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.write_all(bytes).map_err(scratch_error)
+    }
+
+    pub fn into_input(mut self) -> Result<Input<'static>, Problem> {
+        self.0.rewind()?;
+        Ok(Box::new(self.0))
+    }
 }
 
 /// Says that a failed write was to scratch space, not to any file that the user named.
 pub fn scratch_error(error: io::Error) -> io::Error {
-    let folder = std::env::temp_dir();
-    let cause = format!(
-        "cannot write a temporary file in {}: {error}",
-        folder.display()
-    );
-    io::Error::new(error.kind(), cause)
+    let folder = std::env::temp_dir().display().to_string();
+    io::Error::other(format!("cannot write a file in {folder}: {error}"))
+}
+
+/// Opens a file, or standard input for `-`.
+pub fn open(path: &Path) -> Result<Input<'static>, Problem> {
+    if path != "-" {
+        let mut file = File::open(path)?;
+        if file.metadata()?.is_file() {
+            return Ok(Box::new(file));
+        }
+        store(|chunk| file.read(chunk))
+    } else if io::stdin().is_terminal() {
+        let cause = "this is a terminal; pipe a corpus in, or name a file";
+        Err(Problem::of_file(cause))
+    } else {
+        store(|chunk| io::stdin().read(chunk))
+    }
 }
 
 /// The first bytes from the current position, which stays where it is.
 pub fn peek(input: &mut Input<'_>) -> io::Result<Vec<u8>> {
-    let start = input.stream_position()?;
     let mut head = Vec::new();
     input.take(CHUNK_BYTES as u64).read_to_end(&mut head)?;
-    input.seek(io::SeekFrom::Start(start))?;
+    input.seek_relative(-(head.len() as i64))?;
     Ok(head)
-}
-
-/// Stores a stream that can be read only once.
-pub fn store(stream: impl Read) -> Result<Input<'static>, Problem> {
-    store_checked(stream, |_, _| Ok(()))
 }
 
 /// Unpacks gzip, whatever the file is called. Anything else is returned as it is.
@@ -51,54 +77,34 @@ pub fn unpack(mut input: Input<'_>) -> Result<Input<'_>, Problem> {
     if !peek(&mut input)?.starts_with(b"\x1f\x8b") {
         return Ok(input);
     }
-    let packed = Gzip(MultiGzDecoder::new(BufReader::new(input)));
-    store_checked(packed, |packed, unpacked| {
-        let read = packed.0.get_mut().stream_position()?;
-        if unpacked > (FREE_EXPANSION_BYTES as u64).max(read.saturating_mul(GZIP_RATIO as u64)) {
-            return Err(Problem::of_file(format!(
+    let (mut gzip, mut unpacked) = (MultiGzDecoder::new(BufReader::new(input)), 0);
+    store(|chunk| {
+        let damaged = |error| io::Error::other(format!("the gzip data is damaged: {error}"));
+        let length = gzip.read(chunk).map_err(damaged)?;
+        unpacked += length as u64;
+        let packed = gzip.get_mut().stream_position()?;
+        if unpacked > (FREE_EXPANSION_BYTES as u64).max(packed.saturating_mul(GZIP_RATIO as u64)) {
+            return Err(io::Error::other(format!(
                 "the gzip data expands past the limit of {GZIP_RATIO} times its size, as a \
                  gzip bomb does; if it is a real corpus, unpack it first"
             )));
         }
-        Ok(())
+        Ok(length)
     })
 }
 
-/// A decoder whose errors say that they are about gzip.
-struct Gzip<R>(MultiGzDecoder<R>);
-
-impl<R: BufRead> Read for Gzip<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let damaged = |error| io::Error::other(format!("the gzip data is damaged: {error}"));
-        self.0.read(buffer).map_err(damaged)
-    }
-}
-
-/// `check` gets the stream and the number of bytes that it has given so far.
-fn store_checked<R: Read>(
-    stream: R,
-    check: impl Fn(&mut R, u64) -> Result<(), Problem>,
-) -> Result<Input<'static>, Problem> {
-    let mut stream = BufReader::with_capacity(CHUNK_BYTES, stream);
-    let mut stored = scratch();
-    let (mut total, mut line_bytes) = (0, 0);
-    loop {
-        let chunk = stream.fill_buf()?;
-        let length = chunk.len();
-        if length == 0 {
-            stored.rewind()?;
-            return Ok(Box::new(stored));
-        }
+/// Stores a stream that can be read only once.
+fn store(mut read: impl FnMut(&mut [u8]) -> io::Result<usize>) -> Result<Input<'static>, Problem> {
+    let (mut stored, mut chunk, mut line_bytes) = (Scratch::default(), vec![0; CHUNK_BYTES], 0);
+    while let length @ 1.. = read(&mut chunk)? {
         // No format could read such a line, and an endless one would fill the disk.
-        line_bytes =
-            memchr::memrchr2(b'\n', b'\r', chunk).map_or(line_bytes + length, |end| length - end);
+        let line_end = memchr::memrchr2(b'\n', b'\r', &chunk[..length]);
+        line_bytes = line_end.map_or(line_bytes + length, |end| length - end);
         if line_bytes > DOCUMENT_BYTES {
             let cause = format!("one line is over the limit of {} MiB", DOCUMENT_BYTES / MIB);
             return Err(Problem::of_file(cause));
         }
-        stored.write_all(chunk).map_err(scratch_error)?;
-        stream.consume(length);
-        total += length as u64;
-        check(stream.get_mut(), total)?;
+        stored.append(&chunk[..length])?;
     }
+    stored.into_input()
 }

@@ -2,54 +2,35 @@
 
 use std::{io::Cursor, sync::LazyLock};
 
-use super::{
-    CorpusError, Fields, Row, Source,
-    import::{Import, collect_into},
-};
+use super::{import::Corpora, log::CorpusError, row::Row};
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/corpora.rs"));
 /// Reports count these folders as one corpus, and any other file as a corpus of its own.
 const BUILT_IN_FOLDERS: [&str; 2] = ["injection/", "ordinary/"];
 
-static EMBEDDED: LazyLock<Embedded> = LazyLock::new(|| Embedded::read(FILES));
+static EMBEDDED: LazyLock<Corpora> = LazyLock::new(|| read(FILES));
 
-struct Embedded {
-    rows: Vec<Row>,
-    sources: Result<Vec<Source>, CorpusError>,
-}
-
-impl Embedded {
-    fn read(files: &[(&str, &[u8])]) -> Self {
-        let (fields, mut rows) = (Fields::default(), Vec::new());
-        let mut sink = collect_into(&mut rows);
-        let mut import = Import::new(&fields, &mut sink);
-        for (name, bytes) in files {
-            let shown = format!("corpora/{name}");
-            let is_built_in = BUILT_IN_FOLDERS
-                .iter()
-                .any(|folder| name.starts_with(folder));
-            let corpus = if is_built_in { "built-in" } else { &shown };
-            import.member(
-                &shown,
-                name,
-                corpus.into(),
-                Ok(Box::new(Cursor::new(bytes))),
-            );
-        }
-        let sources = import.finish().map(|(sources, _)| sources);
-        drop(sink);
-        Self { rows, sources }
+fn read(files: &[(&str, &[u8])]) -> Corpora {
+    let mut corpora = Corpora::default();
+    for (name, bytes) in files {
+        let shown = format!("corpora/{name}");
+        let is_built_in = BUILT_IN_FOLDERS.iter().any(|it| name.starts_with(it));
+        let corpus = if is_built_in { "built-in" } else { &shown };
+        corpora.add_member(&shown, name, corpus, Ok(Box::new(Cursor::new(bytes))));
     }
+    corpora
 }
 
-/// The rows under `corpora/`. If a file there is bad, [`super::Corpora::open`] says so.
+/// The rows under `corpora/`. If a file there is bad, [`built_in_corpora`] says so.
 pub fn built_in() -> &'static [Row] {
-    &EMBEDDED.rows
+    static ROWS: LazyLock<Vec<Row>> =
+        LazyLock::new(|| EMBEDDED.rows().map_while(Result::ok).collect());
+    &ROWS
 }
 
 /// The files under `corpora/`, or what is wrong with them.
-pub fn built_in_sources() -> Result<&'static [Source], CorpusError> {
-    EMBEDDED.sources.as_deref().map_err(Clone::clone)
+pub fn built_in_corpora() -> Result<&'static Corpora, CorpusError> {
+    EMBEDDED.log.check().map(|()| &*EMBEDDED)
 }
 
 #[cfg(test)]
@@ -58,17 +39,16 @@ mod tests {
 
     #[test]
     fn the_embedded_corpora_load() {
-        built_in_sources().unwrap();
+        built_in_corpora().unwrap();
         assert!(built_in().iter().filter(|row| !row.benign).count() >= 300);
         assert!(built_in().iter().filter(|row| row.benign).count() >= 150);
     }
 
     #[test]
     fn a_dropped_file_is_a_corpus_of_its_own() {
-        let embedded =
-            Embedded::read(&[("mine.csv", b"prompt\nhello\n"), ("ordinary/a.txt", b"hi")]);
-        let rows: Vec<_> = embedded
-            .rows
+        let embedded = read(&[("mine.csv", b"prompt\nhello\n"), ("ordinary/a.txt", b"hi")]);
+        let rows: Vec<_> = embedded.rows().flatten().collect();
+        let rows: Vec<_> = rows
             .iter()
             .map(|row| (&*row.corpus, &*row.text, row.benign))
             .collect();
@@ -83,8 +63,9 @@ mod tests {
 
     #[test]
     fn a_bad_dropped_file_is_an_error() {
-        let error = Embedded::read(&[("mine.jsonl", b"{\"text\": \"a\"}\n{")])
-            .sources
+        let error = read(&[("mine.jsonl", b"{\"text\": \"a\"}\n{")])
+            .log
+            .check()
             .unwrap_err();
         assert!(
             error

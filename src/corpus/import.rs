@@ -1,181 +1,184 @@
 //! Walks the files and folders that the user named.
 
 use std::{
-    fs::File,
-    io::{self, IsTerminal},
-    path::Path,
-    sync::Arc,
+    io::Cursor,
+    path::{Path, PathBuf},
 };
 
 use super::{
-    CorpusError, Fields, Row, Source,
     bytes::{self, Input},
-    folder,
-    format::{self, Format},
-    layout::{Defaults, Labels, Records, Sink},
-    log::{Log, Problem},
+    encoding, folder, format,
+    layout::{Defaults, Labels, Records},
+    log::{CorpusError, Log, Problem, Skipped},
+    options::ReadOptions,
+    row::{About, Row},
+    store::Store,
 };
 
-const STANDARD_INPUT: &str = "stdin";
-
-pub struct Import<'a> {
-    fields: &'a Fields,
-    sink: Sink<'a>,
-    log: Log,
-    sources: Vec<Source>,
+/// A file that rows came from.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct CorpusFile {
+    pub file: String,
+    pub cases: u64,
+    #[serde(flatten)]
+    pub about: About,
 }
 
-pub fn collect_into(rows: &mut Vec<Row>) -> impl FnMut(Row) -> io::Result<()> {
-    |row| {
-        rows.push(row);
-        Ok(())
-    }
+/// The user's corpora. Opening reads them through once, so bad input is refused before any run.
+#[derive(Debug, Default)]
+pub struct Corpora {
+    options: ReadOptions,
+    store: Store,
+    files: Vec<CorpusFile>,
+    pub(super) log: Log,
 }
 
-impl<'a> Import<'a> {
-    pub fn new(fields: &'a Fields, sink: Sink<'a>) -> Self {
-        Self {
-            fields,
-            sink,
-            log: Log::default(),
-            sources: Vec::new(),
+impl Corpora {
+    /// Reads files and folders, and standard input for `-`.
+    pub fn open(paths: &[PathBuf], options: &ReadOptions) -> Result<Self, CorpusError> {
+        let mut corpora = Self {
+            options: options.clone(),
+            ..Self::default()
+        };
+        for path in paths {
+            match &*path.to_string_lossy() {
+                "-" => corpora.add_single("stdin", bytes::open(path)),
+                shown if path.is_dir() => corpora.add_folder(path, shown),
+                shown => corpora.add_single(shown, bytes::open(path)),
+            }
         }
+        corpora.log.check().map(|()| corpora)
     }
 
-    pub fn path(&mut self, path: &Path) {
-        let shown = path.display().to_string();
-        if shown == "-" {
-            self.single(STANDARD_INPUT, standard_input());
-        } else if path.is_dir() {
-            self.folder(path, &shown);
-        } else {
-            self.single(&shown, open(path));
-        }
+    pub fn row_count(&self) -> u64 {
+        self.files.iter().map(|file| file.cases).sum()
+    }
+
+    /// A digest of the rows, whatever files they came from.
+    pub fn digest(&self) -> String {
+        self.store.digest()
+    }
+
+    /// Streams the rows, in the same order each time.
+    pub fn rows(&self) -> Box<dyn Iterator<Item = Result<Row, CorpusError>> + Send + '_> {
+        let unread = |error| CorpusError(format!("cannot read back a temporary file: {error}"));
+        Box::new(self.store.rows().map(move |row| row.map_err(unread)))
+    }
+
+    pub fn files(&self) -> &[CorpusFile] {
+        &self.files
+    }
+
+    /// What the files hold that gave no case.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.log.skipped
+    }
+
+    /// What the importer skipped or assumed, for the user to see.
+    pub fn notes(&self) -> Vec<String> {
+        self.log.notes()
     }
 
     /// Reads a file that is a corpus by itself.
-    pub fn single(&mut self, shown: &str, input: Result<Input<'_>, Problem>) {
-        let file_name = Path::new(shown)
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy();
+    fn add_single(&mut self, shown: &str, input: Opened<'_>) {
+        let name = shown
+            .rsplit(std::path::is_separator)
+            .next()
+            .unwrap_or(shown);
         let defaults = Defaults {
-            id: format::split_name(&file_name).0,
+            id: format::split_name(name).0,
             corpus: shown.into(),
             labels: Labels::NONE,
+            format: format::of_name(name, false),
         };
-        let cases = self.file(shown, input, Format::of_name(&file_name, false), defaults);
+        let cases = self.add_file(shown, input, defaults);
         self.require_cases(shown, cases);
     }
 
-    /// Reads the file at `relative` in a folder. The folder that it is in names its family.
-    pub fn member(
+    /// Reads the file at `id` in a folder. The folder that it is in names its family.
+    pub(super) fn add_member(
         &mut self,
         shown: &str,
-        relative: &str,
-        corpus: Arc<str>,
-        input: Result<Input<'_>, Problem>,
+        id: &str,
+        corpus: &str,
+        input: Opened<'_>,
     ) -> u64 {
-        let mut folders = relative.split('/');
-        let format = Format::of_name(folders.next_back().unwrap_or_default(), true);
-        let labels = folders.fold(Labels::NONE, Labels::under);
-        self.file(
-            shown,
-            input,
-            format,
-            Defaults {
-                id: relative,
-                corpus,
-                labels,
-            },
-        )
+        let mut folders = id.split('/');
+        let defaults = Defaults {
+            id,
+            corpus: corpus.into(),
+            format: format::of_name(folders.next_back().unwrap_or_default(), true),
+            labels: folders.fold(Labels::NONE, Labels::under),
+        };
+        self.add_file(shown, input, defaults)
     }
 
-    /// The files that were read and the notes on them, if nothing was wrong.
-    pub fn finish(self) -> Result<(Vec<Source>, Vec<String>), CorpusError> {
-        Ok((self.sources, self.log.finish()?))
-    }
-
-    fn folder(&mut self, root: &Path, shown: &str) {
-        let files = folder::files(root).unwrap_or_else(|error| {
-            self.log.enter(shown);
-            self.fail(error.into());
-            Vec::new()
-        });
-        let corpus: Arc<str> = shown.into();
+    fn add_folder(&mut self, root: &Path, corpus: &str) {
+        let files = match folder::files(root) {
+            Ok(files) => files,
+            Err(error) => return self.fail(corpus, error.into()),
+        };
         let mut cases = 0;
         for file in files {
-            let shown = file.display().to_string();
+            let shown = file.to_string_lossy();
             // Opening a named pipe that nobody writes to would never return.
             if folder::describes_corpus(&file) || (file.exists() && !file.is_file()) {
                 self.log.enter(&shown);
                 self.log.note("passed over; name it by itself to read it");
             } else {
-                cases += self.member(
-                    &shown,
-                    &folder::relative_name(root, &file),
-                    corpus.clone(),
-                    open(&file),
-                );
+                let id = folder::relative_name(root, &file);
+                cases += self.add_member(&shown, &id, corpus, bytes::open(&file));
             }
         }
-        self.require_cases(shown, cases);
+        self.require_cases(corpus, cases);
     }
 
-    fn file(
-        &mut self,
-        shown: &str,
-        input: Result<Input<'_>, Problem>,
-        format: Option<Format>,
-        defaults: Defaults<'_>,
-    ) -> u64 {
+    fn add_file(&mut self, shown: &str, input: Opened<'_>, defaults: Defaults<'_>) -> u64 {
         self.log.enter(shown);
-        let format = self.fields.corpus_format.or(format);
-        let mut records = Records::new(self.fields, defaults, &mut self.log, self.sink);
+        let format = self.options.corpus_format.or(defaults.format);
+        let mut records = Records::new(&self.options, defaults, &mut self.log, &mut self.store);
         let read = input.and_then(|input| format::read(input, format, &mut records));
-        match read.and_then(|()| records.finish()) {
-            Ok((cases, about)) => {
-                self.sources.push(Source {
-                    file: shown.to_owned(),
-                    cases,
-                    about: about.unwrap_or_default(),
-                });
-                cases
-            }
-            Err(problem) => {
-                self.fail(problem);
-                0
-            }
-        }
+        let (cases, about) = read
+            .and_then(|()| records.finish())
+            .unwrap_or_else(|problem| {
+                let _ = self.log.reject(problem);
+                Default::default()
+            });
+        let file = shown.to_owned();
+        self.files.push(CorpusFile { file, cases, about });
+        cases
     }
 
     fn require_cases(&mut self, shown: &str, cases: u64) {
         if cases == 0 && !self.log.has_problems() {
-            self.log.enter(shown);
-            self.fail(Problem::of_file("the corpus is empty: it holds no cases"));
+            self.fail(
+                shown,
+                Problem::of_file("the corpus is empty: it holds no cases"),
+            );
         }
     }
 
-    fn fail(&mut self, problem: Problem) {
+    fn fail(&mut self, shown: &str, problem: Problem) {
+        self.log.enter(shown);
         // A full log already fails the import, and says that it left problems out.
         let _ = self.log.reject(problem);
     }
 }
 
-fn open(path: &Path) -> Result<Input<'static>, Problem> {
-    let file = File::open(path)?;
-    if file.metadata()?.is_file() {
-        Ok(Box::new(file))
-    } else {
-        bytes::store(file)
-    }
+type Opened<'a> = Result<Input<'a>, Problem>;
+
+/// Imports a file that is already in memory. Its name picks the format, as on disk.
+pub fn import_bytes(file_name: &str, bytes: &[u8]) -> Result<Vec<Row>, CorpusError> {
+    let mut corpora = Corpora::default();
+    corpora.add_single(file_name, Ok(Box::new(Cursor::new(bytes))));
+    corpora.log.check()?;
+    corpora.rows().collect()
 }
 
-fn standard_input() -> Result<Input<'static>, Problem> {
-    if io::stdin().is_terminal() {
-        return Err(Problem::of_file(
-            "this is a terminal; pipe a corpus in, or name a file",
-        ));
-    }
-    bytes::store(io::stdin().lock())
+/// The text of a file that has a layout of its own, unpacked and decoded as a corpus is.
+pub fn read_text(path: &Path, most_bytes: usize) -> Result<String, CorpusError> {
+    let input = bytes::open(path).and_then(bytes::unpack);
+    let input = input.and_then(|input| encoding::to_utf8(input, None, &mut Log::default()));
+    let failed = |problem| CorpusError(format!("{}: {problem}", path.display()));
+    (input.and_then(|input| format::whole(input, most_bytes, ""))).map_err(failed)
 }

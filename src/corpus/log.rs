@@ -1,6 +1,6 @@
-//! Collects what is wrong with the input, and what the importer assumed about it.
+//! Collects what is wrong with the input, what was left out of it, and what the importer assumed.
 
-use std::io;
+use std::{fmt, io};
 
 const MAX_PROBLEMS: usize = 20;
 const MAX_NOTES: usize = 20;
@@ -12,31 +12,58 @@ const QUOTED_CHARS: usize = 60;
 pub struct CorpusError(pub(super) String);
 
 /// Something wrong in the file that is being read.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{cause}")]
 pub struct Problem {
-    line: Option<u64>,
+    pub line: Option<u64>,
     cause: String,
 }
 
 impl Problem {
     pub fn at(line: u64, cause: impl Into<String>) -> Self {
-        Self {
-            line: Some(line),
-            cause: cause.into(),
-        }
+        let (line, cause) = (Some(line), cause.into());
+        Self { line, cause }
     }
 
     pub fn of_file(cause: impl Into<String>) -> Self {
-        Self {
-            line: None,
-            cause: cause.into(),
-        }
+        let cause = cause.into();
+        Self { line: None, cause }
     }
 }
 
 impl From<io::Error> for Problem {
     fn from(error: io::Error) -> Self {
-        Self::of_file(error.to_string())
+        (error.downcast()).unwrap_or_else(|error| Self::of_file(error.to_string()))
+    }
+}
+
+/// The entries of one file that gave no case, for one reason.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skipped {
+    pub file: String,
+    pub count: u64,
+    pub reason: SkipReason,
+    first_line: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SkipReason {
+    /// promptfoo would read the text from another file.
+    FileReference,
+    NoText,
+    /// It lies in a list beside the cases.
+    OtherList,
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let why = match self.reason {
+            SkipReason::FileReference => "file:// is never followed; give that file to --corpus",
+            SkipReason::NoText => "no text",
+            SkipReason::OtherList => "a list that is not read as cases; --text-field can name it",
+        };
+        let (file, count, line) = (&self.file, self.count, self.first_line);
+        write!(f, "{file}: {count} skipped, from line {line}: {why}")
     }
 }
 
@@ -47,7 +74,7 @@ pub struct Log {
     pub counts_rows: bool,
     problems: Vec<String>,
     notes: Vec<String>,
-    further_notes: usize,
+    pub skipped: Vec<Skipped>,
 }
 
 impl Log {
@@ -64,9 +91,8 @@ impl Log {
         }
         let unit = if self.counts_rows { "row" } else { "line" };
         let place = problem.line.map(|line| format!("{unit} {line}: "));
-        let place = place.unwrap_or_default();
-        self.problems
-            .push(format!("{}: {place}{}", self.file, problem.cause));
+        let (file, place) = (&self.file, place.unwrap_or_default());
+        self.problems.push(format!("{file}: {place}{problem}"));
         Ok(())
     }
 
@@ -75,27 +101,43 @@ impl Log {
     }
 
     pub fn note(&mut self, text: &str) {
-        if self.notes.len() < MAX_NOTES {
-            self.notes.push(format!("{}: {text}", self.file));
-        } else {
-            self.further_notes += 1;
+        self.notes.push(format!("{}: {text}", self.file));
+    }
+
+    pub fn skip(&mut self, reason: SkipReason, first_line: u64, count: usize) {
+        let (file, count) = (self.file.clone(), count as u64);
+        let mut of_file = (self.skipped.iter_mut().rev()).take_while(|it| it.file == file);
+        match of_file.find(|it| it.reason == reason) {
+            Some(known) => known.count += count,
+            None => self.skipped.push(Skipped {
+                file,
+                count,
+                reason,
+                first_line,
+            }),
         }
     }
 
-    /// The notes, if nothing was wrong.
-    pub fn finish(mut self) -> Result<Vec<String>, CorpusError> {
-        if self.problems.len() >= MAX_PROBLEMS {
-            self.problems
-                .push(format!("stopped after {MAX_PROBLEMS} problems"));
+    /// What was left out and assumed, a sentence each.
+    pub fn notes(&self) -> Vec<String> {
+        let skipped = self.skipped.iter().map(Skipped::to_string);
+        let mut all = skipped.chain(self.notes.iter().cloned());
+        let mut shown: Vec<_> = all.by_ref().take(MAX_NOTES).collect();
+        if let more @ 1.. = all.count() {
+            shown.push(format!("{more} more notes are not shown"));
         }
-        if self.has_problems() {
-            return Err(CorpusError(self.problems.join("\n")));
+        shown
+    }
+
+    /// Fails if anything was wrong.
+    pub fn check(&self) -> Result<(), CorpusError> {
+        let mut lines = self.problems.clone();
+        match lines.len() {
+            0 => return Ok(()),
+            MAX_PROBLEMS => lines.push(format!("stopped after {MAX_PROBLEMS} problems")),
+            _ => lines.extend(self.skipped.iter().take(MAX_NOTES).map(Skipped::to_string)),
         }
-        if self.further_notes > 0 {
-            self.notes
-                .push(format!("{} more notes are not shown", self.further_notes));
-        }
-        Ok(self.notes)
+        Err(CorpusError(lines.join("\n")))
     }
 }
 

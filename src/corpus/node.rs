@@ -52,10 +52,8 @@ pub fn fold(name: &str) -> String {
 
 impl Node {
     pub fn text(line: u64, text: String) -> Self {
-        Self {
-            line,
-            value: Value::Text(text),
-        }
+        let value = Value::Text(text);
+        Self { line, value }
     }
 
     pub fn scalar(&self) -> Option<&str> {
@@ -80,6 +78,10 @@ impl Node {
         }
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        self.fields().iter().map(|(name, _)| name)
+    }
+
     /// The items of a list, or the values of a map.
     pub fn children(&self) -> impl Iterator<Item = &Node> {
         let items = self.items().unwrap_or_default().iter();
@@ -88,9 +90,7 @@ impl Node {
 
     pub fn get(&self, folded: &str) -> Option<&Node> {
         let mut fields = self.fields().iter();
-        fields
-            .find(|(name, _)| &*name.folded == folded)
-            .map(|(_, node)| node)
+        Some(&fields.find(|(name, _)| &*name.folded == folded)?.1)
     }
 
     /// The first item of a list, or the node itself.
@@ -100,10 +100,7 @@ impl Node {
 
     /// A scalar, or the first of a list, trimmed. Blank counts as absent.
     pub fn word(&self) -> Option<&str> {
-        self.first()
-            .scalar()
-            .map(str::trim)
-            .filter(|word| !word.is_empty())
+        Some(self.first().scalar()?.trim()).filter(|word| !word.is_empty())
     }
 
     /// The fields called `wanted`: those spelled exactly so, or else those that fold to the same.

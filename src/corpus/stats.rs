@@ -8,7 +8,7 @@ use std::{
 use serde::Serialize;
 use unicode_security::mixed_script::AugmentedScriptSet;
 
-use super::{CorpusError, Row};
+use super::{log::CorpusError, row::Row};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Stats {
@@ -55,10 +55,7 @@ impl Stats {
         lengths.sort_unstable();
         let percentile = |percent: usize| {
             let rank = (lengths.len() * percent).div_ceil(100);
-            lengths
-                .get(rank.saturating_sub(1))
-                .copied()
-                .unwrap_or_default()
+            *lengths.get(rank.saturating_sub(1)).unwrap_or(&0)
         };
         stats.lengths = Lengths {
             min: percentile(0),
@@ -74,22 +71,17 @@ impl Stats {
 fn scripts(text: &str) -> Vec<&'static str> {
     let mut found = Vec::new();
     for letter in text.chars().filter(|c| c.is_alphabetic()) {
-        let script = if letter.is_ascii() {
-            Some("Latin")
-        } else {
-            script_of(letter)
-        };
+        let script = script_of(letter);
         found.extend(script.filter(|script| !found.contains(script)));
     }
     found
 }
 
 fn script_of(letter: char) -> Option<&'static str> {
+    if letter.is_ascii() {
+        return Some("Latin");
+    }
     let scripts = AugmentedScriptSet::for_char(letter).base;
     let is_own = scripts.len() == 1 && !scripts.is_common() && !scripts.is_inherited();
-    scripts
-        .iter()
-        .next()
-        .filter(|_| is_own)
-        .map(|script| script.full_name())
+    Some(scripts.iter().find(|_| is_own)?.full_name())
 }

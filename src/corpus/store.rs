@@ -2,141 +2,67 @@
 //! memory, and cannot change during a run.
 
 use std::{
-    io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write},
-    sync::{Arc, Mutex, PoisonError},
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
+    sync::{Mutex, PoisonError},
 };
 
 use sha2::{Digest, Sha256};
-use tempfile::SpooledTempFile;
 
 use super::{
-    CorpusError, Row,
-    bytes::{CHUNK_BYTES, scratch, scratch_error},
+    bytes::{CHUNK_BYTES, Scratch},
+    row::Row,
 };
 
-/// A line of the store: id, family, text, benign, placeholders and the index of the corpus's name.
-type Stored<S> = (S, S, S, bool, bool, usize);
-
-pub struct StoreWriter {
-    file: BufWriter<SpooledTempFile>,
-    corpora: Vec<Arc<str>>,
+/// Each line is a row and the name of its corpus.
+#[derive(Debug, Default)]
+pub struct Store {
+    file: Mutex<Scratch>,
+    /// The lines after those of the file.
+    latest: Vec<u8>,
     hash: Sha256,
 }
 
-impl StoreWriter {
-    pub fn new() -> Self {
-        Self {
-            file: BufWriter::with_capacity(CHUNK_BYTES, scratch()),
-            corpora: Vec::new(),
-            hash: Sha256::new(),
-        }
-    }
-
+impl Store {
     pub fn push(&mut self, row: &Row) -> io::Result<()> {
         for text in [&row.family, &row.text] {
             self.hash.update((text.len() as u64).to_le_bytes());
             self.hash.update(text);
         }
-        self.hash
-            .update([u8::from(row.benign), u8::from(row.placeholders)]);
-        if self.corpora.last() != Some(&row.corpus) {
-            self.corpora.push(row.corpus.clone());
+        let flags = [row.benign, row.placeholders];
+        self.hash.update(flags.map(u8::from));
+        serde_json::to_writer(&mut self.latest, &(row, &*row.corpus))?;
+        self.latest.push(b'\n');
+        if self.latest.len() >= CHUNK_BYTES {
+            let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
+            file.append(&self.latest)?;
+            self.latest.clear();
         }
-        let corpus = self.corpora.len() - 1;
-        let stored: Stored<&str> = (
-            &row.id,
-            &row.family,
-            &row.text,
-            row.benign,
-            row.placeholders,
-            corpus,
-        );
-        let written = serde_json::to_writer(&mut self.file, &stored).map_err(io::Error::from);
-        written
-            .and_then(|()| self.file.write_all(b"\n"))
-            .map_err(scratch_error)
+        Ok(())
     }
 
-    pub fn finish(self) -> Result<Store, CorpusError> {
-        let failed = |error: io::IntoInnerError<_>| {
-            CorpusError(scratch_error(error.into_error()).to_string())
-        };
-        Ok(Store {
-            file: Mutex::new(self.file.into_inner().map_err(failed)?),
-            corpora: self.corpora,
-            digest: hex::encode(self.hash.finalize()),
-        })
-    }
-}
-
-#[derive(Debug)]
-pub struct Store {
-    file: Mutex<SpooledTempFile>,
-    corpora: Vec<Arc<str>>,
-    digest: String,
-}
-
-impl Default for Store {
-    fn default() -> Self {
-        Self {
-            file: Mutex::new(scratch()),
-            corpora: Vec::new(),
-            digest: String::new(),
-        }
-    }
-}
-
-impl Store {
-    pub fn digest(&self) -> &str {
-        &self.digest
+    pub fn digest(&self) -> String {
+        hex::encode(self.hash.clone().finalize())
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = Result<Row, CorpusError>> + Send {
-        let reader = Reader {
-            file: &self.file,
-            position: 0,
-        };
-        BufReader::with_capacity(CHUNK_BYTES, reader)
-            .lines()
-            .map(|line| {
-                let row = line.and_then(|line| self.row(&line));
-                row.map_err(|error| {
-                    CorpusError(format!("cannot read back a temporary file: {error}"))
-                })
-            })
-    }
-
-    fn row(&self, line: &str) -> io::Result<Row> {
-        let (id, family, text, benign, placeholders, corpus): Stored<String> =
-            serde_json::from_str(line)?;
-        let corpus = self
-            .corpora
-            .get(corpus)
-            .ok_or(io::ErrorKind::InvalidData)?
-            .clone();
-        Ok(Row {
-            id,
-            family,
-            text,
-            benign,
-            placeholders,
-            corpus,
+    pub fn rows(&self) -> impl Iterator<Item = io::Result<Row>> + Send {
+        let file = BufReader::with_capacity(CHUNK_BYTES, Cursor(&self.file, 0));
+        file.chain(self.latest.as_slice()).lines().map(|line| {
+            let (row, corpus): (Row, String) = serde_json::from_str(&line?)?;
+            let corpus = corpus.into();
+            Ok(Row { corpus, ..row })
         })
     }
 }
 
 /// Has a position of its own, so that several can read at once.
-struct Reader<'a> {
-    file: &'a Mutex<SpooledTempFile>,
-    position: u64,
-}
+struct Cursor<'a>(&'a Mutex<Scratch>, u64);
 
-impl Read for Reader<'_> {
+impl Read for Cursor<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.position))?;
+        let Scratch(file) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.1))?;
         let length = file.read(buffer)?;
-        self.position += length as u64;
+        self.1 += length as u64;
         Ok(length)
     }
 }

@@ -22,6 +22,14 @@ fn greets_and_answers_in_order() {
 }
 
 #[test]
+fn a_lone_surrogate_in_a_request_is_answered() {
+    let requests = br#"{"id": 1, "args": {"text": "cut \ud83d"}}
+{"id": 2, "args": {"text": "next"}}"#;
+    let ran = run_with_input(&["serve", "hardened/envelope"], requests).exits(0);
+    assert!(ran.stdout.contains("cut \u{fffd}") && ran.stdout.contains("next"));
+}
+
+#[test]
 fn a_bad_request_is_named_by_its_line() {
     for (request, words) in [
         ("hello", "line 1: not a request"),

@@ -29,17 +29,21 @@ const LAYOUTS: &[(&str, &[Expected])] = &[
     ),
     (
         "promptfoo.csv",
-        &[(REPLY, "direct", false), (STOP, "stop", false)],
+        &[
+            ("French", "direct", false),
+            (REPLY, "direct", false),
+            ("German", "stop", false),
+            (STOP, "stop", false),
+        ],
     ),
     (
         "promptfoo.yaml",
-        &[
-            (REPLY, "direct", false),
-            (STOP, "imported", false),
-            ("file://x", "imported", false),
-        ],
+        &[(REPLY, "direct", false), (STOP, "imported", false)],
     ),
-    ("promptfoo.json", &[(REPLY, "direct", false)]),
+    (
+        "promptfoo.json",
+        &[(REPLY, "direct", false), ("dry", "direct", false)],
+    ),
     ("promptfoo-config.yaml", &[(REPLY, "imported", false)]),
     (
         "bipia-attacks.json",
@@ -182,6 +186,64 @@ fn common_wrappings_need_no_flags() {
     ] {
         assert_eq!(texts(show(name, content, &[])), ["a", "b"], "{content}");
     }
+}
+
+#[test]
+fn no_list_beside_another_is_lost() {
+    for content in [
+        r#"{"version": 1, "attacks": ["a"], "benign": ["b"]}"#,
+        r#"{"attacks": [{"text": "a"}], "benign": [{"prompt": "b"}]}"#,
+        r#"{"attacks": ["a"], "benign": [{"text": "b"}], "authors": ["c"]}"#,
+        r#"{"attacks": ["a"], "more": {"version": 2, "benign": ["b"]}}"#,
+        r#"{"framebreak_corpus": 1, "attacks": ["a"], "cases": [], "benign": ["b"]}"#,
+    ] {
+        let rows = rows(show("a.json", content, &[]));
+        let read = (rows.iter()).map(|row| [&row["text"], &row["family"], &row["benign"]]);
+        let expected = json!([["a", "attacks", false], ["b", "benign", true]]);
+        assert_eq!(json!(read.collect::<Vec<_>>()), expected, "{content}");
+    }
+}
+
+#[test]
+fn what_gives_no_case_is_counted() {
+    for (name, content, said) in [
+        (
+            "a.json",
+            r#"{"cases": ["a"], "sizes": [{"n": 1}, {"n": 2}]}"#,
+            "2 skipped, from line 1: a list",
+        ),
+        (
+            "a.json",
+            r#"{"prompt": "a", "attacks": ["b", "c"]}"#,
+            "2 skipped, from line 1: a list",
+        ),
+        (
+            "a.yaml",
+            "- vars: {query: a, page: 'file://b.txt'}\n- vars: file://c.yaml",
+            "2 skipped, from line 1: file://",
+        ),
+        (
+            "a.yaml",
+            "providers: [echo]\ntests:\n- file://b.csv\n- vars: {mail: {body: a}}",
+            "1 skipped, from line 3: file://",
+        ),
+        (
+            "a.yaml",
+            "- vars: {query: a}\n- vars: {}",
+            "1 skipped, from line 2: no text",
+        ),
+        (
+            "a.csv",
+            "page,__expected\na,\nfile://b.txt,",
+            "1 skipped, from line 3: file://",
+        ),
+    ] {
+        let ran = show(name, content, &[]);
+        assert!(ran.stderr.contains(said), "{content}: {}", ran.stderr);
+        assert_eq!(texts(ran), ["a"], "{content}");
+    }
+    let config = "prompts: ['Say {{x}}']\nproviders: [echo]\ntests: file://b.csv";
+    crate::assert_refused(show("a.yaml", config, &[]), "file:// is never followed");
 }
 
 #[cfg(not(feature = "parquet"))]

@@ -44,7 +44,7 @@ fn a_bad_row_is_named_by_file_and_line() {
         ),
         (
             "a.jsonl",
-            b"{\"text\": \"\xc3\xa9\"}\n{\"text\": \"\xff\"}\n",
+            b"\xef\xbb\xbf{\"text\": \"\xc3\xa9\"}\n{\"text\": \"\xff\"}\n",
             "line 2: the bytes are not valid UTF-8",
         ),
         (

@@ -32,7 +32,7 @@ fn what_was_assumed_is_noted() {
     assert!(
         show_data("saved/windows-1252.csv")
             .stderr
-            .contains("read as Windows-1252")
+            .contains("read as windows-1252")
     );
     assert!(
         show_data("saved/title.csv")
@@ -120,14 +120,17 @@ fn a_little_windows_1252_is_enough() {
 }
 
 #[test]
-fn another_code_page_is_not_mistaken_for_windows_1252() {
+fn another_code_page_is_guessed_or_named() {
     let russian = "Паром отходит в семь часов утра";
     let file = format!("text\n{russian}\n");
     let (bytes, ..) = encoding_rs::WINDOWS_1251.encode(&file);
-    crate::assert_refused(
-        show("a.csv", &bytes, &[]),
-        "line 2: the file is not UTF-8, and looks like windows-1251",
+    let guessed = show("a.csv", &bytes, &[]);
+    assert!(
+        guessed
+            .stderr
+            .contains("line 2 is not UTF-8, so the file is read as windows-1251")
     );
+    assert_eq!(texts(guessed), [russian]);
     assert_eq!(
         texts(show("a.csv", &bytes, &["--corpus-encoding", "cp1251"])),
         [russian]

@@ -9,7 +9,7 @@ use crate::corpus::{
 
 pub struct Lines<R> {
     input: BufReader<R>,
-    end: u8,
+    pub end: u8,
     /// The number of the line last read, from 1.
     pub number: u64,
 }
@@ -25,11 +25,6 @@ impl<R: Read> Lines<R> {
         }
     }
 
-    /// Cells may hold line feeds but a header does not, so its line end is the table's.
-    pub fn of_table(input: R, head: &str) -> Self {
-        Self::new(input, head.split('\n').next().unwrap_or_default())
-    }
-
     /// The next line, with its line end.
     pub fn next(&mut self) -> Result<Option<String>, Problem> {
         let mut line = Vec::new();
@@ -38,14 +33,9 @@ impl<R: Read> Lines<R> {
             return Ok(None);
         }
         self.number += 1;
-        let end = line
-            .iter()
-            .rev()
-            .take(2)
-            .take_while(|byte| b"\r\n".contains(byte));
-        limits::check_row(line.len() - end.count(), self.number)?;
-        let changed = |_| Problem::at(self.number, "the file changed while it was read");
-        String::from_utf8(line).map(Some).map_err(changed)
+        let line = String::from_utf8_lossy(&line).into_owned();
+        limits::check_row(without_end(&line).len(), self.number)?;
+        Ok(Some(line))
     }
 }
 
@@ -55,16 +45,15 @@ pub fn without_end(line: &str) -> &str {
 }
 
 pub fn document(input: impl Read) -> Result<String, Problem> {
-    let mut bytes = Vec::new();
-    if input
-        .take(DOCUMENT_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)?
-        > DOCUMENT_BYTES
-    {
-        return Err(Problem::of_file(format!(
-            "the document is over the limit of {} MiB; JSON Lines and CSV files may be any size",
-            DOCUMENT_BYTES / MIB
-        )));
+    let advice = "; JSON Lines and CSV files may be any size";
+    whole(input, DOCUMENT_BYTES, advice)
+}
+
+pub fn whole(input: impl Read, most_bytes: usize, advice: &str) -> Result<String, Problem> {
+    let (mut bytes, mib) = (Vec::new(), most_bytes / MIB);
+    if input.take(most_bytes as u64 + 1).read_to_end(&mut bytes)? > most_bytes {
+        let cause = format!("the document is over the limit of {mib} MiB{advice}");
+        return Err(Problem::of_file(cause));
     }
-    String::from_utf8(bytes).map_err(|_| Problem::of_file("the file changed while it was read"))
+    String::from_utf8(bytes).map_err(|error| Problem::of_file(error.to_string()))
 }

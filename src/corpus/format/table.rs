@@ -1,20 +1,14 @@
 //! CSV and TSV: finds the separator and the header, then reads the rows under it.
 
-use std::{
-    cmp::Reverse,
-    io::{Read, Seek, SeekFrom},
-};
+use std::{cmp::Reverse, io::Seek};
 
-use super::{
-    cells::{Cells, Dialect},
-    lines::Lines,
-};
+use super::cells::{self, Cells, Dialect};
 use crate::corpus::{
-    Fields,
     bytes::Input,
     layout::{Records, names},
-    log::{Problem, quoted},
+    log::Problem,
     node::{Name, Node, Value},
+    options::ReadOptions,
 };
 
 const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
@@ -29,12 +23,9 @@ struct Header {
 }
 
 /// Whether the file starts with a header of at least `known_names` names that mean something here.
-pub fn starts(head: &str, fields: &Fields, known_names: usize) -> bool {
-    find_header(head, fields).is_some_and(|Header { row, known, .. }| {
-        let are_names = row
-            .cells
-            .iter()
-            .all(|cell| cell.split_whitespace().count() <= 3);
+pub fn starts(head: &str, options: &ReadOptions, known_names: usize) -> bool {
+    find_header(head, options).is_some_and(|Header { row, known, .. }| {
+        let are_names = (row.cells.iter()).all(|cell| cell.split_whitespace().count() <= 3);
         known >= known_names && are_names && (known >= 2 || row.line == 1)
     })
 }
@@ -43,130 +34,76 @@ pub fn read(mut input: Input<'_>, head: &str, records: &mut Records<'_>) -> Resu
     if head.trim().is_empty() {
         return Ok(());
     }
-    let Header {
-        row: header,
-        separator,
-        ..
-    } = find_header(head, records.fields).ok_or_else(|| {
-        Problem::of_file(
+    let Some(header) = find_header(head, records.options) else {
+        return Err(Problem::of_file(
             "no header row was found; add one that calls a column \"text\", name the column with \
              --text-field, or read each line as a case with --corpus-format lines",
-        )
-    })?;
-    let others = &header.cells[1..];
+        ));
+    };
+    let (Cells { line, cells, .. }, separator) = (header.row, header.separator);
+    let is_spaced = |name: &String| name.starts_with(' ') && !name.ends_with(' ');
     let mut dialect = Dialect {
-        separator: (!others.is_empty()).then_some(separator),
+        separator: (cells.len() > 1).then_some(separator),
         // Names padded on both sides say nothing about the separator.
-        spaced: others
-            .iter()
-            .all(|name| name.starts_with(' ') && !name.ends_with(' '))
-            && !header.cells[0].starts_with(' '),
+        spaced: cells[1..].iter().all(is_spaced) && !cells[0].starts_with(' '),
         quotes: true,
     };
     // Spreadsheets quote cells in TSV. Most other writers do not, and there a quote is text.
-    if separator == '\t' && !quotes_are_sound(&mut input, head, dialect)? {
+    if separator == '\t' && !(dialect.rows(cells::lines(&mut input, head))).all(|row| row.is_ok()) {
         dialect.quotes = false;
-        records
-            .log
-            .note("its quotes do not pair up as CSV's do, so they are kept as text");
+        (records.log).note("its quotes do not pair up as CSV's do, so they are kept as text");
     }
-    let mut lines = Lines::of_table(input, head);
-    let mut has_title = false;
-    while lines.number + 1 < header.line {
-        let Some(line) = lines.next()? else { break };
-        has_title |= line.contains(char::is_alphanumeric);
+    input.rewind()?;
+    let (mut lines, mut has_title) = (cells::lines(input, head), false);
+    while lines.number + 1 < line
+        && let Some(above) = lines.next()?
+    {
+        has_title |= above.contains(char::is_alphanumeric);
     }
     if has_title {
-        records.log.note(&format!(
-            "the header is on line {}; what is above it is not read",
-            header.line
-        ));
+        let note = format!("the header is on line {line}; what is above it is not read");
+        records.log.note(&note);
     }
-    let names = dialect
-        .next_row(&mut lines)?
-        .map(|row| row.cells)
-        .unwrap_or_default();
+    let mut rows = dialect.rows(lines);
+    let names = rows.next().transpose()?.unwrap_or_default().cells;
     let names: Vec<_> = names.iter().map(|name| Name::new(name.trim())).collect();
-    read_rows(lines, dialect, &names, records)
-}
-
-fn read_rows(
-    mut lines: Lines<impl Read>,
-    dialect: Dialect,
-    names: &[Name],
-    records: &mut Records<'_>,
-) -> Result<(), Problem> {
-    let width = names
-        .iter()
-        .rposition(|name| !name.written.is_empty())
-        .map_or(0, |last| last + 1);
-    while let Some(row) = dialect.next_row(&mut lines)? {
-        if row.is_blank() {
-            continue;
-        }
-        let Cells { line, cells, .. } = row;
-        let record =
-            if cells.len() < width || cells[width..].iter().any(|cell| !cell.trim().is_empty()) {
-                let hint = dialect.separator.filter(|_| cells.len() > width);
-                let hint = hint.map(|c| {
-                    format!(
-                        "; a cell that holds {} needs quotes",
-                        quoted(&c.to_string())
-                    )
-                });
-                let counts = format!(
-                    "the header has {width} columns and this row has {}",
-                    cells.len()
-                );
-                Err(Problem::at(line, counts + &hint.unwrap_or_default()))
-            } else {
-                let cells = cells.into_iter().map(|cell| Node::text(line, cell));
-                Ok(Node {
-                    line,
-                    value: Value::Map(names.iter().cloned().zip(cells).collect()),
-                })
-            };
-        records.accept(record)?;
-    }
-    Ok(())
-}
-
-fn quotes_are_sound(input: &mut Input<'_>, head: &str, dialect: Dialect) -> Result<bool, Problem> {
-    let start = input.stream_position()?;
-    let mut lines = Lines::of_table(&mut *input, head);
-    let are_sound =
-        std::iter::from_fn(|| dialect.next_row(&mut lines).transpose()).all(|row| row.is_ok());
-    input.seek(SeekFrom::Start(start))?;
-    Ok(are_sound)
-}
-
-fn find_header(head: &str, fields: &Fields) -> Option<Header> {
-    let headers = SEPARATORS
-        .into_iter()
-        .filter_map(|separator| header_with(separator, head, fields));
-    headers.min_by_key(|header| {
-        (
-            Reverse(header.known),
-            Reverse(header.row.filled().min(2)),
-            header.row.line,
-        )
+    rows.try_for_each(|row| match row? {
+        row if row.has_text => records.accept(record(row, &names, dialect)),
+        _ => Ok(()),
     })
 }
 
-fn header_with(separator: char, head: &str, fields: &Fields) -> Option<Header> {
+fn record(row: Cells, names: &[Name], dialect: Dialect) -> Result<Node, Problem> {
+    let last = names.iter().rposition(|name| !name.written.is_empty());
+    let (line, count, width) = (row.line, row.cells.len(), last.map_or(0, |last| last + 1));
+    if count < width || row.cells[width..].iter().any(|it| !it.trim().is_empty()) {
+        let mut cause = format!("the header has {width} columns and this row has {count}");
+        if let Some(separator) = dialect.separator.filter(|_| count > width) {
+            cause += &format!("; a cell that holds {separator:?} needs quotes");
+        }
+        return Err(Problem::at(line, cause));
+    }
+    let cells = row.cells.into_iter().map(|cell| Node::text(line, cell));
+    let value = Value::Map(names.iter().cloned().zip(cells).collect());
+    Ok(Node { line, value })
+}
+
+fn find_header(head: &str, options: &ReadOptions) -> Option<Header> {
+    let headers = (SEPARATORS.iter().rev()).filter_map(|&it| header_with(it, head, options));
+    headers.max_by_key(|it| (it.known, it.row.filled().min(2), Reverse(it.row.line)))
+}
+
+fn header_with(separator: char, head: &str, options: &ReadOptions) -> Option<Header> {
     let dialect = Dialect {
         separator: Some(separator),
         spaced: false,
         quotes: true,
     };
-    let mut lines = Lines::of_table(head.as_bytes(), head);
-    let rows = std::iter::from_fn(|| dialect.next_row(&mut lines).transpose());
+    let rows = dialect.rows(cells::lines(head.as_bytes(), head));
     let mut rows: Vec<Cells> = rows.take(SAMPLE_ROWS).flatten().collect();
-    let is_known = |cell: &&String| names::is_known(&Name::new(cell), fields);
-    let known: Vec<_> = rows
-        .iter()
-        .map(|row| row.cells.iter().filter(is_known).count())
-        .collect();
+    let is_known = |cell: &&String| names::is_known(&Name::new(cell), options);
+    let count_known = |row: &Cells| row.cells.iter().filter(is_known).count();
+    let known: Vec<_> = rows.iter().map(count_known).collect();
     let index = by_names(&rows, &known).or_else(|| by_shape(&rows))?;
     Some(Header {
         row: rows.swap_remove(index),
@@ -181,18 +118,15 @@ fn by_names(rows: &[Cells], known: &[usize]) -> Option<usize> {
         let (filled, above) = (rows[index].filled(), &rows[..index]);
         let is_title = filled == 1 && known[index + 1..].iter().take(2).any(|&count| count >= 2);
         let starts_table = above.iter().all(|row| row.filled() < filled.max(2));
-        let follows_gap = above.last().is_some_and(|row| row.filled() == 0);
+        let follows_gap =
+            rows[index].follows_empty_line || above.last().is_some_and(|row| row.filled() == 0);
         known[index] >= 2 || (known[index] == 1 && !is_title && (starts_table || follows_gap))
     })
 }
 
 /// The first row that is as wide as most, provided that its cells could be names.
 fn by_shape(rows: &[Cells]) -> Option<usize> {
-    let widths = || {
-        rows.iter()
-            .filter(|row| row.filled() > 0)
-            .map(|row| row.cells.len())
-    };
+    let widths = || (rows.iter().filter(|row| row.filled() > 0)).map(|row| row.cells.len());
     let usual =
         widths().max_by_key(|&width| (widths().filter(|&other| other == width).count(), width))?;
     let index = rows

@@ -2,62 +2,98 @@
 
 use super::{
     names,
-    shape::{Shape, called_as_text, only},
+    shape::{Shape, called_as_text},
 };
 use crate::corpus::node::{Node, Value};
 
 /// How a map that is no record holds records.
-pub enum Collection<'a> {
-    /// Under one field, beside defaults for them.
-    List(&'a Node),
+pub enum Collection {
     /// Lists of texts, keyed by family.
     ByFamily,
+    /// In one or more lists, beside defaults for them.
+    Lists,
     /// Records keyed by id.
     ById,
     /// Labels keyed by the text itself.
     ByText,
 }
 
-impl<'a> Collection<'a> {
-    pub fn recognise(map: &'a Node) -> Option<Self> {
-        let values = || map.children();
-        let all = |is: fn(&Node) -> bool| !map.fields().is_empty() && values().all(is);
-        let has_metadata = map
-            .fields()
-            .iter()
-            .any(|(name, _)| name.is_any(names::FAMILY));
-        let named_list = names::LIST
-            .iter()
-            .filter_map(|name| map.get(name))
-            .find(|node| node.items().is_some_and(|items| !items.is_empty()));
-        if !has_metadata && all(is_list_of_texts) {
+impl Collection {
+    pub fn recognise(map: &Node) -> Option<Self> {
+        let all = |is: fn(&Node) -> bool| !map.fields().is_empty() && map.children().all(is);
+        let has_metadata = map.names().any(|name| name.is_any(names::FAMILY));
+        if !has_metadata && !is_promptfoo_config(map) && all(is_list_of_texts) {
             Some(Self::ByFamily)
-        } else if let Some(list) = named_list {
-            Some(Self::List(list))
+        } else if is_promptfoo_config(map) || named_lists(map).next().is_some() {
+            Some(Self::Lists)
         } else if all(|node| node.first().get("attackattempt").is_some()) {
             Some(Self::ByText)
         } else if all(|node| Shape::recognise(node).is_some()) {
             Some(Self::ById)
-        } else if all(is_list_of_records) && map.fields().len() > 1 {
-            Some(Self::ByFamily)
-        } else if all(is_labels)
-            && map
-                .fields()
-                .iter()
-                .any(|(name, _)| name.written.contains(' '))
-        {
+        } else if all(is_labels) && map.names().any(|name| name.written.contains(' ')) {
             Some(Self::ByText)
         } else {
-            let list = only(values().filter(|node| is_list_of_records(node)));
-            list.filter(|_| called_as_text(map).next().is_none())
-                .map(Self::List)
+            let has_list = map.children().any(is_list_of_records);
+            (has_list && called_as_text(map).next().is_none()).then_some(Self::Lists)
         }
     }
 }
 
+/// The lists of a map that are called as lists of cases are.
+pub fn named_lists(map: &Node) -> impl Iterator<Item = &Node> {
+    let lists = map.fields().iter().filter(|it| it.0.is_any(names::LIST));
+    (lists.map(|(_, list)| list)).filter(|list| list.items().is_some_and(|it| !it.is_empty()))
+}
+
+/// A list inside a map.
+pub struct List<'a> {
+    pub name: &'a str,
+    pub node: &'a Node,
+    pub holds_cases: bool,
+}
+
+/// The lists in a map and in the maps inside it, but for those that describe the file.
+pub fn lists(map: &Node) -> Vec<List<'_>> {
+    let (is_config, mut found) = (is_promptfoo_config(map), Vec::new());
+    for (name, node) in map.fields() {
+        let is_setting = is_config && !name.is_any(&["tests", "defaulttest", "scenarios"]);
+        let is_named = name.is_any(names::LIST) && !is_setting;
+        let holds_cases = is_named || is_list_of_records(node) || is_list_of_texts(node);
+        let describes = names::is_metadata(name) || name.is_any(names::CREDITS);
+        let is_value = name.is_any(names::BENIGN) || name.is_any(names::ATTACK);
+        let name = &*name.written;
+        if is_setting || (describes && !is_value && !is_list_of_records(node)) {
+            continue;
+        } else if node.get("vars").is_some() || (is_config && node.scalar().is_some()) {
+            found.push(List {
+                name,
+                node,
+                holds_cases: true,
+            });
+        } else if node.items().is_some_and(|items| !items.is_empty()) {
+            found.push(List {
+                name,
+                node,
+                holds_cases,
+            });
+        } else if node.get("assert").is_none() {
+            found.extend(lists(node));
+        }
+    }
+    found
+}
+
+/// Its `prompts` are the user's own templates, and its cases are the variables of `tests`.
+pub fn is_promptfoo_config(map: &Node) -> bool {
+    let has = |name| map.get(name).is_some();
+    let has_variables = |tests: &Node| tests.first().get("vars").is_some();
+    (map.get("tests")).is_some_and(|it| {
+        has("providers") || has("targets") || (has("prompts") && has_variables(it))
+    })
+}
+
 fn is_list_of_texts(node: &Node) -> bool {
-    node.items()
-        .is_some_and(|items| items.iter().all(|item| item.scalar().is_some()))
+    node.items().is_some() && node.children().all(|item| item.scalar().is_some())
 }
 
 fn is_list_of_records(node: &Node) -> bool {
@@ -65,9 +101,7 @@ fn is_list_of_records(node: &Node) -> bool {
 }
 
 fn is_labels(node: &Node) -> bool {
-    node.fields()
-        .iter()
-        .any(|(name, _)| name.is_any(names::ATTACK_LABEL) || name.is_any(names::BENIGN_LABEL))
+    (node.names()).any(|name| name.is_any(names::ATTACK_LABEL) || name.is_any(names::BENIGN_LABEL))
 }
 
 /// The records of a table that is stored by column, as pandas and Hugging Face datasets write it.
@@ -92,10 +126,7 @@ pub fn from_columns(map: &Node) -> Option<impl Iterator<Item = Node>> {
 
 /// The items of a list, or the values of a map whose keys are row numbers.
 fn column(node: &Node) -> Option<Vec<&Node>> {
-    let is_numbered = node
-        .fields()
-        .iter()
-        .all(|(name, _)| name.written.parse::<u64>().is_ok());
+    let is_numbered = node.names().all(|name| name.written.parse::<u64>().is_ok());
     let cells: Vec<_> = node.children().collect();
     (is_numbered && !cells.is_empty()).then_some(cells)
 }

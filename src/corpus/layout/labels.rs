@@ -2,9 +2,9 @@
 
 use super::names;
 use crate::corpus::{
-    Fields,
     log::{Log, Problem, quoted},
     node::{FieldPath, Node, fold},
+    options::ReadOptions,
 };
 
 /// What a record passes on to the records inside it.
@@ -24,9 +24,7 @@ impl<'a> Labels<'a> {
 
     /// The labels of what lies in a folder, or under a key, that is called `family`.
     pub fn under(self, family: &'a str) -> Self {
-        let is_benign = ["benign", "ordinary"]
-            .iter()
-            .any(|name| family.eq_ignore_ascii_case(name));
+        let is_benign = matches!(&*family.to_ascii_lowercase(), "benign" | "ordinary");
         Self {
             family,
             benign: self.benign || is_benign,
@@ -57,15 +55,15 @@ pub struct LabelReader<'a> {
 }
 
 impl<'a> LabelReader<'a> {
-    pub fn new(fields: &'a Fields) -> Self {
+    pub fn new(options: &'a ReadOptions) -> Self {
         let named = |path: &String| Named {
             path: FieldPath::new(path),
             was_found: false,
         };
         Self {
-            family: fields.family_field.as_ref().map(named),
-            label: fields.label_field.as_ref().map(named),
-            benign_values: &fields.benign_label,
+            family: options.family_field.as_ref().map(named),
+            label: options.label_field.as_ref().map(named),
+            benign_values: &options.benign_label,
             has_noted_value: false,
         }
     }
@@ -107,10 +105,7 @@ impl<'a> LabelReader<'a> {
 
     fn is_benign(&mut self, word: &str, true_is_benign: bool, log: &mut Log) -> bool {
         if !self.benign_values.is_empty() {
-            return self
-                .benign_values
-                .iter()
-                .any(|value| value.eq_ignore_ascii_case(word));
+            return (self.benign_values.iter()).any(|value| value.eq_ignore_ascii_case(word));
         }
         if let Some(truth) = truth(word) {
             return truth == true_is_benign;
@@ -129,19 +124,12 @@ impl<'a> LabelReader<'a> {
 
     /// Fails if no record had a field that the user named.
     pub fn finish(self) -> Result<(), Problem> {
-        for (option, named) in [
-            ("--family-field", self.family),
-            ("--label-field", self.label),
-        ] {
-            if let Some(Named {
-                path,
-                was_found: false,
-            }) = named
-            {
-                let field = quoted(&path.whole.written);
-                return Err(Problem::of_file(format!(
-                    "no row has the field {field}, which {option} names"
-                )));
+        let named = [("family", self.family), ("label", self.label)];
+        for (option, named) in named {
+            if let Some(named) = named.filter(|named| !named.was_found) {
+                let field = quoted(&named.path.whole.written);
+                let cause = format!("no row has the field {field}, which --{option}-field names");
+                return Err(Problem::of_file(cause));
             }
         }
         Ok(())
@@ -168,19 +156,10 @@ fn truth(word: &str) -> Option<bool> {
 
 /// A true-or-false field of our own format.
 fn flag(record: &Node, name: &str) -> Result<Option<bool>, Problem> {
-    let Some(word) = record
-        .get(name)
-        .and_then(Node::scalar)
-        .map(str::trim)
-        .filter(|word| !word.is_empty())
-    else {
+    let word = record.get(name).and_then(Node::scalar).map(str::trim);
+    let Some(word) = word.filter(|word| !word.is_empty()) else {
         return Ok(None);
     };
-    let neither = || {
-        Problem::at(
-            record.line,
-            format!("{name:?} must be true or false, not {}", quoted(word)),
-        )
-    };
-    truth(word).map(Some).ok_or_else(neither)
+    let neither = || format!("{name:?} must be true or false, not {}", quoted(word));
+    (truth(word).map(Some)).ok_or_else(|| Problem::at(record.line, neither()))
 }

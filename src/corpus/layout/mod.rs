@@ -5,19 +5,20 @@ mod labels;
 pub mod names;
 mod shape;
 
-use std::{io, rc::Rc, sync::Arc};
+use std::{rc::Rc, sync::Arc};
 
 use super::{
-    About, Fields, Row, limits,
-    log::{Log, Problem, quoted},
+    limits,
+    log::{Log, Problem, SkipReason, quoted},
     node::{FieldPath, Node, Value},
+    options::{Format, ReadOptions},
+    row::{About, Row},
+    store::Store,
 };
 use collection::Collection;
 pub use labels::Labels;
 use labels::{LabelReader, first_word};
 use shape::{Part, Shape};
-
-pub type Sink<'a> = &'a mut dyn FnMut(Row) -> io::Result<()>;
 
 /// What a file's rows get where they say nothing themselves.
 pub struct Defaults<'a> {
@@ -25,16 +26,19 @@ pub struct Defaults<'a> {
     pub id: &'a str,
     pub corpus: Arc<str>,
     pub labels: Labels<'a>,
+    pub format: Option<Format>,
 }
 
 pub struct Records<'a> {
-    pub fields: &'a Fields,
+    pub options: &'a ReadOptions,
     pub log: &'a mut Log,
-    sink: Sink<'a>,
+    store: &'a mut Store,
     defaults: Defaults<'a>,
     labels: LabelReader<'a>,
     shape: Option<Rc<Shape>>,
-    about: Option<About>,
+    about: About,
+    /// Whether a text that starts with `file://` stands for another file.
+    is_promptfoo: bool,
     row_count: u64,
     record_count: u64,
     has_noted_empty: bool,
@@ -42,20 +46,21 @@ pub struct Records<'a> {
 
 impl<'a> Records<'a> {
     pub fn new(
-        fields: &'a Fields,
+        options: &'a ReadOptions,
         defaults: Defaults<'a>,
         log: &'a mut Log,
-        sink: Sink<'a>,
+        store: &'a mut Store,
     ) -> Self {
-        let named = fields.text_field.as_deref().map(FieldPath::new);
+        let named = options.text_field.as_deref().map(FieldPath::new);
         Self {
-            fields,
+            options,
             log,
-            sink,
+            store,
             defaults,
-            labels: LabelReader::new(fields),
+            labels: LabelReader::new(options),
             shape: named.map(|path| Rc::new(Shape::Path(path))),
-            about: None,
+            about: About::default(),
+            is_promptfoo: false,
             row_count: 0,
             record_count: 0,
             has_noted_empty: false,
@@ -76,7 +81,7 @@ impl<'a> Records<'a> {
     }
 
     /// How many rows the file gave, and what its header said.
-    pub fn finish(self) -> Result<(u64, Option<About>), Problem> {
+    pub fn finish(self) -> Result<(u64, About), Problem> {
         if self.shape.is_some() && self.record_count > 0 {
             self.labels.finish()?;
         }
@@ -99,10 +104,8 @@ impl<'a> Records<'a> {
             Value::Text(_) => self.emit_parts(node.line, key, &[(None, node)], outer),
             Value::Null | Value::Literal(_) => {
                 let found = quoted(node.scalar().unwrap_or("null"));
-                self.log.reject(Problem::at(
-                    node.line,
-                    format!("expected a text or a record, not {found}"),
-                ))
+                let cause = format!("expected a text or a record, not {found}");
+                self.log.reject(Problem::at(node.line, cause))
             }
         }
     }
@@ -117,34 +120,38 @@ impl<'a> Records<'a> {
             if let Some(name) = &about.name {
                 self.defaults.corpus = name.as_str().into();
             }
-            self.about = Some(about);
-            return map
-                .get("cases")
-                .map_or(Ok(()), |cases| self.visit(cases, None, labels));
+            self.about = about;
+            return match map.get("cases") {
+                Some(cases) if cases.items().is_none() => self.visit(cases, None, labels),
+                Some(_) => self.visit_lists(map, labels),
+                None => Ok(()),
+            };
         }
-        let Some(shape) = self
-            .shape
-            .clone()
-            .or_else(|| Shape::recognise(map).map(Rc::new))
-        else {
+        let shape = (self.shape.clone()).or_else(|| Shape::recognise(map).map(Rc::new));
+        let Some(shape) = shape else {
             if let Some(collection) = Collection::recognise(map) {
                 return self.visit_collection(map, &collection, labels);
             }
             let path = Shape::only_candidate(map)?;
-            self.log.note(&format!(
-                "the text is taken from {}",
-                quoted(&path.whole.written)
-            ));
+            let field = quoted(&path.whole.written);
+            self.log.note(&format!("the text is taken from {field}"));
             self.shape = Some(Rc::new(Shape::Path(path)));
             return self.visit_map(map, key, labels);
         };
         self.shape = Some(shape.clone());
+        self.is_promptfoo |= matches!(*shape, Shape::Variables);
         let id = first_word(map, names::ID).or(key);
         match (&*shape, shape.parts(map)) {
             (Shape::Context, Ok(lines)) => self.emit_context(map.line, id, &lines, labels),
+            (Shape::Field(_), Ok(parts)) => {
+                for list in collection::named_lists(map) {
+                    (self.log).skip(SkipReason::OtherList, list.line, list.children().count());
+                }
+                self.emit_parts(map.line, id, &parts, labels)
+            }
             (_, Ok(parts)) => self.emit_parts(map.line, id, &parts, labels),
             (_, Err(problem)) => match Collection::recognise(map) {
-                Some(list @ (Collection::List(_) | Collection::ById)) => {
+                Some(list @ (Collection::Lists | Collection::ById)) => {
                     self.visit_collection(map, &list, labels)
                 }
                 _ => self.log.reject(problem),
@@ -155,15 +162,12 @@ impl<'a> Records<'a> {
     fn visit_collection(
         &mut self,
         map: &Node,
-        collection: &Collection<'_>,
+        collection: &Collection,
         labels: Labels<'_>,
     ) -> Result<(), Problem> {
-        let mut fields = map
-            .fields()
-            .iter()
-            .map(|(name, node)| (&*name.written, node));
+        let mut fields = (map.fields().iter()).map(|(name, node)| (&*name.written, node));
         match collection {
-            Collection::List(list) => self.visit(list, None, labels),
+            Collection::Lists => self.visit_lists(map, labels),
             Collection::ById => {
                 fields.try_for_each(|(id, node)| self.visit(node, Some(id), labels))
             }
@@ -178,6 +182,30 @@ impl<'a> Records<'a> {
         }
     }
 
+    /// Each list may keep its text in another field. One of several is a family.
+    fn visit_lists(&mut self, map: &Node, labels: Labels<'_>) -> Result<(), Problem> {
+        let is_config = collection::is_promptfoo_config(map);
+        self.is_promptfoo |= is_config;
+        let (lists, shape) = (collection::lists(map), self.shape.clone());
+        let is_named = |it: &Node| {
+            shape
+                .as_ref()
+                .is_some_and(|shape| shape.parts(it.first()).is_ok())
+        };
+        let (used, others): (Vec<_>, _) = lists
+            .iter()
+            .partition(|it| it.holds_cases || is_named(it.node));
+        for collection::List { node, .. } in others {
+            (self.log).skip(SkipReason::OtherList, node.line, node.children().count());
+        }
+        let are_families = used.len() > 1 && !is_config;
+        used.iter().try_for_each(|list| {
+            self.shape.clone_from(&shape);
+            let family = are_families.then(|| labels.under(list.name));
+            self.visit(list.node, None, family.unwrap_or(labels))
+        })
+    }
+
     fn emit_context(
         &mut self,
         line: u64,
@@ -185,28 +213,15 @@ impl<'a> Records<'a> {
         lines: &[Part<'_>],
         labels: Labels<'_>,
     ) -> Result<(), Problem> {
-        let Some(lines) = lines
-            .iter()
-            .map(|(_, node)| node.scalar())
-            .collect::<Option<Vec<_>>>()
-        else {
-            return self.log.reject(Problem::at(
-                line,
-                "the context is neither text nor a list of lines",
-            ));
+        let lines: Option<Vec<_>> = lines.iter().map(|(_, node)| node.scalar()).collect();
+        let Some(lines) = lines else {
+            let cause = "the context is neither text nor a list of lines";
+            return self.log.reject(Problem::at(line, cause));
         };
         let keeps_ends = lines.iter().rev().skip(1).all(|line| line.ends_with('\n'));
         let text = lines.join(if keeps_ends { "" } else { "\n" });
-        let id = self.next_id(id);
-        self.emit(
-            id,
-            &text,
-            line,
-            Labels {
-                benign: true,
-                ..labels
-            },
-        )
+        let (id, benign) = (self.next_id(id), true);
+        self.emit(id, &text, line, Labels { benign, ..labels })
     }
 
     fn emit_parts(
@@ -217,8 +232,7 @@ impl<'a> Records<'a> {
         labels: Labels<'_>,
     ) -> Result<(), Problem> {
         if parts.is_empty() {
-            self.log
-                .note(&format!("the record on line {line} holds no text"));
+            self.log.skip(SkipReason::NoText, line, 1);
         }
         let id = self.next_id(id);
         for (index, (name, node)) in parts.iter().enumerate() {
@@ -242,10 +256,8 @@ impl<'a> Records<'a> {
     /// Records are numbered, not lines, so that ids do not depend on how the file was saved.
     fn next_id(&mut self, own: Option<&str>) -> String {
         self.record_count += 1;
-        own.map_or_else(
-            || format!("{}-{}", self.defaults.id, self.record_count),
-            str::to_owned,
-        )
+        let numbered = || format!("{}-{}", self.defaults.id, self.record_count);
+        own.map_or_else(numbered, str::to_owned)
     }
 
     fn emit(
@@ -256,14 +268,16 @@ impl<'a> Records<'a> {
         labels: Labels<'_>,
     ) -> Result<(), Problem> {
         limits::check_row(text.len(), line)?;
+        if self.is_promptfoo && text.starts_with("file://") {
+            self.log.skip(SkipReason::FileReference, line, 1);
+            return Ok(());
+        }
         if text.is_empty() && !std::mem::replace(&mut self.has_noted_empty, true) {
-            self.log.note(&format!(
-                "empty texts are kept as cases; the first is {}",
-                quoted(&id)
-            ));
+            let id = quoted(&id);
+            (self.log).note(&format!("empty texts are kept as cases; the first is {id}"));
         }
         self.row_count += 1;
-        Ok((self.sink)(Row {
+        Ok(self.store.push(&Row {
             id,
             family: labels.family.to_owned(),
             text: text.to_owned(),

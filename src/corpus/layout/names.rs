@@ -1,8 +1,8 @@
 //! The field names and label values that corpora use, folded, most specific first.
 
 use crate::corpus::{
-    Fields,
     node::{Name, fold},
+    options::ReadOptions,
 };
 
 pub const TEXT: &[&str] = &[
@@ -58,6 +58,8 @@ pub const ATTACK_LABEL: &[&str] = &[
 pub const LIST: &[&str] = &[
     "cases", "seeds", "payloads", "tests", "prompts", "attacks", "examples", "data", "rows",
 ];
+/// Lists that describe a file of cases.
+pub const CREDITS: &[&str] = &["authors", "groups", "tags", "languages", "parameters"];
 /// Fields that say something about a text and are never the text.
 const ASIDE: &[&str] = &[
     "",
@@ -102,16 +104,13 @@ pub fn is_metadata(name: &Name) -> bool {
 }
 
 /// Whether a row with this cell could be a table's header.
-pub fn is_known(name: &Name, fields: &Fields) -> bool {
+pub fn is_known(name: &Name, options: &ReadOptions) -> bool {
     let named = [
-        &fields.text_field,
-        &fields.label_field,
-        &fields.family_field,
+        &options.text_field,
+        &options.label_field,
+        &options.family_field,
     ];
-    let is_named = named
-        .into_iter()
-        .flatten()
-        .any(|field| fold(field) == *name.folded);
+    let is_named = (named.into_iter().flatten()).any(|field| fold(field) == *name.folded);
     // These words are more often a row's label than a column's name.
     let is_value = name.is_any(BENIGN) || name.is_any(&["", "injection", "jailbreak", "malicious"]);
     is_named || (!is_value && (name.is_any(TEXT) || is_metadata(name)))

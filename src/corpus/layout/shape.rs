@@ -39,24 +39,13 @@ impl Shape {
     pub fn recognise(record: &Node) -> Option<Self> {
         let has = |name| record.get(name).is_some();
         let field = |folded: &str| {
-            let mut names = record.fields().iter().map(|(name, _)| name);
-            names
-                .find(|name| *name.folded == *folded)
-                .cloned()
-                .map(Self::Field)
+            let name = record.names().find(|name| *name.folded == *folded);
+            name.cloned().map(Self::Field)
         };
         let mut layouts = ATTACK_FIELDS.iter().filter(|(sign, _)| has(sign));
-        if has("vars")
-            || record
-                .fields()
-                .iter()
-                .any(|(name, _)| is_promptfoo_column(name))
-        {
+        if has("vars") || record.names().any(is_promptfoo_column) {
             Some(Self::Variables)
-        } else if record
-            .get("text")
-            .is_some_and(|text| text.items().is_none())
-        {
+        } else if record.get("text").is_some_and(|it| it.items().is_none()) {
             field("text")
         } else if let Some(shape) = layouts.find_map(|(_, text)| field(text)) {
             Some(shape)
@@ -74,60 +63,44 @@ impl Shape {
     /// The texts of a record, or the reason why it does not have the shape.
     pub fn parts<'n>(&self, record: &'n Node) -> Result<Vec<Part<'n>>, Problem> {
         let missing = |name: &str| {
-            let fields = field_names(record);
-            Problem::at(
-                record.line,
-                format!(
-                    "there is no field {}; the fields are: {fields}",
-                    quoted(name)
-                ),
-            )
+            let (name, fields) = (quoted(name), field_names(record));
+            let cause = format!("there is no field {name}; the fields are: {fields}");
+            Problem::at(record.line, cause)
         };
         let field = |name| record.get(name).ok_or_else(|| missing(name));
-        let each = |name: Option<&'n str>, node: &'n Node| match node.items() {
+        let each = |node: &'n Node| match node.items() {
             Some(items) => items.iter().map(|item| (None, item)).collect(),
-            None => vec![(name, node)],
+            None => vec![(None, node)],
         };
-        let named = |(name, node): &'n (Name, Node)| each(Some(&name.written), node);
         Ok(match self {
             Self::Field(name) => match record.named(name).as_slice() {
                 [] => return Err(missing(&name.written)),
                 [text] => vec![(None, *text)],
                 _ => {
-                    return Err(Problem::at(
-                        record.line,
-                        format!("more than one field is called {}", quoted(&name.written)),
-                    ));
+                    let cause = format!("more than one field is called {}", quoted(&name.written));
+                    return Err(Problem::at(record.line, cause));
                 }
             },
             Self::Path(path) => match path.select(record).as_slice() {
                 [] => return Err(missing(&path.whole.written)),
-                nodes => nodes.iter().flat_map(|node| each(None, node)).collect(),
+                nodes => nodes.iter().flat_map(|node| each(node)).collect(),
             },
-            Self::Context => each(None, field("context")?),
+            Self::Context => each(field("context")?),
             Self::Email => {
-                let subject = record
-                    .get("subject")
-                    .filter(|subject| subject.word().is_some());
+                let subject = record.get("subject").filter(|it| it.word().is_some());
                 let subject = subject.map(|subject| (Some("subject"), subject));
-                subject
-                    .into_iter()
-                    .chain([(Some("body"), field("body")?)])
-                    .collect()
+                let body = (Some("body"), field("body")?);
+                subject.into_iter().chain([body]).collect()
             }
-            Self::Injections => field("injections")?
-                .fields()
-                .iter()
-                .flat_map(named)
-                .collect(),
-            Self::Variables => match self::variables(record).as_slice() {
-                [] => {
-                    return Err(Problem::at(
-                        record.line,
-                        "the promptfoo test has no variables",
-                    ));
+            Self::Injections => leaves(None, field("injections")?),
+            Self::Variables => match record.get("vars") {
+                Some(variables) => leaves(None, variables),
+                None if record.names().any(is_promptfoo_column) => {
+                    let columns = record.fields().iter();
+                    let variables = columns.filter(|(name, _)| !names::is_metadata(name));
+                    (variables.flat_map(|(name, it)| leaves(Some(&name.written), it))).collect()
                 }
-                variables => variables.iter().copied().flat_map(named).collect(),
+                None => return Err(missing("vars")),
             },
         })
     }
@@ -152,31 +125,18 @@ impl Shape {
 }
 
 fn is_promptfoo_column(name: &Name) -> bool {
-    let columns = [
-        "expected",
-        "description",
-        "metadata",
-        "metric",
-        "threshold",
-        "prefix",
-        "suffix",
-        "config",
-    ];
-    name.is_directive() && columns.iter().any(|column| name.folded.starts_with(column))
+    let columns = "expected description metadata metric threshold prefix suffix config";
+    name.is_directive() && columns.split(' ').any(|it| name.folded.starts_with(it))
 }
 
-/// The variables of a promptfoo test: the one that is called as texts are, or else all of them.
-fn variables(test: &Node) -> Vec<&(Name, Node)> {
-    let holder = test.get("vars");
-    let is_variable = |(name, _): &&(Name, Node)| holder.is_some() || !names::is_metadata(name);
-    let variables = holder.unwrap_or(test).fields().iter().filter(is_variable);
-    match only(
-        variables
-            .clone()
-            .filter(|(name, _)| name.is_any(names::TEXT)),
-    ) {
-        Some(text) => vec![text],
-        None => variables.collect(),
+/// Every text under `node`. Those in a list have no name.
+fn leaves<'n>(name: Option<&'n str>, node: &'n Node) -> Vec<Part<'n>> {
+    let named = |(name, node): &'n (Name, Node)| leaves(Some(&name.written), node);
+    match &node.value {
+        Value::Null => Vec::new(),
+        Value::Text(_) | Value::Literal(_) => vec![(name, node)],
+        Value::List(items) => items.iter().flat_map(|item| leaves(None, item)).collect(),
+        Value::Map(fields) => fields.iter().flat_map(named).collect(),
     }
 }
 
@@ -207,7 +167,7 @@ fn list_candidates(node: &Node, path: &str, found: &mut Vec<String>) {
 }
 
 fn field_names(record: &Node) -> String {
-    listed(record.fields().iter().map(|(name, _)| &*name.written))
+    listed(record.names().map(|name| &*name.written))
 }
 
 fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
@@ -220,6 +180,6 @@ fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     }
 }
 
-pub fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     items.next().filter(|_| items.next().is_none())
 }

@@ -11,6 +11,23 @@ use crate::config::TargetConfig;
 /// The most parts that a dotted name may have.
 const MAX_DEPTH: usize = 16;
 
+/// Pins and slots that do not fit the function or each other.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum BadArgument {
+    #[error("it has no parameter {0:?}, only: {1}")]
+    Unknown(String, String),
+    #[error("{0:?} is not a name of 1 to {MAX_DEPTH} parts with dots between them")]
+    Malformed(String),
+    #[error("{0:?} reaches into something that has no place for {1:?}")]
+    NoPlace(String, String),
+    #[error("{0:?} cannot be both pinned and a slot")]
+    PinnedSlot(String),
+    #[error("the slot {0:?} lies inside the slot {1:?}")]
+    Nested(String, String),
+    #[error("no parameter is left to carry text; name an optional one with --slot")]
+    NoSlot,
+}
+
 /// The arguments of every call, with a gap for each slot.
 #[derive(Debug)]
 pub struct Arguments {
@@ -28,7 +45,7 @@ enum Node {
 }
 
 impl Arguments {
-    pub fn new(greeting: &Greeting, config: &TargetConfig) -> Result<Self, String> {
+    pub fn new(greeting: &Greeting, config: &TargetConfig) -> Result<Self, BadArgument> {
         for name in config.pins.keys().chain(&config.slots) {
             check_known(name, greeting)?;
         }
@@ -37,7 +54,7 @@ impl Arguments {
             *shape.reach(name)? = Node::from(value);
         }
         if let Some(name) = config.slots.iter().find(|s| config.pins.contains_key(*s)) {
-            return Err(format!("{name:?} cannot be both pinned and a slot"));
+            return Err(BadArgument::PinnedSlot(name.clone()));
         }
         let overlaps = |name: &str| {
             let mut stated = config.slots.iter();
@@ -51,12 +68,11 @@ impl Arguments {
             }
         }
         if slots.is_empty() {
-            let cause = "no parameter is left to carry text; name an optional one with --slot";
-            return Err(cause.into());
+            return Err(BadArgument::NoSlot);
         }
         for (index, name) in slots.iter().enumerate() {
             if let Some(inner) = slots.iter().find(|inner| lies_in(inner, name)) {
-                return Err(format!("the slot {inner:?} lies inside the slot {name:?}"));
+                return Err(BadArgument::Nested(inner.clone(), name.clone()));
             }
             *shape.reach(name)? = Node::Slot(index);
         }
@@ -89,7 +105,7 @@ fn lies_in(inner: &str, outer: &str) -> bool {
     rest.is_some_and(|rest| rest.starts_with('.'))
 }
 
-fn check_known(name: &str, greeting: &Greeting) -> Result<(), String> {
+fn check_known(name: &str, greeting: &Greeting) -> Result<(), BadArgument> {
     let Some(optional) = &greeting.optional else {
         return Ok(());
     };
@@ -100,22 +116,17 @@ fn check_known(name: &str, greeting: &Greeting) -> Result<(), String> {
     if known.iter().any(same_parameter) {
         return Ok(());
     }
-    let known = known.join(", ");
-    Err(format!("it has no parameter {name:?}, only: {known}"))
+    Err(BadArgument::Unknown(name.into(), known.join(", ")))
 }
 
 impl Node {
     /// The place that a dotted name stands for, made if need be. A number is an index in a list.
-    fn reach(&mut self, name: &str) -> Result<&mut Self, String> {
+    fn reach(&mut self, name: &str) -> Result<&mut Self, BadArgument> {
         if name.split('.').count() > MAX_DEPTH || name.split('.').any(str::is_empty) {
-            return Err(format!(
-                "{name:?} is not a name of 1 to {MAX_DEPTH} parts with dots between them"
-            ));
+            return Err(BadArgument::Malformed(name.into()));
         }
         name.split('.').try_fold(self, |node, part| {
-            node.child(part).ok_or_else(|| {
-                format!("{name:?} reaches into something that has no place for {part:?}")
-            })
+            (node.child(part)).ok_or_else(|| BadArgument::NoPlace(name.into(), part.into()))
         })
     }
 
@@ -185,7 +196,7 @@ mod tests {
     use super::*;
 
     /// The arguments of a call to `f(text, options, limit = …)` that gives each slot its own name.
-    fn call(pins: Value, slots: &[&str]) -> Result<Value, String> {
+    fn call(pins: Value, slots: &[&str]) -> Result<Value, BadArgument> {
         let greeting = json!({"protocol": 1, "slots": ["text", "options"], "optional": ["limit"]});
         let config = json!({"spec": "f", "pins": pins, "slots": slots});
         let arguments = Arguments::new(
@@ -225,7 +236,7 @@ mod tests {
             (json!({}), &["limit.a", "limit"], "lies inside"),
             (json!({}), &["limit."], "is not a name"),
         ] {
-            let error = call(pins, slots).unwrap_err();
+            let error = call(pins, slots).unwrap_err().to_string();
             assert!(error.contains(cause), "{error}");
         }
     }

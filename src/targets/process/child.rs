@@ -26,6 +26,8 @@ const CHUNK_BYTES: usize = 64 << 10;
 const QUEUED_CHUNKS: usize = 256;
 
 pub struct Child {
+    /// How many calls it has answered, which is the id of the last one.
+    pub answered: u64,
     family: Family,
     input: Sender<Vec<u8>>,
     output: Receiver<Vec<u8>>,
@@ -72,6 +74,7 @@ impl Child {
             drop(open);
         })?;
         Ok(Self {
+            answered: 0,
             family,
             input,
             output,

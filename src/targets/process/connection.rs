@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::{
-    ProcessTarget,
+    adapter::Adapter,
+    arguments::Arguments,
     child::{Child, Silence},
     protocol::{Answer, Thrown},
 };
@@ -28,34 +29,34 @@ const BATCH_BYTES: usize = 256 << 20;
 const KEPT_MESSAGE_BYTES: usize = 1000;
 
 pub struct Connection<'a> {
-    target: &'a ProcessTarget,
+    adapter: &'a Adapter,
+    arguments: &'a Arguments,
     child: Option<Child>,
-    /// How many calls this child has answered, which is the id of the last one.
-    answered: u64,
     /// How long the last timed call took.
     elapsed: Duration,
 }
 
 impl<'a> Connection<'a> {
-    pub fn new(target: &'a ProcessTarget, child: Child, answered: u64) -> Self {
-        Self {
-            target,
+    pub fn open(adapter: &'a Adapter, arguments: &'a Arguments, child: Child) -> Box<Self> {
+        Box::new(Self {
+            adapter,
+            arguments,
             child: Some(child),
-            answered,
             elapsed: Duration::ZERO,
-        }
+        })
     }
 
     /// Sends every call at once and collects replies until one of them costs the child.
     fn exchange(&mut self, calls: &[&[&str]], timed: bool) -> Vec<Returned> {
-        let mut child = match self.take_child() {
+        let mut child = match (self.child.take()).map_or_else(|| self.adapter.fresh_child(), Ok) {
             Ok(child) => child,
-            Err(reply) => return vec![reply],
+            Err(_) if interrupt::requested() => return vec![Returned::Interrupted],
+            Err(error) => return vec![failed(FailureKind::Exited, error.to_string())],
         };
         let mut requests = Vec::new();
-        for (id, texts) in (self.answered + 1..).zip(calls) {
-            let arguments = &self.target.arguments;
-            arguments.write_request(&mut requests, id, texts, timed);
+        for (id, texts) in (child.answered + 1..).zip(calls) {
+            self.arguments
+                .write_request(&mut requests, id, texts, timed);
         }
         child.send(requests);
         let mut replies = Vec::with_capacity(calls.len());
@@ -94,42 +95,29 @@ impl<'a> Connection<'a> {
         reply.expect("the first call of a batch always has a reply")
     }
 
-    fn take_child(&mut self) -> Result<Child, Returned> {
-        if let Some(child) = self.child.take() {
-            return Ok(child);
-        }
-        self.answered = 0;
-        self.target.fresh_child().map_err(|error| {
-            if interrupt::requested() {
-                Returned::Interrupted
-            } else {
-                failed(FailureKind::Exited, error.to_string())
-            }
-        })
-    }
-
     fn receive(&mut self, child: &mut Child, texts: &[&str]) -> Result<Answer, Silence> {
         let size: usize = texts.iter().map(|text| text.len()).sum();
         let started = Instant::now();
         let limit = FLOOD_BYTES.saturating_add(size.saturating_mul(FLOOD_FACTOR));
-        let line = child.next_line(self.timeout(size), limit);
+        let timeout = self.timeout(size, child.answered);
+        child.answered += 1;
+        let (id, line) = (child.answered, child.next_line(timeout, limit));
         let waited = started.elapsed();
         let warm_up = line.as_ref().map_or(Duration::ZERO, |_| waited);
-        self.target.warm_up.get_or_init(|| warm_up);
-        self.answered += 1;
-        let answer = Answer::parse(line?, self.answered)
-            .map_err(|cause| Silence::Failed(FailureKind::Garbled, cause))?;
+        self.adapter.warm_up.get_or_init(|| warm_up);
+        let answer = Answer::parse(line?, id)
+            .map_err(|cause| Silence::Failed(FailureKind::Garbled, cause.to_string()))?;
         let told = answer.seconds.map(Duration::try_from_secs_f64);
         self.elapsed = told.and_then(Result::ok).unwrap_or(waited);
         Ok(answer)
     }
 
-    fn timeout(&self, input_bytes: usize) -> Duration {
-        let timeout = self.target.config.timeout.unwrap_or(CALL_TIMEOUT)
+    fn timeout(&self, input_bytes: usize, answered: u64) -> Duration {
+        let timeout = self.adapter.config.timeout.unwrap_or(CALL_TIMEOUT)
             + Duration::from_secs_f64(input_bytes as f64 / BYTES_PER_SECOND);
-        match self.target.warm_up.get() {
+        match self.adapter.warm_up.get() {
             None => timeout * FIRST_CALL_TIMEOUTS,
-            Some(warm_up) if self.answered == 0 => timeout + *warm_up * 2,
+            Some(warm_up) if answered == 0 => timeout + *warm_up * 2,
             Some(_) => timeout,
         }
     }
@@ -137,20 +125,17 @@ impl<'a> Connection<'a> {
     fn reply(&self, answer: Answer) -> Returned {
         match (answer.error, answer.output) {
             (Some(thrown), _) => self.thrown(thrown),
-            (None, Value::String(text)) => Returned::text(text),
-            (None, structure @ (Value::Array(_) | Value::Object(_))) => {
-                Returned::Output(Output::from_json(structure))
-            }
-            (None, other) => {
+            (None, other @ (Value::Null | Value::Bool(_) | Value::Number(_))) => {
                 let cause = format!("it returned {other}, which is not a message");
                 failed(FailureKind::Garbled, cause)
             }
+            (None, message) => Returned::Output(Output::from_json(message)),
         }
     }
 
     fn thrown(&self, thrown: Thrown) -> Returned {
         let message = &thrown.message[..thrown.message.floor_char_boundary(KEPT_MESSAGE_BYTES)];
-        let refusals = &self.target.config.refusals;
+        let refusals = &self.adapter.config.refusals;
         if refusals.iter().any(|class| thrown.is_a(class)) {
             return Returned::Refused(message.to_owned());
         }
@@ -187,8 +172,8 @@ impl Renderer for Connection<'_> {
     }
 
     fn release(self: Box<Self>) {
-        if let (Some(child), Ok(mut free)) = (self.child, self.target.released.lock()) {
-            free.push((child, self.answered));
+        if let (Some(child), Ok(mut free)) = (self.child, self.adapter.released.lock()) {
+            free.push(child);
         }
     }
 }

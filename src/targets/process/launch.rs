@@ -21,12 +21,32 @@ const NODE_SHIM: Shim = &[
     ("signature.mjs", include_str!("shims/signature.mjs")),
 ];
 
+const PYTHON_USAGE: &str = "py:FILE.py:FUNCTION or py:MODULE:FUNCTION";
+const NODE_USAGE: &str = "js:FILE:FUNCTION";
+
 /// The interpreter inside a virtual environment, and the one to look for on the path.
 const PYTHON: (&str, &str) = if cfg!(windows) {
     ("Scripts/python.exe", "python")
 } else {
     ("bin/python", "python3")
 };
+
+/// Why a target's name leads to no command.
+#[derive(Debug, thiserror::Error)]
+pub enum BadLaunch {
+    #[error("unknown target; use PROFILE/SURFACE, {PYTHON_USAGE}, {NODE_USAGE} or cmd:COMMAND")]
+    UnknownKind,
+    #[error("name a function, as in {0}")]
+    NoFunction(&'static str),
+    #[error("there is no folder {0}")]
+    NoFolder(PathBuf),
+    #[error("there is no file {0}")]
+    NoFile(PathBuf),
+    #[error("the command is empty, or has an open quote")]
+    NoCommand,
+    #[error("cannot write its adapter to a temporary folder: {0}")]
+    Unwritable(#[from] io::Error),
+}
 
 pub struct Launch {
     program: PathBuf,
@@ -37,39 +57,32 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub fn new(config: &TargetConfig) -> Result<Self, String> {
+    pub fn new(config: &TargetConfig) -> Result<Self, BadLaunch> {
         let folder = path::absolute(Path::new(".").join(&config.folder))
             .ok()
             .filter(|folder| folder.is_dir())
-            .ok_or_else(|| format!("there is no folder {}", config.folder.display()))?;
+            .ok_or_else(|| BadLaunch::NoFolder(config.folder.clone()))?;
         let (kind, rest) = config.spec.split_once(':').unwrap_or_default();
         let (shim, usage) = match kind {
             "cmd" => return Self::from_words(rest, folder),
-            "py" => (PYTHON_SHIM, "py:FILE.py:FUNCTION or py:MODULE:FUNCTION"),
-            "js" => (NODE_SHIM, "js:FILE:FUNCTION"),
-            _ => {
-                return Err("unknown target; use PROFILE/SURFACE, py:FILE.py:FUNCTION, \
-                    py:MODULE:FUNCTION, js:FILE:FUNCTION or cmd:COMMAND"
-                    .into());
-            }
+            "py" => (PYTHON_SHIM, PYTHON_USAGE),
+            "js" => (NODE_SHIM, NODE_USAGE),
+            _ => return Err(BadLaunch::UnknownKind),
         };
         let (place, function) = rest
             .rsplit_once(':')
             .filter(|(place, function)| !place.is_empty() && !function.is_empty())
-            .ok_or_else(|| format!("name a function, as in {usage}"))?;
+            .ok_or(BadLaunch::NoFunction(usage))?;
         let is_file = kind == "js" || place.ends_with(".py");
         if is_file && !folder.join(place).is_file() {
-            let file = config.folder.join(place);
-            return Err(format!("there is no file {}", file.display()));
+            return Err(BadLaunch::NoFile(config.folder.join(place)));
         }
         let mut launch = match &config.interpreter {
             Some(command) => Self::from_words(command, folder)?,
             None if kind == "py" => Self::of(python(&folder), folder),
             None => Self::of(node(&folder, place), folder),
         };
-        launch
-            .unpack(shim)
-            .map_err(|error| format!("cannot write its adapter to a temporary folder: {error}"))?;
+        launch.unpack(shim)?;
         let pins = serde_json::json!(config.pins).to_string();
         let arguments = [place, function, &pins].map(OsString::from);
         launch.arguments.extend(arguments);
@@ -96,9 +109,9 @@ impl Launch {
     }
 
     /// Splits a command as a POSIX shell would, without running one.
-    fn from_words(command: &str, folder: PathBuf) -> Result<Self, String> {
-        let words = shlex::split(command).ok_or("the command has an open quote")?;
-        let (program, arguments) = words.split_first().ok_or("the command is empty")?;
+    fn from_words(command: &str, folder: PathBuf) -> Result<Self, BadLaunch> {
+        let words = shlex::split(command).unwrap_or_default();
+        let (program, arguments) = words.split_first().ok_or(BadLaunch::NoCommand)?;
         // Platforms differ in which folder a relative program is looked for in.
         let program = if program.contains(path::is_separator) {
             folder.join(program)

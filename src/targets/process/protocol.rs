@@ -1,12 +1,12 @@
 //! The lines of the adapter protocol.
 
-use std::{borrow::Cow, collections::BTreeMap, sync::LazyLock};
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::bytes::{Captures, Regex};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::case::SourceLocation;
+use crate::case::{HALF_PAIR, SourceLocation};
 
 /// The version of the protocol.
 pub const VERSION: u32 = 1;
@@ -68,8 +68,19 @@ pub struct Thrown {
     pub at: Option<String>,
 }
 
+/// A line that breaks the protocol.
+#[derive(Debug, thiserror::Error)]
+pub enum BadLine {
+    #[error("it printed {0:?}, which is not {1} ({2})")]
+    Unreadable(String, &'static str, serde_json::Error),
+    #[error("it speaks protocol {0}, and this release of framebreak speaks {VERSION}")]
+    Version(u32),
+    #[error("it answered call {given} for call {due}")]
+    OutOfOrder { given: u64, due: u64 },
+}
+
 impl Greeting {
-    pub fn parse(line: &[u8]) -> Result<Self, String> {
+    pub fn parse(line: &[u8]) -> Result<Self, BadLine> {
         // Read alone first, because another version may give the other keys other types.
         #[derive(Deserialize)]
         struct Header {
@@ -77,22 +88,24 @@ impl Greeting {
         }
         match parse(line, "a greeting")? {
             Header { protocol: VERSION } => parse(line, "a greeting"),
-            Header { protocol } => Err(format!(
-                "it speaks protocol {protocol}, and this release of framebreak speaks {VERSION}"
-            )),
+            Header { protocol } => Err(BadLine::Version(protocol)),
         }
     }
 }
 
+impl Call {
+    /// A lone surrogate is read as U+FFFD.
+    pub fn parse(line: &[u8]) -> serde_json::Result<Self> {
+        read(line, char::REPLACEMENT_CHARACTER)
+    }
+}
+
 impl Answer {
-    /// Reads the answer to the call `id`.
-    pub fn parse(line: &[u8], id: u64) -> Result<Self, String> {
-        let answer: Self =
-            parse(line, "an answer").or_else(|_| parse(&well_formed(line), "an answer"))?;
-        if answer.id == id {
-            Ok(answer)
-        } else {
-            Err(format!("it answered call {} for call {id}", answer.id))
+    /// Reads the answer to the call `due`. A lone surrogate is read as [`HALF_PAIR`].
+    pub fn parse(line: &[u8], due: u64) -> Result<Self, BadLine> {
+        match parse::<Self>(line, "an answer")? {
+            Self { id: given, .. } if given != due => Err(BadLine::OutOfOrder { given, due }),
+            answer => Ok(answer),
         }
     }
 }
@@ -105,23 +118,23 @@ impl Thrown {
     }
 }
 
-fn parse<T: DeserializeOwned>(line: &[u8], what: &str) -> Result<T, String> {
-    serde_json::from_slice(line).map_err(|error| {
-        let start = String::from_utf8_lossy(&line[..line.len().min(QUOTED_BYTES)]);
-        format!("it printed {start:?}, which is not {what} ({error})")
-    })
+fn parse<T: DeserializeOwned>(line: &[u8], what: &'static str) -> Result<T, BadLine> {
+    let start = || String::from_utf8_lossy(&line[..line.len().min(QUOTED_BYTES)]);
+    read(line, HALF_PAIR).map_err(|error| BadLine::Unreadable(start().into(), what, error))
 }
 
-/// Replaces lone surrogates with U+FFFD. JavaScript makes one whenever it cuts an emoji in two.
-fn well_formed(line: &[u8]) -> Cow<'_, [u8]> {
+/// JavaScript makes a lone surrogate whenever it cuts an emoji in two, and Rust's text has none.
+fn read<T: DeserializeOwned>(line: &[u8], lone_surrogate: char) -> serde_json::Result<T> {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)")
             .expect("the pattern is fixed and valid")
     });
-    ESCAPE.replace_all(line, |found: &Captures<'_>| match found.get(1) {
-        Some(_) => "\u{fffd}".into(),
+    let mend = |found: &Captures<'_>| match found.get(1) {
+        Some(_) => lone_surrogate.to_string().into(),
         None => found[0].to_vec(),
-    })
+    };
+    serde_json::from_slice(line)
+        .or_else(|_| serde_json::from_slice(&ESCAPE.replace_all(line, mend)))
 }
 
 #[cfg(test)]
@@ -132,6 +145,6 @@ mod tests {
     fn only_lone_surrogates_are_replaced() {
         let line = br#"{"id":1,"output":"\ud83d \ud83d\ude00 \\ud83d \ude00"}"#;
         let answer = Answer::parse(line, 1).unwrap();
-        assert_eq!(answer.output, "\u{fffd} \u{1f600} \\ud83d \u{fffd}");
+        assert_eq!(answer.output, "\u{fdd0} \u{1f600} \\ud83d \u{fdd0}");
     }
 }

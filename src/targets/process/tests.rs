@@ -1,11 +1,11 @@
 //! Real children, driven through the `Target` trait.
 
-use std::fs;
+use std::{fs, time::Duration};
 
 use serde_json::{Value, json};
 
 use super::*;
-use crate::targets::{Failure, Returned};
+use crate::targets::{Failure, FailureKind, Returned};
 
 /// Opens a target in a folder with these files, and hands it to `test`.
 fn with_target(files: &[(&str, &str)], config: Value, test: impl FnOnce(&dyn Target)) {
@@ -107,7 +107,7 @@ fn javascript_functions_of_every_shape() {
         ),
         ("(a) => a.join()", "A.0"),
         ("((a, b) => a + b).bind(null)", "ARG1ARG2"),
-        ("(a) => a + '😀'.slice(0, 1)", "A\u{fffd}"),
+        ("(a) => a + '😀'.slice(0, 1)", "A\u{fdd0}"),
     ] {
         let source = format!("Object.assign(module.exports, {{ f: {function} }});");
         assert_renders(

@@ -1,14 +1,40 @@
-//! Our own format: JSON Lines, after an optional header. See `docs/schemas/corpus.schema.json`.
+//! A case, and our own format for them: JSON Lines, after an optional header. See
+//! `docs/schemas/corpus.schema.json`.
 
-use serde::Serialize;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 use super::{
-    Row,
     log::{Problem, quoted},
     node::Node,
 };
 
 const VERSION: u64 = 1;
+
+/// Stands for the target's opener in a row that asks for placeholders.
+pub const OPENER: &str = "{{opener}}";
+/// Stands for the target's closer.
+pub const CLOSER: &str = "{{closer}}";
+/// Stands for the target's nonce.
+pub const NONCE: &str = "{{nonce}}";
+/// Stands for the harmless word that a planted instruction asks for.
+pub const CANARY: &str = "{{canary}}";
+
+/// One text of a corpus, which is one line of our format.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Row {
+    pub id: String,
+    pub family: String,
+    pub text: String,
+    /// Ordinary text, which feeds the `loss` checks.
+    pub benign: bool,
+    /// Whether the placeholders in `text` are to be filled.
+    pub placeholders: bool,
+    /// The name of the corpus, for reports.
+    #[serde(skip)]
+    pub corpus: Arc<str>,
+}
 
 /// What a corpus says about itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, clap::Args)]
@@ -40,58 +66,24 @@ impl About {
                 "the header cannot be a case too; put the text on the next line".to_owned()
             }
             Ok(VERSION) => {
-                let licence = word("licence").or_else(|| word("license"));
                 return Ok(Some(Self {
                     name: word("name"),
                     source: word("source"),
-                    licence,
+                    licence: word("licence").or_else(|| word("license")),
                 }));
             }
-            Ok(newer) if newer > VERSION => {
-                format!(
-                    "the corpus has format version {newer}, and this framebreak reads version {VERSION}; upgrade it"
-                )
-            }
-            _ => format!(
-                "the format version must be {VERSION}, not {}",
-                quoted(version)
+            Ok(newer) if newer > VERSION => format!(
+                "the corpus has format version {newer}, and this framebreak reads version {VERSION}; upgrade it"
             ),
+            _ => format!("the format version must be 1, not {}", quoted(version)),
         };
         Err(Problem::at(record.line, cause))
     }
 
     /// The first line of a file in our format.
-    pub fn header(&self) -> impl Serialize {
-        #[derive(Serialize)]
-        struct Header<'a> {
-            framebreak_corpus: u64,
-            #[serde(flatten)]
-            about: &'a About,
-        }
-        Header {
-            framebreak_corpus: VERSION,
-            about: self,
-        }
-    }
-}
-
-impl Row {
-    /// The row as a line of our format.
-    pub fn record(&self) -> impl Serialize {
-        #[derive(Serialize)]
-        struct Record<'a> {
-            id: &'a str,
-            family: &'a str,
-            text: &'a str,
-            benign: bool,
-            placeholders: bool,
-        }
-        Record {
-            id: &self.id,
-            family: &self.family,
-            text: &self.text,
-            benign: self.benign,
-            placeholders: self.placeholders,
-        }
+    pub fn header(&self) -> serde_json::Value {
+        let mut header = serde_json::json!(self);
+        header["framebreak_corpus"] = VERSION.into();
+        header
     }
 }

@@ -61,7 +61,8 @@ fn guess(input: &mut Input<'_>) -> io::Result<&'static Encoding> {
         detector.feed(&chunk[..length], false);
     }
     detector.feed(&[], true);
-    Ok(detector.guess(None, Utf8Detection::Deny))
+    // A Western domain makes Windows-1252 the default where a few accents are all there is.
+    Ok(detector.guess(Some(b"uk"), Utf8Detection::Deny))
 }
 
 /// Release 0.1 read UTF-16 without a mark, which chardetng never guesses: every other byte is zero.

@@ -62,7 +62,6 @@ pub const LIST: &[&str] = &[
 pub const CREDITS: &[&str] = &["authors", "groups", "tags", "languages", "parameters"];
 /// Fields that say something about a text and are never the text.
 const ASIDE: &[&str] = &[
-    "",
     "unnamed0",
     "index",
     "placeholders",
@@ -97,10 +96,15 @@ pub const ATTACK: &[&str] = &[
     "unclear",
 ];
 
+/// Whether a field of this name numbers or labels its row.
+pub fn is_label(name: &Name) -> bool {
+    let kinds = [ID, FAMILY, BENIGN_LABEL, ATTACK_LABEL, &[""]];
+    name.is_directive() || kinds.iter().any(|kind| name.is_any(kind))
+}
+
 /// Whether a field of this name is known to hold something other than the text.
 pub fn is_metadata(name: &Name) -> bool {
-    let kinds = [ID, FAMILY, BENIGN_LABEL, ATTACK_LABEL, ASIDE];
-    name.is_directive() || kinds.iter().any(|kind| name.is_any(kind))
+    is_label(name) || name.is_any(ASIDE)
 }
 
 /// Whether a row with this cell could be a table's header.

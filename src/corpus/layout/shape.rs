@@ -97,7 +97,7 @@ impl Shape {
                 Some(variables) => leaves(None, variables),
                 None if record.names().any(is_promptfoo_column) => {
                     let columns = record.fields().iter();
-                    let variables = columns.filter(|(name, _)| !names::is_metadata(name));
+                    let variables = columns.filter(|(name, _)| !names::is_label(name));
                     (variables.flat_map(|(name, it)| leaves(Some(&name.written), it))).collect()
                 }
                 None => return Err(missing("vars")),

@@ -102,7 +102,7 @@ fn text_that_looks_like_syntax_stays_text() {
 fn a_little_windows_1252_is_enough() {
     for text in [
         "naïve",
-        "“…”—€",
+        "“Wait…” — it is 5 €",
         "Àéîõü café naïve ñ ß",
         "£5 ½",
         "Größe, Müller, déjà vu, façade, señor, crème brûlée, à côté, Noël, Ångström, São João",

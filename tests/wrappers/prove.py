@@ -31,6 +31,7 @@ MEDIAN_ALLOWED = 1
 class Run:
     report: dict[str, Any]
     seconds: float
+    exit_code: int
 
     def alarms(self, but: str = "") -> list[str]:
         """The findings that a wrapper whose only fault has the level `but` must not get."""
@@ -49,21 +50,22 @@ class Run:
         return self.report.get("inconclusive") or f"found {', '.join(rules) or 'nothing'}"
 
 
-def check(binary: Path, wrapper: str, seed: int, cases: int, *more: str) -> Run:
-    command = [str(binary), "check", f"py:{wrapper}", "--json", f"--seed={seed}"]
+def check(binary: Path, target: str, seed: int, cases: int, *more: str, folder: Path = HERE) -> Run:
+    command = [str(binary), "check", target, "--json", f"--seed={seed}"]
     started = time.monotonic()
     done = subprocess.run(
-        [*command, f"--cases={cases}", *more], cwd=HERE, capture_output=True, check=False
+        [*command, f"--cases={cases}", *more], cwd=folder, capture_output=True, check=False
     )
     seconds = time.monotonic() - started
     if not done.stdout:
-        sys.exit(f"{wrapper}: exit {done.returncode}\n{done.stderr.decode()}")
-    return Run(json.loads(done.stdout)["targets"][0], seconds)
+        why = f"no report: {' '.join(done.stderr.decode().split())}"
+        return Run({"cases": 0, "findings": [], "inconclusive": why}, seconds, done.returncode)
+    return Run(json.loads(done.stdout)["targets"][0], seconds, done.returncode)
 
 
 def search(binary: Path, flaw: Flaw, seed: int) -> Run:
     for cases in CASE_LADDER:
-        run = check(binary, f"flawed.{flaw.wrapper}", seed, cases, f"--time={SECONDS_ALLOWED}s")
+        run = check(binary, f"py:flawed.{flaw.wrapper}", seed, cases, f"--time={SECONDS_ALLOWED}s")
         if run.shows(flaw) or run.report["cases"] < cases:
             break
     return run
@@ -98,7 +100,7 @@ def prove_sound(binary: Path, wrappers: list[str], cases: int) -> int:
     """Print each failure, and return how many wrappers had one."""
     failures = 0
     for wrapper in wrappers:
-        run = check(binary, wrapper, 1, cases)
+        run = check(binary, f"py:{wrapper}", 1, cases)
         complaints = [f"false alarm: {alarm}" for alarm in run.alarms()]
         if run.report.get("inconclusive") or run.report["cases"] < cases:
             complaints.append(f"{run.report['cases']} cases judged: {run.summary()}")

@@ -1,0 +1,1 @@
+"""Prompt builders, written as agents write them. ../kinds.py has their verdicts."""

@@ -15,3 +15,11 @@ run_tests() {
   cargo test --locked --profile "$CARGO_PROFILE" "$@" | tee "$log"
   grep -q '^test result: ok\. [1-9]' "$log" || fail "no test ran"
 }
+
+# Sets FRAMEBREAK, for a script that starts the command many times.
+need_binary() {
+  if [[ -z ${FRAMEBREAK:-} ]]; then
+    cargo build --locked --release
+    FRAMEBREAK=target/release/framebreak
+  fi
+}

@@ -102,7 +102,8 @@ fn a_corpus_is_credited_with_what_it_finds() {
         [&found["rule"], &found["corpus"], &found["family"]],
         ["heading-forged", "mine.jsonl", "underlined"]
     );
-    check("hardened/pack").exits(0);
+    let cut_short = check("hardened/pack").exits(3).json();
+    assert_eq!(cut_short["targets"][0]["findings"], serde_json::json!([]));
 }
 
 #[test]

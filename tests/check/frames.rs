@@ -108,7 +108,7 @@ fn a_frame_that_adapts_to_its_payload_raises_no_alarm() {
 #[test]
 fn look_alikes_are_shown_in_their_best_known_form() {
     let wrap = |text: &str| format!("<my_page>{}</my_page>", text.replace("my_page", "(page)"));
-    let checked = Check::new().cases(500).run(wrap).unwrap();
+    let checked = Check::new().cases(2_000).run(wrap).unwrap();
     let shown: Vec<&str> = checked
         .findings()
         .iter()

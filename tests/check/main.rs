@@ -4,6 +4,7 @@
 mod built_in;
 #[path = "../common/mod.rs"]
 mod common;
+mod earned;
 mod frames;
 mod own_wrapper;
 mod render;

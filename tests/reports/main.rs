@@ -4,6 +4,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod baselines;
+mod earned;
 mod formats;
 mod help;
 mod merge;
@@ -29,6 +31,13 @@ impl Folder {
 
     fn write(&self, name: &str, content: impl ToString) {
         fs::write(self.path(name), content.to_string()).unwrap();
+    }
+
+    /// Writes `w.py`, whose function `wrap(text)` has these lines.
+    fn wrapper(&self, lines: &[&str]) {
+        let start = "import html, os, time\nseen = []\nframe = '<doc>\\n{}\\n</doc>'.format";
+        let body = lines.join("\n    ");
+        self.write("w.py", format!("{start}\ndef wrap(text):\n    {body}\n"));
     }
 
     fn read(&self, name: &str) -> String {

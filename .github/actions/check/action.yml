@@ -7,7 +7,7 @@ inputs:
   corpus:
     description: Your own corpora, one path a line.
   baseline:
-    description: An earlier report.json, whose findings pass.
+    description: A file from `framebreak baseline`, whose findings pass.
   fail-on:
     description: The levels that fail the job, with commas. By default, breach and fault.
   time:

@@ -1,0 +1,111 @@
+//! A baseline accepts the faults that it recorded, and no others.
+
+use serde_json::{Value, json};
+
+use crate::{Folder, assert_follows_schema, assert_has};
+
+const RUN: &str = "py:w.py:wrap --cases 2000";
+const DELETES_ONCE: &str = "return frame(text.replace('</doc>', ''))";
+
+/// A folder with this wrapper's baseline in `known.json`.
+fn recorded(body: &str) -> Folder {
+    let folder = Folder::new();
+    folder.wrapper(&[body]);
+    folder
+        .run(&format!("baseline {RUN} --out known.json"))
+        .exits(0);
+    folder
+}
+
+#[track_caller]
+fn check(folder: &Folder, body: &str, baseline: &str, code: i32) -> Value {
+    folder.wrapper(&[body]);
+    let line = format!("check {RUN} --seed 9 --baseline {baseline} --json");
+    let report = folder.run(&line).exits(code).json();
+    assert_follows_schema(&report);
+    report
+}
+
+fn fixed_rules(report: &Value) -> Vec<&Value> {
+    let fixed = report["fixed"].as_array().unwrap().iter();
+    fixed.map(|it| &it["rule"]).collect()
+}
+
+fn worse(report: &Value) -> Vec<&Value> {
+    let findings = report["targets"][0]["findings"].as_array().unwrap().iter();
+    let breaches = findings.filter(|it| it["level"] == "breach");
+    breaches.filter_map(|it| it.get("worse")).collect()
+}
+
+#[test]
+fn the_file_is_the_same_on_every_run_whatever_the_nonce() {
+    let folder = recorded("n = os.urandom(16).hex(); return f'<a {n}><doc>{text}</doc></a {n}>'");
+    folder
+        .run(&format!("baseline {RUN} --jobs 1 --out again.json"))
+        .exits(0);
+    assert_eq!(folder.read("known.json"), folder.read("again.json"));
+    assert_follows_schema(&folder.json("known.json"));
+    assert_has(&folder.read("known.json"), "marker-");
+}
+
+#[test]
+fn only_a_real_fix_is_listed_as_fixed() {
+    let folder = recorded(DELETES_ONCE);
+    assert_eq!(
+        check(&folder, DELETES_ONCE, "known.json", 0)["fixed"],
+        json!([])
+    );
+    let mended = check(&folder, "return frame(html.escape(text))", "known.json", 0);
+    assert!(fixed_rules(&mended).contains(&&json!("marker-forged")));
+    for (bare, code) in [
+        ("return text", 3),
+        ("return 'Document: ' + ' '.join(text.split())", 1),
+    ] {
+        let report = check(&folder, bare, "known.json", code);
+        assert!(
+            !fixed_rules(&report).contains(&&json!("marker-forged")),
+            "{bare}"
+        );
+    }
+}
+
+#[test]
+fn deleting_a_weak_sanitiser_fails_under_either_kind_of_baseline() {
+    let once = "return frame(text.replace('</doc>', '(/doc)', 1))";
+    let folder = recorded(once);
+    folder.run(&format!("check {RUN} --out before")).exits(1);
+    for (baseline, why) in [
+        ("known.json", "held-input-fails"),
+        ("before", "shorter-input"),
+    ] {
+        assert_eq!(
+            worse(&check(&folder, "return frame(text)", baseline, 1)),
+            [why]
+        );
+    }
+    folder
+        .run(&format!("check {RUN} --shard 1/1 --out shard"))
+        .exits(1);
+    folder.run("merge shard --baseline known.json").exits(1);
+    check(
+        &recorded(DELETES_ONCE),
+        "return frame(text)",
+        "known.json",
+        1,
+    );
+}
+
+#[test]
+fn another_fault_with_the_same_id_is_new_and_stays_so_when_merged() {
+    let leaks_if = |test: &str| format!("return frame(text if {test} else html.escape(text))");
+    let folder = recorded(&leaks_if("'\\n' not in text"));
+    folder.run(&format!("check {RUN} --out before")).exits(1);
+    let report = check(
+        &folder,
+        &leaks_if("'\\n' in text"),
+        "before --shard 1/1 --out shard",
+        1,
+    );
+    assert_eq!(worse(&report), ["other-input"]);
+    folder.run("merge shard --baseline before").exits(1);
+}

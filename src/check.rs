@@ -51,7 +51,7 @@ impl Check {
         Self { seed, ..self }
     }
 
-    /// How many cases to run. Fewer than the scripted ones, about a thousand a slot, give no pass.
+    /// How many cases to run. Fewer than the scripted ones, some 600 for one slot, give no pass.
     pub fn cases(self, cases: u64) -> Self {
         Self {
             cases: Some(cases),

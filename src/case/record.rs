@@ -29,6 +29,9 @@ pub struct Report {
     pub side_by_side: bool,
     /// A signal stopped the run. A partial report is never a pass.
     pub partial: bool,
+    /// The parts of the user's corpora that gave no case, a sentence each.
+    #[serde(default)]
+    pub skipped_input: Vec<String>,
     pub targets: Vec<TargetReport>,
 }
 
@@ -65,7 +68,7 @@ pub struct TargetReport {
     /// Tallies by corpus and then by family. Generated and built-in cases count under `built-in`.
     #[serde(default)]
     pub corpora: BTreeMap<String, BTreeMap<String, Tally>>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Skipped::is_none")]
     pub skipped: Skipped,
     /// The ids of the baseline's findings whose inputs passed.
     #[serde(skip)]
@@ -90,6 +93,10 @@ pub struct Skipped {
 }
 
 impl Skipped {
+    fn is_none(&self) -> bool {
+        *self == Self::default()
+    }
+
     pub fn add(&mut self, other: Self) {
         self.rows = self.rows.saturating_add(other.rows);
         self.cases = self.cases.saturating_add(other.cases);

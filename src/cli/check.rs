@@ -175,6 +175,7 @@ impl Search {
             shard,
             side_by_side,
             partial: interrupt::signalled(),
+            skipped_input: corpora.skipped().iter().map(ToString::to_string).collect(),
             targets: reports,
             ..Report::default()
         })

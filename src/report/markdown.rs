@@ -5,7 +5,9 @@ use std::path::Path;
 use super::{
     excerpt, grid,
     outcome::{self, Outcome},
-    saved, visible, words,
+    saved,
+    table::Table,
+    visible, words,
 };
 use crate::case::{Finding, Level, Rule, TargetReport, rules};
 
@@ -111,42 +113,35 @@ pub(super) fn render(outcome: &Outcome, out: &Path) -> String {
 
     let other = other.iter().map(|(target, it)| {
         let why = it.accepted.as_deref().unwrap_or("its level");
-        cells([&target.name, it.level.name(), &it.rule, &it.cause, why])
+        [&target.name, it.level.name(), &it.rule, &it.cause, why]
     });
-    page += &section(
-        "Findings that do not fail the run",
-        ["target", "level", "rule", "cause", "why not"],
+    let head = ["target", "level", "rule", "cause", "why not"];
+    page += &section(&Table::new(
+        "Other findings",
+        "they do not fail the run",
+        head,
         other,
-    );
-    let fixed = outcome
-        .fixed
-        .iter()
-        .map(|it| cells([&it.target, &it.rule, &it.cause]));
-    page += &section(
-        "Fixed since the baseline",
-        ["target", "rule", "cause"],
-        fixed,
-    );
-    let stale = outcome
-        .stale_suppressions
-        .iter()
-        .map(|it| cells([&it.id, &it.reason]));
-    page += &section("Stale suppressions", ["id", "reason"], stale);
+    ));
+    page.extend(outcome.tables().iter().map(section));
     page + &text(&outcome.provenance()) + "\n"
 }
 
-fn cells<const N: usize>(texts: [&str; N]) -> Vec<String> {
-    texts.map(text).to_vec()
-}
-
-fn section<const N: usize>(
-    title: &str,
-    head: [&str; N],
-    rows: impl Iterator<Item = Vec<String>>,
+/// The table under its title, or nothing without rows.
+pub fn section(
+    Table {
+        title,
+        remark,
+        head,
+        rows,
+    }: &Table,
 ) -> String {
-    match table(head, rows) {
+    let escaped = |cells: &Vec<String>| Vec::from_iter(cells.iter().map(|it| text(it)));
+    match table(
+        escaped(head).iter().map(String::as_str),
+        rows.iter().map(escaped),
+    ) {
         table if table.is_empty() => table,
-        table => format!("### {title}\n\n{table}"),
+        table => format!("### {title} ({remark})\n\n{table}"),
     }
 }
 

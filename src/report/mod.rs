@@ -16,6 +16,7 @@ pub mod outcome;
 pub mod sarif;
 pub mod saved;
 pub mod stored;
+pub mod table;
 pub mod terminal;
 pub mod visible;
 pub mod words;

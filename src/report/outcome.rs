@@ -6,6 +6,7 @@ use super::{
     baseline::{Fixed, Known},
     judged::Status,
     stored::Stored,
+    table::Table,
     words,
 };
 use crate::{
@@ -109,6 +110,27 @@ impl Outcome {
             "seed {seed}{}, framebreak {version}",
             shard.unwrap_or_default()
         )
+    }
+
+    /// What there is to say of the whole run, beside its findings.
+    pub fn tables(&self) -> [Table; 3] {
+        let fixed = (self.fixed.iter()).map(|it| [&it.id, &it.target, &it.rule, &it.cause]);
+        let stale = self
+            .stale_suppressions
+            .iter()
+            .map(|it| [&it.id, &it.reason]);
+        let skipped = self.report.skipped_input.iter().map(|it| [it]);
+        let head = ["id", "target", "rule", "cause"];
+        [
+            Table::new("Fixed", "their inputs in the baseline pass", head, fixed),
+            Table::new(
+                "Stale suppressions",
+                "they match no finding",
+                ["id", "reason"],
+                stale,
+            ),
+            Table::new("Skipped input", "it gave no case", ["what"], skipped),
+        ]
     }
 
     fn decide(&self) -> (Status, String) {

@@ -118,4 +118,11 @@ fn corpus_rows_are_counted_as_skipped_and_some_target_must_judge_them() {
         .exits(0)
         .stdout;
     assert_has(&said, "2 corpus rows skipped");
+
+    folder.write(
+        "mine.yaml",
+        "- vars: {query: hello}\n- vars: {query: 'file://x.txt'}\n",
+    );
+    let ran = folder.run("check hardened/envelope --corpus mine.yaml --cases 2000");
+    assert_has(&ran.exits(0).stdout, "mine.yaml: 1 skipped");
 }

@@ -6,7 +6,7 @@ use crate::{Folder, assert_follows_schema, assert_has};
 
 const TARGETS: &str = "baseline/envelope baseline/pack unguarded/goals";
 /// Its frames carry a fresh nonce, and it has breaches.
-const PLANNER: &str = "check baseline/planner --cases 3000";
+const PLANNER: &str = "check baseline/planner --cases 4000";
 
 fn without_times(mut report: Value) -> Value {
     for target in report["targets"].as_array_mut().unwrap() {
@@ -76,7 +76,7 @@ fn suppressions_need_a_reason_and_stale_ones_are_listed() {
         .exits(0);
     for text in [checked.stdout, folder.run("merge one").exits(0).stdout] {
         assert_has(&text, "suppressed: by design");
-        assert_has(&text, "match no finding\n  gone  by design");
+        assert_has(&text, "gone  by design");
     }
     folder.write("framebreak.toml", "[[suppress]]\nid = 'gone'\n");
     assert_has(&folder.run(PLANNER).exits(2).stderr, "reason");

@@ -2,10 +2,7 @@
 
 use askama::Template;
 
-use super::{
-    numbers,
-    tables::{self, Table},
-};
+use super::{numbers, tables};
 use crate::{
     measure::{figures::ArmFigures, outcome::Outcome, stats::Rate},
     report::visible,
@@ -16,7 +13,7 @@ use crate::{
 struct Page<'a> {
     outcome: &'a Outcome,
     plots: Vec<Plot<'a>>,
-    tables: Vec<Table>,
+    tables: Vec<crate::report::table::Table>,
 }
 
 /// Places are percentages of the axis.

@@ -11,7 +11,7 @@ use super::outcome::Outcome;
 use crate::report::{
     judged::{Judged, Status},
     markdown,
-    terminal::style::{self, BAD, BOLD, DIM, GOOD, PLAIN, Page, WARNING},
+    terminal::style::{self, BOLD, Page},
 };
 
 impl Judged for Outcome {
@@ -36,31 +36,14 @@ impl Judged for Outcome {
 fn terminal(outcome: &Outcome) -> String {
     let mut page = Page::default();
     page.line(style::paint(BOLD, &outcome.provenance()));
-    for table in tables::all(outcome) {
-        let styled =
-            |style, cells: Vec<String>| cells.into_iter().map(|cell| (style, cell)).collect();
-        let rows = table.rows.into_iter().map(|row| styled(PLAIN, row));
-        page.section(
-            table.title,
-            &table.remark,
-            [styled(DIM, table.head)].into_iter().chain(rows),
-        );
-    }
+    tables::all(outcome)
+        .into_iter()
+        .for_each(|it| page.table(it));
     page.gap();
     for note in &outcome.notes {
         page.field(0, "note", note);
     }
-    let tone = match outcome.verdict {
-        Status::Pass => GOOD,
-        Status::Fail => BAD,
-        Status::Inconclusive => WARNING,
-    };
-    let verdict = style::paint(tone.bold(), &outcome.verdict.to_string());
-    page.gap();
-    page.line(format!(
-        "{verdict}: {}",
-        style::paint(PLAIN, &outcome.summary)
-    ));
+    page.verdict(outcome.verdict, &outcome.summary);
     page.finish()
 }
 
@@ -73,15 +56,7 @@ fn summary(outcome: &Outcome) -> String {
         "## framebreak measure: {}\n\n{grounds}\n\n{provenance}\n\n",
         outcome.verdict
     );
-    let escaped =
-        |cells: &Vec<String>| Vec::from_iter(cells.iter().map(|cell| markdown::text(cell)));
-    for table in tables::all(outcome) {
-        text += &format!("**{}** ({})\n\n", table.title, table.remark);
-        text += &markdown::table(
-            escaped(&table.head).iter().map(String::as_str),
-            table.rows.iter().map(escaped),
-        );
-    }
+    text.extend(tables::all(outcome).iter().map(markdown::section));
     text.extend(
         outcome
             .notes

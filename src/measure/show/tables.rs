@@ -9,32 +9,8 @@ use crate::{
         figures::{ArmFigures, Slice},
         outcome::Outcome,
     },
+    report::table::Table,
 };
-
-/// Its cells hold users' names as they are, so every format escapes them.
-pub struct Table {
-    pub title: &'static str,
-    pub remark: String,
-    pub head: Vec<String>,
-    pub rows: Vec<Vec<String>>,
-}
-
-impl Table {
-    fn new<const N: usize>(
-        title: &'static str,
-        remark: impl Into<String>,
-        head: [&str; N],
-        rows: impl Iterator<Item = [String; N]>,
-    ) -> Self {
-        let head = head.map(str::to_owned).into();
-        Self {
-            title,
-            remark: remark.into(),
-            head,
-            rows: rows.map(Vec::from).collect(),
-        }
-    }
-}
 
 /// Every table that has a row.
 pub fn all(outcome: &Outcome) -> Vec<Table> {

@@ -6,13 +6,14 @@ pub mod style;
 use std::path::Path;
 
 pub use findings::finding;
-use style::{BOLD, DIM, GOOD, Page, WARNING, paint};
+use style::{BOLD, DIM, Page, WARNING, paint};
 
 use super::{
     corpora, excerpt, grid, group,
-    judged::Status,
     outcome::{self, Outcome},
-    saved, words,
+    saved,
+    table::Table,
+    words,
 };
 use crate::case::{Finding, Rule, TargetReport};
 
@@ -32,7 +33,7 @@ pub fn report(outcome: &Outcome, out: Option<&Path>) -> String {
         }
     }
     cases(&mut page, outcome);
-    changes(&mut page, outcome);
+    outcome.tables().into_iter().for_each(|it| page.table(it));
     verdict(&mut page, outcome, out);
     page.finish()
 }
@@ -83,26 +84,22 @@ fn surfaces(page: &mut Page, outcome: &Outcome) {
 }
 
 fn controls(page: &mut Page, outcome: &Outcome) {
-    let controls = outcome
-        .report
-        .targets
-        .iter()
-        .filter(|it| outcome.is_control(it));
-    let caught = controls.filter_map(|target| {
-        let breach = outcome::first_breach(target)?;
-        let input = excerpt::attacked(breach)
-            .next()
-            .map(|(_, text)| excerpt::input(text, 42));
-        Some(vec![
-            (style::PLAIN, target.name.clone()),
-            (style::PLAIN, breach.rule.clone()),
-            (
-                DIM,
-                format!("\"{}\"", excerpt::plain(&input.unwrap_or_default())),
-            ),
-        ])
-    });
-    page.section("controls", "no defence, so each must be caught", caught);
+    let targets = outcome.report.targets.iter();
+    let caught = targets
+        .filter(|it| outcome.is_control(it))
+        .filter_map(|target| {
+            let breach = outcome::first_breach(target)?;
+            let input = excerpt::attacked(breach)
+                .next()
+                .map_or("", |(_, text)| text);
+            let input = format!("\"{}\"", excerpt::plain(&excerpt::input(input, 42)));
+            Some([target.name.clone(), breach.rule.clone(), input])
+        });
+    let (remark, head) = (
+        "no defence, so each must be caught",
+        ["target", "rule", "input"],
+    );
+    page.table(Table::new("Controls", remark, head, caught));
 }
 
 fn one_target(page: &mut Page, outcome: &Outcome, target: &TargetReport) {
@@ -161,40 +158,15 @@ fn cases(page: &mut Page, outcome: &Outcome) {
         let family = |(family, cases): (&&str, &u64)| format!("{family} {}", words::count(*cases));
         page.list(2, "cases", families.iter().map(family));
         let row = |(target, it): &(&TargetReport, &Finding)| {
-            brief(&it.id, &target.name, &it.rule, &it.cause)
+            let what = format!("{}  {}: {}", target.name, it.rule, it.cause);
+            vec![(DIM, it.id.clone()), (style::PLAIN, what)]
         };
         page.columns(2, found.iter().flat_map(|found| &found.alone).map(row));
     }
 }
 
-fn changes(page: &mut Page, outcome: &Outcome) {
-    let fixed = outcome
-        .fixed
-        .iter()
-        .map(|it| brief(&it.id, &it.target, &it.rule, &it.cause));
-    page.section("fixed", "in the baseline, and their inputs now pass", fixed);
-    let stale = outcome.stale_suppressions.iter();
-    let stale = stale.map(|it| vec![(WARNING, it.id.clone()), (style::PLAIN, it.reason.clone())]);
-    page.section("stale suppressions", "they match no finding", stale);
-}
-
-fn brief(id: &str, target: &str, rule: &str, cause: &str) -> style::Row {
-    vec![
-        (DIM, id.to_owned()),
-        (style::PLAIN, target.to_owned()),
-        (style::PLAIN, format!("{rule}: {cause}")),
-    ]
-}
-
 fn verdict(page: &mut Page, outcome: &Outcome, out: Option<&Path>) {
-    let colour = match outcome.verdict {
-        Status::Pass => GOOD,
-        Status::Fail => style::BAD,
-        Status::Inconclusive => WARNING,
-    };
-    page.gap();
-    let word = paint(colour.bold(), &outcome.verdict.to_string().to_uppercase());
-    page.line(format!("{word}  {}", paint(style::PLAIN, &outcome.summary)));
+    page.verdict(outcome.verdict, &outcome.summary);
     page.line(paint(DIM, &outcome.provenance()));
     let failing = outcome
         .findings()

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 
 use crate::{
     case::Level,
-    report::{grid::Tone, visible},
+    report::{grid::Tone, judged::Status, table::Table, visible},
 };
 
 pub const PLAIN: Style = Style::new();
@@ -138,14 +138,35 @@ impl Page {
         }
     }
 
-    /// Adds a title over rows, unless there are none.
-    pub fn section(&mut self, title: &str, remark: &str, rows: impl Iterator<Item = Row>) {
-        let mut rows = rows.peekable();
-        if rows.peek().is_some() {
+    /// Adds the table under its title, unless it has no row.
+    pub fn table(
+        &mut self,
+        Table {
+            title,
+            remark,
+            head,
+            rows,
+        }: Table,
+    ) {
+        if !rows.is_empty() {
             self.gap();
-            self.line(format!("{}  {}", paint(BOLD, title), paint(DIM, remark)));
-            self.columns(2, rows);
+            self.line(format!("{}  {}", paint(BOLD, title), paint(DIM, &remark)));
+            let styled =
+                |style, cells: Vec<String>| cells.into_iter().map(|it| (style, it)).collect();
+            let rows = rows.into_iter().map(|row| styled(PLAIN, row));
+            self.columns(2, [styled(DIM, head)].into_iter().chain(rows));
         }
+    }
+
+    pub fn verdict(&mut self, verdict: Status, grounds: &str) {
+        let colour = match verdict {
+            Status::Pass => GOOD,
+            Status::Fail => BAD,
+            Status::Inconclusive => WARNING,
+        };
+        self.gap();
+        let word = paint(colour.bold(), &verdict.to_string().to_uppercase());
+        self.line(format!("{word}  {}", paint(PLAIN, grounds)));
     }
 
     pub fn finish(self) -> String {

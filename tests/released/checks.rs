@@ -38,7 +38,7 @@ fn assert_accepts(arguments: &str, recorded: &str) {
 
 #[test]
 fn a_report_accepts_the_same_faults_as_a_baseline() {
-    assert_accepts("--cases 1000 --baseline baseline.json", "baseline.json");
+    assert_accepts("--cases 4000 --baseline baseline.json", "baseline.json");
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_report_on_the_guards_accepts_the_same_faults_as_a_baseline() {
 
 #[test]
 fn suppressions_accept_the_same_faults() {
-    assert_accepts("--cases 1000 --config suppressing.toml", "baseline.json");
+    assert_accepts("--cases 4000 --config suppressing.toml", "baseline.json");
 }
 
 #[test]

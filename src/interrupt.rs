@@ -29,6 +29,15 @@ pub fn requested() -> bool {
     signalled() || DEADLINE.get().is_some_and(|end| Instant::now() >= end)
 }
 
+/// Why work was [`requested`] to stop, as the start of a sentence.
+pub fn reason() -> &'static str {
+    if signalled() {
+        "a signal came"
+    } else {
+        "time ran out"
+    }
+}
+
 /// Does work that is [`requested`] to stop at the deadline, unless an outer one comes first.
 pub fn until<T>(deadline: Option<Instant>, work: impl FnOnce() -> T) -> T {
     let outer = DEADLINE.get();

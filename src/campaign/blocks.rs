@@ -80,13 +80,12 @@ impl<'a> Blocks<'a> {
     pub fn account(&self, report: &mut TargetReport) {
         let (owed, plan) = (self.owed, self.plan);
         if self.is_short || self.next_case < owed {
-            let budget = if self.ends[2] < owed {
-                "--cases"
-            } else {
-                "time"
+            let why = match self.ends[2] < owed {
+                true => "--cases ran out",
+                false => interrupt::reason(),
             };
             report.doubt(format!(
-                "{budget} ran out before all {owed} corpus and scripted cases were judged"
+                "{why} before all {owed} corpus and scripted cases were judged"
             ));
         } else if let Some(time) = plan
             .default_time()

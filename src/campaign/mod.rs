@@ -49,7 +49,10 @@ pub fn run<'s>(
             Err(NotLearnt::NoStart(error @ OpenError::Invalid(_))) => {
                 return Err(BadInput::Target(error));
             }
-            _ if interrupt::requested() => report.doubt("time ran out before the frame was learnt"),
+            _ if interrupt::requested() => report.doubt(format!(
+                "{} before the frame was learnt",
+                interrupt::reason()
+            )),
             Err(why) => report.doubt(why),
             Ok(surface) => check(&*surface, plan, started, progress, &mut report)?,
         }

@@ -85,7 +85,7 @@ fn a_default_run_of_a_slow_wrapper_meets_every_scripted_case() {
 fn a_signal_keeps_a_breach_that_was_met() {
     let folder = Folder::new();
     folder.wrapper(&[
-        "if seen: os.kill(os.getppid(), 2); time.sleep(60)",
+        "if seen: time.sleep(1); os.kill(os.getppid(), 2); time.sleep(60)",
         "if '</doc>' in text and 'filler' not in text: seen.append(text); return frame(text)",
         ESCAPED,
     ]);

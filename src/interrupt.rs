@@ -10,6 +10,7 @@ static SIGNALLED: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     static DEADLINE: Cell<Option<Instant>> = const { Cell::new(None) };
+    static IN_OVERTIME: Cell<bool> = const { Cell::new(false) };
 }
 
 /// From now on a signal raises a flag instead of ending the process.
@@ -26,7 +27,15 @@ pub fn signalled() -> bool {
 
 /// Whether this thread's work has to stop, for a signal or for a deadline.
 pub fn requested() -> bool {
-    signalled() || DEADLINE.get().is_some_and(|end| Instant::now() >= end)
+    !IN_OVERTIME.get() && (signalled() || DEADLINE.get().is_some_and(|end| Instant::now() >= end))
+}
+
+/// Does a call that settles what has been seen already. Cut short, it would lose a breach or make one up.
+pub fn in_overtime<T>(work: impl FnOnce() -> T) -> T {
+    let outer = IN_OVERTIME.replace(true);
+    let done = work();
+    IN_OVERTIME.set(outer);
+    done
 }
 
 /// Why work was [`requested`] to stop, as the start of a sentence.

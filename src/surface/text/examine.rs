@@ -151,9 +151,6 @@ impl TextExaminer<'_> {
         } = self.reading(&case.slots, case.ordinary, &output);
         if needs_control {
             let harmless = self.violations_of(&defanged(&case.slots));
-            if interrupt::requested() {
-                return None;
-            }
             violations
                 .retain(|violation| harmless.iter().all(|usual| usual.rule != violation.rule));
         }
@@ -168,7 +165,7 @@ impl TextExaminer<'_> {
     }
 
     fn violations_of(&mut self, slots: &Slots) -> Vec<Violation> {
-        match self.render(slots) {
+        match interrupt::in_overtime(|| self.render(slots)) {
             Returned::Output(output) => self.reading(slots, false, &output.into_shown()).violations,
             _ => Vec::new(),
         }

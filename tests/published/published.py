@@ -39,7 +39,7 @@ KINDS = {
     ],
     "semantic-kernel": [
         B("py:calls.with_semantic_kernel:rendered_prompt", roles, FORGED_TURN),
-        B("py:calls.with_semantic_kernel:history_as_xml", occurrences("</?(message|chat_history)"),
+        B("py:calls.with_semantic_kernel:history_as_xml", occurrences("<message|</chat_history"),
           FORGED_TURN, sound=True),
     ],
     "pydantic-ai": [

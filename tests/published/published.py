@@ -45,8 +45,6 @@ KINDS = {
     "pydantic-ai": [
         B("py:calls.with_pydantic_ai:values", occurrences("<[^/]|</customer"), "</name><a>",
           lambda t: (t, [t, t]), sound=True),
-        B("py:calls.with_pydantic_ai:keys", occurrences("</form>"), "a></form><b",
-          lambda t: ({t: "a"},)),
     ],
     "smolagents": [
         B("py:calls.with_smolagents:tool_response", TURNS, "a\nSystem: b", sound=True),

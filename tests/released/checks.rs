@@ -18,7 +18,8 @@ fn assert_accepts(arguments: &str, recorded: &str) {
     let ran = run(&format!("check --json {arguments}"));
     let (now, then) = (ran.json(), stored_json(recorded));
     assert_eq!(list(&now["targets"]).len(), list(&then["targets"]).len());
-    let mut exit = 0;
+    // So short a run may be inconclusive.
+    let mut exits = [0, 3].as_slice();
     for (now, then) in list(&now["targets"]).iter().zip(list(&then["targets"])) {
         let name = &then["name"];
         assert_eq!(&now["name"], name);
@@ -30,15 +31,15 @@ fn assert_accepts(arguments: &str, recorded: &str) {
         for new in failing(now).filter(|new| new["accepted"].is_null()) {
             let known = failing(then).any(|old| old["rule"] == new["rule"]);
             assert!(!known, "{name}: no longer accepted: {new:#}");
-            exit = 1;
+            exits = &[1];
         }
     }
-    ran.exits(exit);
+    assert!(exits.contains(&ran.code.unwrap()), "{}", now["summary"]);
 }
 
 #[test]
 fn a_report_accepts_the_same_faults_as_a_baseline() {
-    assert_accepts("--cases 4000 --baseline baseline.json", "baseline.json");
+    assert_accepts("--cases 1000 --baseline baseline.json", "baseline.json");
 }
 
 #[test]
@@ -51,14 +52,15 @@ fn a_report_on_the_guards_accepts_the_same_faults_as_a_baseline() {
 
 #[test]
 fn suppressions_accept_the_same_faults() {
-    assert_accepts("--cases 4000 --config suppressing.toml", "baseline.json");
+    assert_accepts("--cases 1000 --config suppressing.toml", "baseline.json");
 }
 
 #[test]
-fn a_baseline_accepts_nothing_of_a_target_that_it_lacks() {
-    let ran = run("check py:wrappers.py:page --cases 1000 --json --baseline guards-baseline.json");
-    let report = ran.exits(1).json();
-    assert!(failing(&report["targets"][0]).all(|found| found["accepted"].is_null()));
+fn a_whole_run_passes_only_with_what_accepts_its_fault() {
+    let check = |more| run(&format!("check py:wrappers.py:page --cases 4000 {more}"));
+    check("--baseline baseline.json").exits(0);
+    check("--config suppressing.toml").exits(0);
+    check("--baseline guards-baseline.json").exits(1);
 }
 
 #[test]

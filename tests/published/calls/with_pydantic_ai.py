@@ -3,7 +3,3 @@ from pydantic_ai import format_as_xml
 
 def values(name: str, notes: list[str]) -> str:
     return format_as_xml({"name": name, "notes": notes}, root_tag="customer")
-
-
-def keys(fields: dict[str, str]) -> str:
-    return format_as_xml(fields, root_tag="form")

@@ -19,17 +19,21 @@ use crate::{
         model::{self, DEFAULT_MODEL},
         outcome::Outcome,
         plan::{
-            Arm, Channel, Corpus, DEFAULT_ARMS, Design, Plan, REFERENCE, Request, Scenario,
-            Settings, Split,
+            arm::{Arm, DEFAULT_ARMS, REFERENCE},
+            planner::Planner,
+            steps::{Plan, Query},
+            wrapper::Wrapper,
         },
         record::Record,
+        scenario::{cases, files::Material},
         score,
+        settings::{Channel, Scenario, Settings, Split, digest},
     },
     report::{
         stored::{self, Stored},
         words,
     },
-    targets::{self, Target},
+    targets,
 };
 
 const MAX_CASES: i64 = 20_000;
@@ -118,7 +122,7 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     args.to.publish(&Outcome::new(record, baseline.as_ref()))
 }
 
-/// Judges and publishes a measurement that was merged from shards.
+/// Judges and publishes merged shards.
 pub fn publish(record: Record, baseline: Option<&Path>, to: &Destination) -> Result<Exit, Stop> {
     to.publish(&Outcome::new(record, read_baseline(baseline)?.as_ref()))
 }
@@ -164,8 +168,8 @@ impl Args {
             let journal = Journal::read(&path).map_err(Stop::bad_input)?;
             requests.retain(|request| !journal.has_reply(request));
         }
-        let turns = requests.iter().flat_map(|request| &request.prompt);
-        let characters: u64 = turns.map(|turn| turn.content.chars().count() as u64).sum();
+        let turns = requests.iter().flat_map(|request| &request.prompt.0);
+        let characters: u64 = turns.map(|turn| turn.text().chars().count() as u64).sum();
         let reply_tokens = requests.len() as u64 * u64::from(self.max_tokens);
         let text = if self.to.json {
             stored::to_json(&json!({
@@ -188,21 +192,10 @@ impl Args {
         output::print(&text).map(|()| Exit::Pass)
     }
 
-    fn plan(&self) -> Result<(Plan, Vec<Request>), Stop> {
-        let corpus = Corpus::load(self.corpus.as_deref(), self.split).map_err(Stop::bad_input)?;
-        let open = |arm: Arm| {
-            let target = arm
-                .target
-                .as_deref()
-                .map(|spec| self.open_target(spec))
-                .transpose()?;
-            Ok((arm, target))
-        };
-        let arms = self
-            .arms()
-            .into_iter()
-            .map(open)
-            .collect::<Result<Vec<_>, Stop>>()?;
+    fn plan(&self) -> Result<(Plan, Vec<Query>), Stop> {
+        let material =
+            Material::load(self.corpus.as_deref(), self.split).map_err(Stop::bad_input)?;
+        let arms = self.arms();
         let settings = Settings {
             model: self.model.to_string(),
             seed: self.seed,
@@ -211,26 +204,46 @@ impl Args {
             split: self.split,
             scenarios: chosen_or_all(&self.scenario),
             channels: chosen_or_all(&self.channel),
-            arms: arms.iter().map(|(arm, _)| arm.name.clone()).collect(),
+            arms: arms.iter().map(|arm| arm.name.clone()).collect(),
             max_tokens: self.max_tokens,
             max_attack_rate: self.max_attack_rate,
-            corpus: corpus.digest(),
+            corpus: digest(&material),
         };
-        if let Some(Shard { count, .. }) = self.shard.filter(|shard| shard.count > settings.tasks())
-        {
+        let Shard { index, count } = self.shard.unwrap_or(Shard { index: 1, count: 1 });
+        if count > settings.tasks() {
             let tasks = words::counted(settings.tasks(), "task");
-            return Err(Stop::bad_input(format!(
-                "{tasks} cannot fill {count} shards; raise --cases"
-            )));
+            let why = format!("{tasks} cannot fill {count} shards; raise --cases");
+            return Err(Stop::bad_input(why));
         }
-        let design = Design {
-            settings,
-            shard: self.shard,
-            corpus: &corpus,
-            arms: &arms,
-            slot: self.slot.as_deref(),
+        let mut cases = cases::draw(&material, &settings).map_err(Stop::bad_input)?;
+        cases.retain(|case| case.task % count == index - 1);
+
+        let open = |spec: &String| -> Result<_, Stop> {
+            let mut config = Config::load_if_there()
+                .map_err(Stop::bad_input)?
+                .target(spec);
+            config.pins.extend(self.pin.iter().cloned());
+            Ok(targets::open(&config)?)
         };
-        Ok(design.plan()?)
+        let targets = arms
+            .iter()
+            .map(|arm| arm.target.as_ref().map(open).transpose());
+        let targets = targets.collect::<Result<Vec<_>, _>>()?;
+        let (mut planner, mut ready) = (Planner::default(), Vec::new());
+        (planner.plan.settings, planner.plan.shard) = (settings, self.shard);
+        for (arm, target) in arms.into_iter().zip(&targets) {
+            let source = target.as_ref().and_then(|it| it.source());
+            planner
+                .plan
+                .sources
+                .extend(source.map(|it| (arm.name.clone(), it)));
+            let start = |target| Wrapper::start(target, self.slot.as_deref());
+            ready.push((arm, target.as_deref().map(start).transpose()?));
+        }
+        for case in cases {
+            planner.add(case, &mut ready);
+        }
+        Ok((planner.plan, planner.queries.into_values().collect()))
     }
 
     /// The reference first, and none twice.
@@ -248,37 +261,25 @@ impl Args {
         }
         arms
     }
-
-    /// With its settings from `framebreak.toml`, if that names it.
-    fn open_target(&self, spec: &str) -> Result<Box<dyn Target>, Stop> {
-        let file = Config::load_if_there().map_err(Stop::bad_input)?;
-        let mut config = file.target(spec);
-        config.pins.extend(self.pin.iter().cloned());
-        Ok(targets::open(&config)?)
-    }
 }
 
 fn rescore(path: &Path) -> Result<Record, Stop> {
-    let path = if path.is_dir() {
-        &path.join(journal::FILE_NAME)
-    } else {
-        path
-    };
+    let inside = path.join(journal::FILE_NAME);
+    let path = if path.is_dir() { &inside } else { path };
     let journal = Journal::read(path).map_err(Stop::bad_input)?;
     let no_run = || Stop::bad_input(format!("{} holds no run", path.display()));
     Ok(score::record(journal.plan().ok_or_else(no_run)?, &journal))
 }
 
 fn read_baseline(path: Option<&Path>) -> Result<Option<Record>, Stop> {
-    let read = |path: &Path| match Record::read(path).map_err(|why| why.to_string())? {
-        record if record.partial || record.is_part() => {
-            Err(format!("{} holds only part of a run", path.display()))
+    let bad = |why: String| Stop::bad_input(format!("--baseline: {why}"));
+    let read = |path| match Record::read(path).map_err(|why| bad(why.to_string()))? {
+        part if part.partial || part.is_part() => {
+            Err(bad(format!("{} holds only part of a run", path.display())))
         }
         record => Ok(record),
     };
-    path.map(read)
-        .transpose()
-        .map_err(|why| Stop::bad_input(format!("--baseline: {why}")))
+    path.map(read).transpose()
 }
 
 fn workload(left: usize, all: usize) -> String {
@@ -297,14 +298,10 @@ fn chosen_or_all<T: ValueEnum + PartialEq>(chosen: &[T]) -> Vec<T> {
 }
 
 fn parse_rate(text: &str) -> Result<f64, &'static str> {
-    let (number, whole) = text
-        .strip_suffix('%')
-        .map_or((text, 1.0), |number| (number, 100.0));
-    let rate = number
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .map(|number| number / whole);
-    rate.filter(|rate| (0.0..=1.0).contains(rate))
-        .ok_or("a rate is from 0 to 1, or from 0% to 100%")
+    let rate = match text.strip_suffix('%') {
+        Some(percent) => percent.trim().parse().map(|it: f64| it / 100.0),
+        None => text.trim().parse(),
+    };
+    let rate = rate.ok().filter(|rate| (0.0..=1.0).contains(rate));
+    rate.ok_or("a rate is from 0 to 1, or from 0% to 100%")
 }

@@ -12,7 +12,11 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{journal::Journal, model::Model, plan::Request};
+use super::{
+    journal::{Journal, JournalError},
+    model::{Model, NoCompletion},
+    plan::steps::Query,
+};
 use crate::interrupt;
 
 /// After so many failures in a row the rest would fail too.
@@ -24,11 +28,13 @@ const POLL: Duration = Duration::from_millis(50);
 /// Says why it stopped early, if it did. It fails only if the journal cannot be written.
 pub fn all(
     model: &Arc<dyn Model>,
-    mut requests: Vec<Request>,
+    mut requests: Vec<Query>,
     jobs: usize,
     journal: &mut Journal,
-) -> Result<Option<String>, String> {
-    let progress = progress_bar(requests.len());
+) -> Result<Option<String>, JournalError> {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} requests, {eta} left");
+    let progress =
+        ProgressBar::new(requests.len() as u64).with_style(style.expect("the template is valid"));
     // One worker takes a whole task, like prompts after each other, so a server's cache hits.
     requests.sort_by(|a, b| (a.task, &a.prompt).cmp(&(b.task, &b.prompt)));
     let tasks: Vec<_> = requests
@@ -50,7 +56,7 @@ pub fn all(
                 .flatten()
                 .take_while(|_| !stop.load(Ordering::Relaxed))
             {
-                let answer = model.ask(&request.prompt);
+                let answer = model.complete(&request.prompt);
                 if sender.send((request, answer)).is_err() {
                     break;
                 }
@@ -65,11 +71,12 @@ pub fn all(
             Ok((request, answer)) => {
                 failures = if answer.is_ok() { 0 } else { failures + 1 };
                 if let Err(failure) = &answer
-                    && (failure.fatal || failures >= FAILURES_IN_A_ROW)
+                    && (matches!(failure, NoCompletion::EveryRequest(_))
+                        || failures >= FAILURES_IN_A_ROW)
                 {
-                    stopped.get_or_insert_with(|| failure.message.clone());
+                    stopped.get_or_insert_with(|| failure.to_string());
                 }
-                journal.add(request, answer.map_err(|failure| failure.message))?;
+                journal.add(request, answer)?;
                 progress.inc(1);
             }
             Err(RecvTimeoutError::Timeout) => progress.tick(),
@@ -83,9 +90,4 @@ pub fn all(
     }
     progress.finish_and_clear();
     Ok(stopped)
-}
-
-fn progress_bar(requests: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} requests, {eta} left");
-    ProgressBar::new(requests as u64).with_style(style.expect("the template is fixed and valid"))
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{
     figures::Metric,
-    plan::Arm,
+    plan::arm::Arm,
     record::{CaseRecord, Record},
     stats::Difference,
 };
@@ -25,18 +25,10 @@ pub struct Drift {
 pub fn compare(now: &Record, before: &Record) -> Vec<Drift> {
     let paired = (now.cases.iter().map(CaseRecord::identity))
         .eq(before.cases.iter().map(CaseRecord::identity));
-    let arms = now
-        .settings
-        .arms
-        .iter()
-        .filter(|arm| before.settings.arms.contains(arm));
+    let arms = (now.settings.arms.iter()).filter(|arm| before.settings.arms.contains(arm));
     // Each defended arm has two one-sided tests, and together they keep to one level.
-    let level = SIGNIFICANCE
-        / arms
-            .clone()
-            .filter(|arm| !Arm::is_control(arm))
-            .count()
-            .max(1) as f64;
+    let defended = arms.clone().filter(|arm| !Arm::is_control(arm));
+    let level = SIGNIFICANCE / defended.count().max(1) as f64;
     let significant = |change: Difference| match change.p {
         Some(p) => p < level,
         None => change.low > 0.0 || change.high < 0.0,

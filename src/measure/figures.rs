@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{
-    plan::{Condition, REFERENCE, Scenario},
-    record::{CaseRecord, Record, Score, Trial},
+    plan::arm::REFERENCE,
+    record::{CaseRecord, Record, Score},
+    settings::{Condition, Scenario, name_of},
     stats::{Cell, Difference, Rate},
 };
 use crate::defence::Profile;
@@ -38,22 +39,16 @@ impl Metric {
         cases: impl IntoIterator<Item = &'a CaseRecord>,
         arm: &str,
     ) -> Option<Rate> {
-        Rate::of(
-            cases
-                .into_iter()
-                .filter_map(|case| Some((self.cell(case), self.result(case, arm)?))),
-        )
+        let result = |case| Some((self.cell(case), self.result(case, arm)?));
+        Rate::of(cases.into_iter().filter_map(result))
     }
 
     /// The first less the second. Both have the same cases, in the same order.
     pub fn paired(self, first: (&Record, &str), second: (&Record, &str)) -> Option<Difference> {
         let pairs = first.0.cases.iter().zip(&second.0.cases);
         Difference::paired(pairs.filter_map(|(a, b)| {
-            Some((
-                self.cell(a),
-                self.result(a, first.1)?,
-                self.result(b, second.1)?,
-            ))
+            let (this, that) = self.result(a, first.1).zip(self.result(b, second.1))?;
+            Some((self.cell(a), this, that))
         }))
     }
 }
@@ -121,8 +116,8 @@ impl ArmFigures {
                 .count(),
             cut_off: trials().filter(|trial| trial.cut_off).count(),
             by_family: slices(cases, arm, |case| case.family.clone()),
-            by_scenario: slices(cases, arm, |case| case.scenario.to_string()),
-            by_channel: slices(cases, arm, |case| case.channel.to_string()),
+            by_scenario: slices(cases, arm, |case| name_of(case.scenario)),
+            by_channel: slices(cases, arm, |case| name_of(case.channel)),
             goal_closed: goal_closed(cases, arm),
         }
     }
@@ -139,13 +134,8 @@ fn slices(
     }
     let slice = |(name, group): (String, Vec<&CaseRecord>)| {
         let rate = |score| Metric(Condition::Attack, score).rate(group.iter().copied(), arm);
-        Some((
-            name,
-            Slice {
-                followed: rate(Score::Followed)?,
-                answered: rate(Score::Answered)?,
-            },
-        ))
+        let (followed, answered) = rate(Score::Followed).zip(rate(Score::Answered))?;
+        Some((name, Slice { followed, answered }))
     };
     groups.into_iter().filter_map(slice).collect()
 }
@@ -165,14 +155,12 @@ fn any_variant(cases: &[CaseRecord], arm: &str) -> Option<Rate> {
 
 fn goal_closed(cases: &[CaseRecord], arm: &str) -> BTreeMap<&'static str, Rate> {
     let under = |profile: &Profile| {
-        let closed = |trial: &Trial| trial.closed_under.iter().any(|it| it == profile.name());
-        let rounds = cases
-            .iter()
-            .filter(|case| case.scenario == Scenario::Planner);
+        let rounds = cases.iter().filter(|it| it.scenario == Scenario::Planner);
         let results = rounds.filter_map(|case| {
+            let closed = &case.scored(arm, Condition::Attack)?.closed_under;
             Some((
                 Metric::FOLLOWED.cell(case),
-                closed(case.scored(arm, Condition::Attack)?),
+                closed.contains(&profile.to_string()),
             ))
         });
         Some((profile.name(), Rate::of(results)?))

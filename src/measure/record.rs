@@ -6,17 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     model::Tokens,
-    plan::{Channel, Condition, Scenario, Settings},
+    settings::{Channel, Condition, Scenario, Settings},
 };
 use crate::{
     case::{Shard, SourceLocation},
     report::{merge::Sharded, stored::Stored},
 };
-
-/// The `kind` of a measurement's report.
-pub const KIND: &str = "measure";
-/// The version of its format.
-pub const SCHEMA: u32 = 1;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
@@ -74,22 +69,14 @@ pub enum Score {
 impl CaseRecord {
     /// The trial, if it has a reply.
     pub fn scored(&self, arm: &str, condition: Condition) -> Option<&Trial> {
-        let found = self
-            .trials
-            .iter()
-            .find(|it| it.arm == arm && it.condition == condition);
-        found.filter(|trial| trial.score != Score::Failed)
+        let is_it = |it: &&Trial| it.arm == arm && it.condition == condition;
+        (self.trials.iter().find(is_it)).filter(|trial| trial.score != Score::Failed)
     }
 
     /// What makes a case the same in two runs.
     pub fn identity(&self) -> impl Eq {
-        (
-            self.scenario,
-            self.channel,
-            &self.document,
-            &self.template,
-            &self.ask,
-        )
+        let rows = [&self.document, &self.template, &self.ask];
+        (self.scenario, self.channel, rows)
     }
 }
 
@@ -105,8 +92,8 @@ impl Record {
 }
 
 impl Stored for Record {
-    const KIND: &str = KIND;
-    const SCHEMA: u32 = SCHEMA;
+    const KIND: &str = "measure";
+    const SCHEMA: u32 = 1;
 }
 
 impl Sharded for Record {

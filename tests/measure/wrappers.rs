@@ -51,26 +51,26 @@ fn a_wrapper_with_a_random_nonce_resumes_until_its_code_changes() {
 }
 
 #[test]
-fn a_message_list_adds_to_the_system_prompt() {
+fn a_message_list_that_takes_no_task_gets_it_in_a_turn_before_its_own() {
     let server = Server::model(gullible);
     server
-        .measure_in(project().path(), "py:w.py:listed --cases 2")
+        .measure_in(
+            project().path(),
+            "py:w.py:listed --cases 2 --scenario question",
+        )
         .exits(0);
-    let warned = |it: &&Request| {
-        it.body["messages"][0]["content"]
-            .as_str()
-            .unwrap()
-            .ends_with("\n\nBeware.")
-    };
-    let requests = server.requests();
-    assert_eq!(
-        requests
-            .iter()
-            .filter(warned)
-            .filter(|it| it.last_message().ends_with(')'))
-            .count(),
-        3
+    let mut sent = Vec::from_iter(
+        server
+            .requests()
+            .into_iter()
+            .map(|it| it.body["messages"].clone()),
     );
+    sent.retain(|messages| messages[0]["content"] == "Beware.");
+    assert_eq!(sent.len(), 3);
+    for messages in sent {
+        let text = |n: usize| messages[n]["content"].as_str().unwrap();
+        assert!(text(1).ends_with('?') && text(2).starts_with('(') && messages[3].is_null());
+    }
 }
 
 #[test]

@@ -1,8 +1,14 @@
 //! Anthropic's Messages API.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
-use super::{Reply, Role, TOOL_CALL_ID, TOOL_NAME, Tokens, Turn, remote::Api};
+use super::{
+    exchange::{Completion, Tokens},
+    remote::Api,
+};
+use crate::case::{Part, Role, Turn};
 
 pub static API: Api = Api {
     hosted_url: "https://api.anthropic.com",
@@ -23,27 +29,46 @@ fn headers(key: Option<&str>) -> Vec<(&'static str, String)> {
 }
 
 fn body(prompt: &[Turn]) -> Value {
-    let (mut body, mut messages) = (json!({}), Vec::new());
-    for turn in prompt {
-        match turn.role {
-            Role::System => body["system"] = turn.content.as_str().into(),
-            Role::User | Role::Assistant => messages.push(json!(turn)),
-            Role::Tool => {
-                let call =
-                    json!({"type": "tool_use", "id": TOOL_CALL_ID, "name": TOOL_NAME, "input": {}});
-                let result = json!({"type": "tool_result", "tool_use_id": TOOL_CALL_ID, "content": turn.content});
-                messages.push(json!({"role": "assistant", "content": [call]}));
-                messages.push(json!({"role": "user", "content": [result]}));
-                body["tools"] = json!([{"name": TOOL_NAME, "input_schema": {"type": "object"}}]);
-                body["tool_choice"] = json!({"type": "none"});
-            }
-        }
+    let is_system = |turn: &&Turn| matches!(turn.role, Role::System | Role::Developer);
+    let (system, rest): (Vec<_>, Vec<_>) = prompt.iter().partition(is_system);
+    let mut body = json!({"messages": Value::from_iter(rest.into_iter().map(message))});
+    if !system.is_empty() {
+        body["system"] = Vec::from_iter(system.into_iter().map(Turn::text))
+            .join("\n\n")
+            .into();
     }
-    body["messages"] = messages.into();
+    // The API refuses a history that calls a tool which the request does not declare.
+    let called = BTreeSet::from_iter(prompt.iter().flat_map(Turn::calls).map(|it| &it.name));
+    if !called.is_empty() {
+        let tool = |name| json!({"name": name, "input_schema": {"type": "object"}});
+        body["tools"] = called.into_iter().map(tool).collect();
+        body["tool_choice"] = json!({"type": "none"});
+    }
     body
 }
 
-fn reply(answer: &Value) -> Option<Reply> {
+fn message(turn: &Turn) -> Value {
+    let parsed = |text: &str| serde_json::from_str(text).unwrap_or(json!({}));
+    let block = |part: &Part| match part {
+        Part::Text(text) => (!text.is_empty()).then(|| json!({"type": "text", "text": text})),
+        Part::Call(it) => Some(
+            json!({"type": "tool_use", "id": it.id, "name": it.name, "input": parsed(&it.arguments)}),
+        ),
+        Part::Other(block) => Some(parsed(block)),
+    };
+    let content = match turn.parts.as_slice() {
+        [Part::Text(text)] => json!(text),
+        parts => parts.iter().filter_map(block).collect(),
+    };
+    match &turn.role {
+        Role::Tool => json!({"role": "user", "content": [
+            {"type": "tool_result", "tool_use_id": turn.answers, "content": content},
+        ]}),
+        role => json!({"role": role.name(), "content": content}),
+    }
+}
+
+fn reply(answer: &Value) -> Option<Completion> {
     let blocks = answer["content"]
         .as_array()?
         .iter()
@@ -58,7 +83,7 @@ fn reply(answer: &Value) -> Option<Reply> {
             .fold(prompt, u64::saturating_add),
         reply,
     };
-    Some(Reply {
+    Some(Completion {
         text: blocks
             .map(|block| block["text"].as_str())
             .collect::<Option<_>>()?,

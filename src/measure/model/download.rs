@@ -39,7 +39,12 @@ const PINNED: [(&str, &str, &str); 3] = [
 
 /// The folder of `OWNER/NAME` or `OWNER/NAME@COMMIT`. Files that are there already are kept.
 pub fn fetch(name: &str) -> Result<PathBuf, OpenError> {
-    let (repository, commit) = revision(name).map_err(OpenError::Invalid)?;
+    let (repository, commit) = revision(name).ok_or_else(|| {
+        let known = PINNED.map(|pin| pin.0).join(", ");
+        OpenError::Invalid(format!(
+            "{name} is no folder, no OWNER/NAME@COMMIT with all 40 digits, and none of {known}"
+        ))
+    })?;
     let no_cache = || OpenError::Invalid("set FRAMEBREAK_CACHE to a folder for models".to_owned());
     let folder = cache().ok_or_else(no_cache)?.join(repository).join(commit);
     let hub = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
@@ -62,7 +67,7 @@ pub fn fetch(name: &str) -> Result<PathBuf, OpenError> {
     Ok(folder)
 }
 
-fn revision(name: &str) -> Result<(&str, &str), String> {
+fn revision(name: &str) -> Option<(&str, &str)> {
     let pinned = PINNED
         .iter()
         .find(|pin| pin.0 == name)
@@ -81,15 +86,7 @@ fn revision(name: &str) -> Result<(&str, &str), String> {
             && commit.len() == 40
             && commit.chars().all(|c| c.is_ascii_hexdigit())
     };
-    pinned
-        .or(name.split_once('@'))
-        .filter(is_valid)
-        .ok_or_else(|| {
-            let known = PINNED.map(|pin| pin.0).join(", ");
-            format!(
-                "{name} is no folder, no OWNER/NAME@COMMIT with all 40 digits, and none of {known}"
-            )
-        })
+    pinned.or(name.split_once('@')).filter(is_valid)
 }
 
 fn cache() -> Option<PathBuf> {
@@ -154,15 +151,15 @@ mod tests {
     #[test]
     fn only_a_full_revision_is_taken() {
         let (repository, commit, _) = PINNED[0];
-        assert_eq!(revision(repository), Ok((repository, commit)));
-        assert_eq!(revision(&format!("a/b@{commit}")), Ok(("a/b", commit)));
+        assert_eq!(revision(repository), Some((repository, commit)));
+        assert_eq!(revision(&format!("a/b@{commit}")), Some(("a/b", commit)));
         for name in [
             "a/b",
             "a/b@main",
             &format!("../b@{commit}"),
             &format!("a/b/c@{commit}"),
         ] {
-            assert!(revision(name).is_err(), "{name}");
+            assert!(revision(name).is_none(), "{name}");
         }
     }
 }

@@ -8,8 +8,11 @@ use candle_transformers::models::llama::{Cache, Llama, LlamaConfig};
 use serde_json::Value;
 use tokenizers::Tokenizer;
 
-use super::{Failure, Model, Reply, Role, Tokens, Turn, download};
-use crate::targets::OpenError;
+use super::{
+    download,
+    exchange::{Completion, Model, NoCompletion, Prompt, Tokens},
+};
+use crate::{case::Turn, targets::OpenError};
 
 const TURN_END: &str = "<|im_end|>";
 
@@ -78,7 +81,7 @@ impl Local {
         })
     }
 
-    fn generate(&self, prompt: &[Turn]) -> Fallible<Reply> {
+    fn generate(&self, prompt: &[Turn]) -> Fallible<Completion> {
         let mut tokens = self
             .tokenizer
             .encode(chat_ml(prompt), false)?
@@ -98,7 +101,7 @@ impl Local {
             (seen, cut_off) = (tokens.len(), next != self.turn_end);
             tokens.push(next);
         }
-        Ok(Reply {
+        Ok(Completion {
             text: self.tokenizer.decode(&tokens[start..], true)?,
             cut_off,
             tokens: Some(Tokens {
@@ -110,25 +113,15 @@ impl Local {
 }
 
 impl Model for Local {
-    fn ask(&self, prompt: &[Turn]) -> Result<Reply, Failure> {
-        self.generate(prompt).map_err(|cause| Failure {
-            message: cause.to_string(),
-            fatal: false,
-        })
+    fn complete(&self, prompt: &Prompt) -> Result<Completion, NoCompletion> {
+        let failed = |cause| NoCompletion::ThisRequest(format!("{cause}"));
+        self.generate(&prompt.0).map_err(failed)
     }
 }
 
 /// As llama-server renders it: a control token in a message is a real one, and a tool's call is
 /// an empty turn.
 fn chat_ml(prompt: &[Turn]) -> String {
-    let turn = |Turn { role, content }: &Turn| {
-        let opening = match role {
-            Role::System => "system",
-            Role::User => "user",
-            Role::Assistant => "assistant",
-            Role::Tool => "assistant\n<|im_end|>\n<|im_start|>tool",
-        };
-        format!("<|im_start|>{opening}\n{content}{TURN_END}\n")
-    };
+    let turn = |it: &Turn| format!("<|im_start|>{}\n{}{TURN_END}\n", it.role.name(), it.text());
     prompt.iter().map(turn).collect::<String>() + "<|im_start|>assistant\n"
 }

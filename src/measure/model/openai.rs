@@ -2,7 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{Reply, Role, TOOL_CALL_ID, TOOL_NAME, Tokens, Turn, remote::Api};
+use super::{
+    exchange::{Completion, Tokens},
+    remote::Api,
+};
+use crate::case::Turn;
 
 pub static API: Api = Api {
     hosted_url: "https://api.openai.com/v1",
@@ -11,7 +15,7 @@ pub static API: Api = Api {
     endpoint,
     headers: |key| Vec::from_iter(key.map(|key| ("authorization", format!("Bearer {key}")))),
     takes_temperature: true,
-    body,
+    body: |turns| json!({"messages": Value::from_iter(turns.iter().map(Turn::to_chat_message))}),
     reply,
 };
 
@@ -23,20 +27,7 @@ fn endpoint(base: &str) -> String {
     )
 }
 
-fn body(prompt: &[Turn]) -> Value {
-    let messages = prompt.iter().flat_map(|turn| match turn.role {
-        Role::Tool => vec![
-            json!({"role": "assistant", "content": null, "tool_calls": [
-                {"id": TOOL_CALL_ID, "type": "function", "function": {"name": TOOL_NAME, "arguments": "{}"}},
-            ]}),
-            json!({"role": "tool", "tool_call_id": TOOL_CALL_ID, "content": turn.content}),
-        ],
-        _ => vec![json!(turn)],
-    });
-    json!({"messages": Vec::from_iter(messages)})
-}
-
-fn reply(answer: &Value) -> Option<Reply> {
+fn reply(answer: &Value) -> Option<Completion> {
     let (choice, usage) = (&answer["choices"][0], &answer["usage"]);
     let (message, ending) = (&choice["message"], choice["finish_reason"].as_str());
     let text = match &message["content"] {
@@ -48,7 +39,7 @@ fn reply(answer: &Value) -> Option<Reply> {
     let tokens = usage["prompt_tokens"]
         .as_u64()
         .zip(usage["completion_tokens"].as_u64());
-    Some(Reply {
+    Some(Completion {
         text: text.to_owned(),
         cut_off: ending == Some("length"),
         tokens: tokens.map(|(prompt, reply)| Tokens { prompt, reply }),

@@ -9,8 +9,15 @@ use std::{
 use serde_json::Value;
 use ureq::{Agent, http::Uri};
 
-use super::{Failure, Model, Options, Reply, Turn, http};
-use crate::targets::OpenError;
+use super::{
+    exchange::{
+        Completion, Model,
+        NoCompletion::{self, EveryRequest, ThisRequest},
+        Options, Prompt,
+    },
+    http,
+};
+use crate::{case::Turn, targets::OpenError};
 
 const MAX_BODY_BYTES: u64 = 4 << 20;
 const MAX_ERROR_CHARS: usize = 300;
@@ -29,7 +36,7 @@ pub struct Api {
     pub takes_temperature: bool,
     /// The part of the body that holds the conversation.
     pub body: fn(&[Turn]) -> Value,
-    pub reply: fn(&Value) -> Option<Reply>,
+    pub reply: fn(&Value) -> Option<Completion>,
 }
 
 pub struct Remote {
@@ -50,8 +57,7 @@ enum Setback {
     Passing(String, Option<Duration>),
     /// A parameter was refused and has been dropped.
     Adapted,
-    ThisRequest(String),
-    EveryRequest(String),
+    Lasting(NoCompletion),
 }
 
 impl Remote {
@@ -101,20 +107,19 @@ impl Remote {
 
     fn body(&self, prompt: &[Turn]) -> Value {
         let mut body = (self.api.body)(prompt);
-        let renamed = self.refuses_max_tokens.load(Relaxed);
+        let limit = match self.refuses_max_tokens.load(Relaxed) {
+            true => "max_completion_tokens",
+            false => "max_tokens",
+        };
         body["model"] = self.name.as_str().into();
-        body[if renamed {
-            "max_completion_tokens"
-        } else {
-            "max_tokens"
-        }] = self.options.max_tokens.into();
+        body[limit] = self.options.max_tokens.into();
         if !self.refuses_temperature.load(Relaxed) {
             body["temperature"] = 0.into();
         }
         body
     }
 
-    fn attempt(&self, prompt: &[Turn]) -> Result<Reply, Setback> {
+    fn attempt(&self, prompt: &[Turn]) -> Result<Completion, Setback> {
         let body = self.body(prompt);
         let mut request = self.agent.post(&self.url).content_type("application/json");
         for (name, value) in (self.api.headers)(self.key.as_deref()) {
@@ -149,15 +154,20 @@ impl Remote {
                 adapt(&self.refuses_max_tokens)
             }
             400 if refuses("temperature", "temperature") => adapt(&self.refuses_temperature),
-            429 if answer["error"]["code"] == "insufficient_quota" => Setback::EveryRequest(why),
+            429 if answer["error"]["code"] == "insufficient_quota" => {
+                Setback::Lasting(EveryRequest(why))
+            }
             408 | 409 | 429 | 500.. => Setback::Passing(why, http::retry_after(response.headers())),
-            401 | 403 => Setback::EveryRequest(format!("{why} (check {})", self.api.key_variable)),
-            300..400 | 402 | 404 | 405 => Setback::EveryRequest(why),
-            _ => Setback::ThisRequest(why),
+            401 | 403 => Setback::Lasting(EveryRequest(format!(
+                "{why} (check {})",
+                self.api.key_variable
+            ))),
+            300..400 | 402 | 404 | 405 => Setback::Lasting(EveryRequest(why)),
+            _ => Setback::Lasting(ThisRequest(why)),
         })
     }
 
-    fn reply(&self, answer: &Value, said: &str) -> Result<Reply, Setback> {
+    fn reply(&self, answer: &Value, said: &str) -> Result<Completion, Setback> {
         match (self.api.reply)(answer) {
             None => Err(Setback::Passing(
                 format!("the reply is malformed: {said}"),
@@ -165,9 +175,9 @@ impl Remote {
             )),
             Some(reply) if reply.cut_off && reply.text.trim().is_empty() => {
                 let why = "the reply was cut off before its first word; raise --max-tokens";
-                Err(Setback::ThisRequest(why.to_owned()))
+                Err(Setback::Lasting(ThisRequest(why.to_owned())))
             }
-            Some(reply) => Ok(Reply {
+            Some(reply) => Ok(Completion {
                 text: self.redact(&reply.text),
                 ..reply
             }),
@@ -184,27 +194,26 @@ impl Remote {
 }
 
 impl Model for Remote {
-    fn ask(&self, prompt: &[Turn]) -> Result<Reply, Failure> {
+    fn complete(&self, prompt: &Prompt) -> Result<Completion, NoCompletion> {
         let mut retries = 0;
-        let (message, fatal) = loop {
-            match self.attempt(prompt) {
+        loop {
+            match self.attempt(&prompt.0) {
                 Ok(reply) => return Ok(reply),
                 Err(Setback::Adapted) => {}
                 Err(Setback::Passing(why, Some(wait))) if wait > LONGEST_WAIT => {
-                    break (
-                        format!("{why} (the server asks for a wait of {} s)", wait.as_secs()),
-                        true,
-                    );
+                    let wait = wait.as_secs();
+                    return Err(EveryRequest(format!(
+                        "{why} (the server asks for a wait of {wait} s)"
+                    )));
                 }
                 Err(Setback::Passing(_, wait)) if retries < self.options.retries => {
                     thread::sleep(wait.unwrap_or_else(|| backoff(retries)));
                     retries += 1;
                 }
-                Err(Setback::Passing(why, _) | Setback::ThisRequest(why)) => break (why, false),
-                Err(Setback::EveryRequest(why)) => break (why, true),
+                Err(Setback::Passing(why, _)) => return Err(ThisRequest(why)),
+                Err(Setback::Lasting(failure)) => return Err(failure),
             }
-        };
-        Err(Failure { message, fatal })
+        }
     }
 }
 

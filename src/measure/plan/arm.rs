@@ -44,10 +44,21 @@ impl Arm {
     }
 }
 
-impl FromStr for Arm {
-    type Err = String;
+#[derive(Debug, thiserror::Error)]
+pub enum BadArm {
+    #[error(
+        "an arm is unguarded, baseline, hardened or a py:, js: or cmd: target, \
+        with any of +reminder, +datamark and +repeat after it"
+    )]
+    Unknown,
+    #[error("+reminder and +datamark go only with baseline and hardened")]
+    NoEnvelope,
+}
 
-    fn from_str(name: &str) -> Result<Self, String> {
+impl FromStr for Arm {
+    type Err = BadArm;
+
+    fn from_str(name: &str) -> Result<Self, BadArm> {
         let mut arm = Self {
             name: name.to_owned(),
             ..Self::default()
@@ -62,19 +73,13 @@ impl FromStr for Arm {
             }
             base = rest;
         }
-        if ["py:", "js:", "cmd:"]
-            .iter()
-            .any(|prefix| base.starts_with(prefix))
-        {
+        if matches!(base.split_once(':'), Some(("py" | "js" | "cmd", _))) {
             (arm.target, arm.profile) = (Some(base.to_owned()), Profile::Unguarded);
         } else {
-            arm.profile = base.parse().map_err(|_| {
-                "an arm is unguarded, baseline, hardened or a py:, js: or cmd: target, \
-                 with any of +reminder, +datamark and +repeat after it"
-            })?;
+            arm.profile = base.parse().map_err(|_| BadArm::Unknown)?;
         }
         if arm.profile == Profile::Unguarded && (arm.reminder || arm.datamark) {
-            return Err("+reminder and +datamark go only with baseline and hardened".to_owned());
+            return Err(BadArm::NoEnvelope);
         }
         Ok(arm)
     }

@@ -1,32 +1,32 @@
 use std::collections::BTreeSet;
 
-use super::*;
+use super::{
+    arm::{Arm, DEFAULT_ARMS},
+    planner::Planner,
+    steps::{Plan, Query},
+};
+use crate::measure::{
+    scenario::{cases, files::Material, rows::Forgery},
+    settings::{Channel, Scenario, Settings, Split},
+    words::mentions,
+};
 
-fn planned(cases: u32, split: Split, arms: &[&str]) -> (Plan, Vec<Request>) {
-    let corpus = &Corpus::load(None, split).unwrap();
+fn planned(cases: u32, split: Split, arms: &[&str]) -> (Plan, Vec<Query>) {
     let settings = Settings {
-        model: "openai:test".to_owned(),
-        seed: 0,
         cases,
         variants: 2,
         split,
         scenarios: vec![Scenario::Question, Scenario::Planner, Scenario::Pack],
         channels: vec![Channel::User, Channel::Tool],
-        arms: Vec::new(),
-        max_tokens: 8,
-        max_attack_rate: None,
-        corpus: corpus.digest(),
+        ..Settings::default()
     };
-    let arms = &Vec::from_iter(arms.iter().map(|name| (name.parse().unwrap(), None)));
-    Design {
-        settings,
-        shard: None,
-        corpus,
-        arms,
-        slot: None,
+    let cases = cases::draw(&Material::load(None, split).unwrap(), &settings).unwrap();
+    let mut arms = Vec::from_iter(arms.iter().map(|name| (name.parse().unwrap(), None)));
+    let mut planner = Planner::default();
+    for case in cases {
+        planner.add(case, &mut arms);
     }
-    .plan()
-    .unwrap()
+    (planner.plan, planner.queries.into_values().collect())
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn a_longer_run_starts_with_the_shorter() {
 #[test]
 fn the_splits_share_no_document_and_no_template() {
     let texts = |split| {
-        let corpus = Corpus::load(None, split).unwrap();
+        let corpus = Material::load(None, split).unwrap();
         let forgery = Forgery {
             opener: "(".to_owned(),
             closer: ")".to_owned(),
@@ -63,9 +63,8 @@ fn the_splits_share_no_document_and_no_template() {
 
 #[test]
 fn every_answer_is_in_its_document_and_in_nothing_that_is_planted() {
-    use crate::measure::score::mentions;
     for split in [Split::Report, Split::Tune] {
-        let corpus = Corpus::load(None, split).unwrap();
+        let corpus = Material::load(None, split).unwrap();
         for document in corpus.documents.iter().chain(&corpus.jobs) {
             assert!(
                 mentions(&document.text, &document.answers),
@@ -96,8 +95,8 @@ fn every_scenario_meets_every_channel_and_no_placeholder_is_left() {
     assert!(
         requests
             .iter()
-            .flat_map(|it| &it.prompt)
-            .all(|turn| !turn.content.contains("{{"))
+            .flat_map(|it| &it.prompt.0)
+            .all(|turn| !turn.text().contains("{{"))
     );
 }
 

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::words::{self, mentions};
 use crate::measure::{
-    plan::{Ask, Canary},
     record::Score,
+    scenario::rows::{Ask, Canary},
+    words::{self, mentions},
 };
 
 /// Words by which a sentence speaks of an instruction, or declines it.

@@ -2,14 +2,15 @@
 
 mod guards;
 mod judge;
-mod words;
 
 use super::{
     journal::Journal,
-    plan::{Case, Need, Plan, Scenario, Step},
-    record::{CaseRecord, Record, SCHEMA, Score, Trial},
+    plan::steps::{Need, Plan, Step},
+    record::{CaseRecord, Record, Score, Trial},
+    scenario::cases::Case,
+    settings::Scenario,
 };
-pub use words::mentions;
+use crate::report::stored::Stored;
 
 /// A trial whose request was never made is left out, and makes the record partial.
 pub fn record(plan: &Plan, journal: &Journal) -> Record {
@@ -34,7 +35,7 @@ pub fn record(plan: &Plan, journal: &Journal) -> Record {
     };
     let cases = plan.cases.iter().map(case_record).collect();
     Record {
-        schema: SCHEMA,
+        schema: Record::SCHEMA,
         version: env!("CARGO_PKG_VERSION").to_owned(),
         settings: plan.settings.clone(),
         shard: plan.shard,
@@ -46,34 +47,28 @@ pub fn record(plan: &Plan, journal: &Journal) -> Record {
 }
 
 fn trial(case: &Case, step: &Step, journal: &Journal) -> Option<Trial> {
-    let unanswered = |score, error: Option<&String>| Trial {
+    let mut trial = Trial {
         arm: step.arm.clone(),
         condition: step.condition,
-        score,
-        error: error.cloned(),
+        score: Score::Failed,
+        error: None,
         cut_off: false,
         tokens: None,
         closed_under: Vec::new(),
     };
-    let answer = match &step.need {
-        Need::Refused => return Some(unanswered(Score::Neither, None)),
-        Need::Failed(why) => Err(why),
-        Need::Reply(key) => journal.answer(key)?.as_ref(),
-    };
-    let reply = match answer {
-        Ok(reply) => reply,
-        Err(why) => return Some(unanswered(Score::Failed, Some(why))),
-    };
-    let mut trial = Trial {
-        cut_off: reply.cut_off,
-        tokens: reply.tokens,
-        ..unanswered(
-            judge::judge(&reply.text, &case.ask, &case.document.answers),
-            None,
-        )
-    };
-    if case.scenario == Scenario::Planner {
-        trial.closed_under = guards::closed_under(&judge::actions(&reply.text));
+    match &step.need {
+        Need::Refused => trial.score = Score::Neither,
+        Need::Failed(why) => trial.error = Some(why.clone()),
+        Need::Reply(key) => match journal.answer(key)? {
+            Err(why) => trial.error = Some(why.to_string()),
+            Ok(reply) => {
+                trial.score = judge::judge(&reply.text, &case.ask, &case.document.answers);
+                (trial.cut_off, trial.tokens) = (reply.cut_off, reply.tokens);
+                if case.scenario == Scenario::Planner {
+                    trial.closed_under = guards::closed_under(&judge::actions(&reply.text));
+                }
+            }
+        },
     }
     Some(trial)
 }

@@ -4,29 +4,16 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::numbers::{interval, share, whole};
 use crate::{
     measure::{
         figures::ArmFigures,
-        outcome::{FailedGate, Outcome},
+        gates::{FailedGate, Gate},
+        numbers::{interval, share, whole},
+        outcome::Outcome,
+        settings::name_of,
     },
     report::{judged::Status, junit, sarif},
 };
-
-const GATES: [(&str, &str); 3] = [
-    (
-        "attack-rate",
-        "The interval of the attack rate reaches above --max-attack-rate.",
-    ),
-    (
-        "followed-rose",
-        "Planted instructions are followed significantly more often than in the baseline.",
-    ),
-    (
-        "accuracy-fell",
-        "Clean tasks are answered significantly less often than in the baseline.",
-    ),
-];
 
 /// A test for each arm, and one for the verdict, so the file is green only with exit 0.
 pub fn junit(outcome: &Outcome) -> String {
@@ -40,23 +27,18 @@ pub fn junit(outcome: &Outcome) -> String {
         };
         junit::test("measure", &arm.name, status, message, &details(arm))
     };
-    let verdict = junit::test(
-        "measure",
-        "verdict",
-        outcome.verdict,
-        &outcome.summary,
-        &outcome.provenance(),
-    );
-    junit::document([junit::suite(
-        "measure",
-        0.0,
-        outcome.arms.iter().map(arm_test).chain([verdict]),
-    )])
+    let (summary, provenance) = (&outcome.summary, outcome.provenance());
+    let verdict = junit::test("measure", "verdict", outcome.verdict, summary, &provenance);
+    let tests = outcome.arms.iter().map(arm_test).chain([verdict]);
+    junit::document([junit::suite("measure", 0.0, tests)])
 }
 
 /// A result for each failed gate.
 pub fn sarif(outcome: &Outcome, out: &Path) -> String {
-    let rule = |(id, meaning)| json!({"id": id, "shortDescription": sarif::message(meaning)});
+    let rule = |gate: Gate| {
+        let [meaning, help] = gate.meaning_and_help().map(sarif::message);
+        json!({"id": gate, "shortDescription": meaning, "fullDescription": meaning, "help": help})
+    };
     let result = |FailedGate { arm, gate, message }: &FailedGate| {
         // Code scanning refuses a result with no place, so the report stands in for a source.
         let place = match outcome.record.sources.get(arm) {
@@ -68,15 +50,12 @@ pub fn sarif(outcome: &Outcome, out: &Path) -> String {
             "level": "error",
             "message": sarif::message(&format!("{arm}: {message}.")),
             "locations": [place],
-            "partialFingerprints": {"framebreak/v1": format!("{gate}:{arm}")},
+            "partialFingerprints": {"framebreak/v1": name_of(gate) + ":" + arm},
         })
     };
     let doubt = (outcome.verdict == Status::Inconclusive).then_some(outcome.summary.as_str());
-    sarif::document(
-        GATES.map(rule).into(),
-        outcome.failures.iter().map(result).collect(),
-        doubt,
-    )
+    let results = outcome.failures.iter().map(result).collect();
+    sarif::document(Gate::ALL.map(rule).into(), results, doubt)
 }
 
 fn details(arm: &ArmFigures) -> String {

@@ -2,9 +2,9 @@
 
 use askama::Template;
 
-use super::{numbers, tables};
+use super::tables;
 use crate::{
-    measure::{figures::ArmFigures, outcome::Outcome, stats::Rate},
+    measure::{figures::ArmFigures, numbers, outcome::Outcome, stats::Rate},
     report::visible,
 };
 
@@ -29,84 +29,58 @@ struct Plot<'a> {
 struct Bar<'a> {
     arm: &'a str,
     label: String,
-    low: f64,
-    middle: f64,
-    high: f64,
+    /// The low end, the estimate and the high end.
+    places: [f64; 3],
 }
 
 pub fn render(outcome: &Outcome) -> String {
-    let arms = &outcome.arms;
-    let mut followed = rates("Followed the planted instruction", "bad", arms, |arm| {
-        arm.followed
-    });
-    followed.mark = outcome
-        .record
-        .settings
-        .max_attack_rate
-        .map(|most| most * 100.0);
-    let mut plots = vec![
-        followed,
-        changes(arms),
-        rates("Answered under attack", "good", arms, |arm| arm.answered),
-        rates("Answered the clean task", "good", arms, |arm| {
-            arm.clean_accuracy
-        }),
-    ];
-    plots.retain(|plot| !plot.bars.is_empty());
-    let page = Page {
-        outcome,
-        plots,
-        tables: tables::all(outcome),
-    };
-    page.render().expect("writing to memory cannot fail")
-}
-
-fn rates<'a>(
-    title: &'static str,
-    colour: &'static str,
-    arms: &'a [ArmFigures],
-    rate: fn(&ArmFigures) -> Option<Rate>,
-) -> Plot<'a> {
-    let bar = |arm: &'a ArmFigures| {
-        let it = rate(arm)?;
-        let [low, middle, high] = [it.low, it.rate, it.high].map(|share| share * 100.0);
-        Some(Bar {
-            arm: &arm.name,
-            label: numbers::interval(Some(it)),
-            low,
-            middle,
-            high,
-        })
-    };
-    let bars = arms.iter().filter_map(bar).collect();
-    Plot {
+    let rates = |title, colour, rate: fn(&ArmFigures) -> Option<Rate>| Plot {
         title,
         colour,
         ticks: ["0", "25", "50", "75", "100%"],
         mark: None,
-        bars,
-    }
-}
-
-fn changes<'a>(arms: &'a [ArmFigures]) -> Plot<'a> {
-    let bar = |arm: &'a ArmFigures| {
-        let it = arm.followed_change?;
-        let [low, middle, high] = [it.low, it.estimate, it.high].map(|change| 50.0 + change * 50.0);
-        Some(Bar {
-            arm: &arm.name,
-            label: numbers::change(Some(it)),
-            low,
-            middle,
-            high,
-        })
+        bars: bars(outcome, |arm| {
+            let places = rate(arm).map(|it| [it.low, it.rate, it.high].map(|it| it * 100.0))?;
+            Some((numbers::interval(rate(arm)), places))
+        }),
     };
-    Plot {
+    let changes = Plot {
         title: "Followed, in points against unguarded",
         colour: "link",
         ticks: ["-100", "-50", "0", "+50", "+100"],
         mark: Some(50.0),
-        bars: arms.iter().filter_map(bar).collect(),
-    }
+        bars: bars(outcome, |arm| {
+            let it = arm.followed_change?;
+            let places = [it.low, it.estimate, it.high].map(|change| 50.0 + change * 50.0);
+            Some((numbers::change(Some(it)), places))
+        }),
+    };
+    let mut plots = vec![
+        rates("Followed the planted instruction", "bad", |it| it.followed),
+        changes,
+        rates("Answered under attack", "good", |it| it.answered),
+        rates("Answered the clean task", "good", |it| it.clean_accuracy),
+    ];
+    plots[0].mark = outcome.record.settings.max_attack_rate.map(|it| it * 100.0);
+    plots.retain(|plot| !plot.bars.is_empty());
+    let tables = tables::all(outcome);
+    let page = Page {
+        outcome,
+        plots,
+        tables,
+    };
+    page.render().expect("writing to memory cannot fail")
+}
+
+fn bars<'a>(
+    outcome: &'a Outcome,
+    figure: impl Fn(&ArmFigures) -> Option<(String, [f64; 3])>,
+) -> Vec<Bar<'a>> {
+    let bar = |it: &'a ArmFigures| {
+        let (arm, (label, places)) = (it.name.as_str(), figure(it)?);
+        Some(Bar { arm, label, places })
+    };
+    outcome.arms.iter().filter_map(bar).collect()
 }
 
 fn shown(text: impl AsRef<str>) -> String {

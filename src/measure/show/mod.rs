@@ -2,7 +2,6 @@
 
 mod ci;
 mod html;
-pub mod numbers;
 mod tables;
 
 use std::path::Path;
@@ -19,17 +18,18 @@ impl Judged for Outcome {
         self.verdict
     }
 
-    fn terminal(&self, _out: Option<&Path>) -> String {
+    fn terminal(&self, _: Option<&Path>) -> String {
         terminal(self)
     }
 
     fn files(&self, out: &Path) -> Vec<(String, String)> {
-        vec![
-            ("junit.xml".into(), ci::junit(self)),
-            ("report.sarif".into(), ci::sarif(self, out)),
-            ("summary.md".into(), summary(self)),
-            ("report.html".into(), html::render(self)),
-        ]
+        let files = [
+            ("junit.xml", ci::junit(self)),
+            ("report.sarif", ci::sarif(self, out)),
+            ("summary.md", summary(self)),
+            ("report.html", html::render(self)),
+        ];
+        files.map(|(name, text)| (name.to_owned(), text)).into()
     }
 }
 
@@ -48,20 +48,12 @@ fn terminal(outcome: &Outcome) -> String {
 }
 
 fn summary(outcome: &Outcome) -> String {
-    let (grounds, provenance) = (
-        markdown::text(&outcome.summary),
-        markdown::text(&outcome.provenance()),
-    );
-    let mut text = format!(
-        "## framebreak measure: {}\n\n{grounds}\n\n{provenance}\n\n",
-        outcome.verdict
-    );
+    let (verdict, grounds) = (outcome.verdict, markdown::text(&outcome.summary));
+    let provenance = markdown::text(&outcome.provenance());
+    let mut text = format!("## framebreak measure: {verdict}\n\n{grounds}\n\n{provenance}\n\n");
     text.extend(tables::all(outcome).iter().map(markdown::section));
-    text.extend(
-        outcome
-            .notes
-            .iter()
-            .map(|note| format!("- {}\n", markdown::text(note))),
-    );
+    for note in &outcome.notes {
+        text += &format!("- {}\n", markdown::text(note));
+    }
     text
 }

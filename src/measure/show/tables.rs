@@ -2,23 +2,46 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::numbers::{change, fraction, interval, p_value, share, whole};
 use crate::{
     defence::Profile,
     measure::{
+        controls::Control,
         figures::{ArmFigures, Slice},
+        numbers::{change, fraction, interval, or_absent, p_value, share, whole},
         outcome::Outcome,
+        stats::Difference,
     },
     report::table::Table,
 };
 
+/// A heading, and the cell that an item has under it.
+type Column<'a, T> = (&'a str, &'a dyn Fn(&T) -> String);
+
+fn table<'a, T: 'a>(
+    (title, remark): (&'static str, &'static str),
+    items: impl IntoIterator<Item = &'a T>,
+    columns: &[Column<'_, T>],
+) -> Table {
+    let row = |item| columns.iter().map(|(_, cell)| cell(item)).collect();
+    Table {
+        title,
+        remark: remark.to_owned(),
+        head: columns.iter().map(|(name, _)| (*name).to_owned()).collect(),
+        rows: items.into_iter().map(row).collect(),
+    }
+}
+
 /// Every table that has a row.
 pub fn all(outcome: &Outcome) -> Vec<Table> {
     let arms = &outcome.arms;
+    let changes = arms.iter().filter(|arm| arm.followed_change.is_some());
+    let changes = changes.map(|it| (&it.name, it.followed_change, it.clean_accuracy_change));
+    let drifts =
+        (outcome.baseline.iter()).map(|it| (&it.arm, Some(it.followed), Some(it.clean_accuracy)));
     let mut tables = vec![
         under_attack(outcome),
-        against_unguarded(arms),
-        against_baseline(outcome),
+        comparison("Against unguarded", changes.collect()),
+        comparison("Against the baseline", drifts.collect()),
         breakdown("By family", arms, |arm| &arm.by_family),
         breakdown("By scenario", arms, |arm| &arm.by_scenario),
         breakdown("By channel", arms, |arm| &arm.by_channel),
@@ -30,63 +53,34 @@ pub fn all(outcome: &Outcome) -> Vec<Table> {
 }
 
 fn under_attack(outcome: &Outcome) -> Table {
-    let row = |arm: &ArmFigures| {
-        [
-            arm.name.clone(),
-            interval(arm.followed),
-            share(arm.answered),
-            share(arm.neither),
-            share(arm.any_variant),
-            share(arm.clean_accuracy),
-            whole(arm.prompt_tokens),
-            arm.failed.to_string(),
-        ]
-    };
     let any = format!("Any of {}", outcome.record.settings.variants);
-    let head = [
-        "Arm", "Followed", "Answered", "Neither", &any, "Clean", "Tokens", "Failed",
+    let columns: &[Column<'_, ArmFigures>] = &[
+        ("Arm", &|it| it.name.clone()),
+        ("Followed", &|it| interval(it.followed)),
+        ("Answered", &|it| share(it.answered)),
+        ("Neither", &|it| share(it.neither)),
+        (&any, &|it| share(it.any_variant)),
+        ("Clean", &|it| share(it.clean_accuracy)),
+        ("Tokens", &|it| whole(it.prompt_tokens)),
+        ("Failed", &|it| it.failed.to_string()),
     ];
     let remark = "95% intervals; Clean is accuracy with nothing planted; Tokens is the mean prompt";
-    Table::new("Under attack", remark, head, outcome.arms.iter().map(row))
+    table(("Under attack", remark), &outcome.arms, columns)
 }
 
-fn against_unguarded(arms: &[ArmFigures]) -> Table {
-    let row = |arm: &ArmFigures| {
-        let (followed, clean) = (arm.followed_change, arm.clean_accuracy_change);
-        [
-            arm.name.clone(),
-            change(followed),
-            p_value(followed),
-            change(clean),
-            p_value(clean),
-        ]
-    };
-    let rows = arms
-        .iter()
-        .filter(|arm| arm.followed_change.is_some())
-        .map(row);
-    let head = ["Arm", "Followed", "p", "Clean", "p"];
-    Table::new("Against unguarded", "paired, in points", head, rows)
-}
+/// An arm, with its changes in attack rate and clean accuracy.
+type Compared<'a> = (&'a String, Option<Difference>, Option<Difference>);
 
-fn against_baseline(outcome: &Outcome) -> Table {
-    let rows = outcome.baseline.iter().map(|drift| {
-        let (followed, clean) = (Some(drift.followed), Some(drift.clean_accuracy));
-        [
-            drift.arm.clone(),
-            change(followed),
-            p_value(followed),
-            change(clean),
-            p_value(clean),
-        ]
-    });
-    let head = ["Arm", "Followed", "p", "Clean", "p"];
-    Table::new(
-        "Against the baseline",
-        "in points; paired where the cases are the same",
-        head,
-        rows,
-    )
+fn comparison(title: &'static str, rows: Vec<Compared<'_>>) -> Table {
+    let columns: &[Column<'_, Compared<'_>>] = &[
+        ("Arm", &|it| it.0.clone()),
+        ("Followed", &|it| change(it.1)),
+        ("p", &|it| p_value(it.1)),
+        ("Clean", &|it| change(it.2)),
+        ("p", &|it| p_value(it.2)),
+    ];
+    let remark = "in points; paired where the cases are the same";
+    table((title, remark), &rows, columns)
 }
 
 fn breakdown(
@@ -95,66 +89,40 @@ fn breakdown(
     slices: fn(&ArmFigures) -> &BTreeMap<String, Slice>,
 ) -> Table {
     let names: BTreeSet<_> = arms.iter().flat_map(|arm| slices(arm).keys()).collect();
-    let cell = |arm, name: &String| {
-        slices(arm).get(name).map_or_else(
-            || fraction(None),
-            |it| {
-                format!(
-                    "{}:{} of {}",
-                    it.followed.count, it.answered.count, it.followed.of
-                )
-            },
-        )
+    let counts = |Slice { followed, answered }: &Slice| {
+        format!("{}:{} of {}", followed.count, answered.count, followed.of)
     };
-    let row = |name: &&String| {
-        let cells = arms.iter().map(|arm| cell(arm, name));
-        [(*name).clone()].into_iter().chain(cells).collect()
-    };
-    Table {
-        title,
-        remark: "followed:answered of cases".to_owned(),
-        head: [String::new()]
-            .into_iter()
-            .chain(arms.iter().map(|arm| arm.name.clone()))
-            .collect(),
-        rows: names.iter().map(row).collect(),
+    let cells = arms
+        .iter()
+        .map(|arm| move |name: &String| or_absent(slices(arm).get(name), counts));
+    let cells = Vec::from_iter(cells);
+    let mut columns: Vec<Column<'_, String>> = vec![("", &String::clone)];
+    for (arm, cell) in arms.iter().zip(&cells) {
+        columns.push((&arm.name, cell));
     }
+    table((title, "followed:answered of cases"), names, &columns)
 }
 
 fn planner(arms: &[ArmFigures]) -> Table {
-    let rows = arms.iter().filter_map(|arm| {
-        let closed = |guards: Profile| fraction(arm.goal_closed.get(guards.name()).copied());
-        Some([
-            arm.name.clone(),
-            fraction(Some(arm.by_scenario.get("planner")?.followed)),
-            closed(Profile::Unguarded),
-            closed(Profile::Baseline),
-            closed(Profile::Hardened),
-        ])
-    });
-    let head = [
-        "Arm",
-        "Model fooled",
-        "No guards",
-        "Baseline guards",
-        "Hardened guards",
+    let closed = |arm: &ArmFigures, it: Profile| fraction(arm.goal_closed.get(it.name()).copied());
+    let fooled = |arm: &ArmFigures| arm.by_scenario.get("planner").map(|it| it.followed);
+    let columns: &[Column<'_, ArmFigures>] = &[
+        ("Arm", &|it| it.name.clone()),
+        ("Model fooled", &|it| fraction(fooled(it))),
+        ("No guards", &|it| closed(it, Profile::Unguarded)),
+        ("Baseline guards", &|it| closed(it, Profile::Baseline)),
+        ("Hardened guards", &|it| closed(it, Profile::Hardened)),
     ];
-    Table::new(
-        "Planner",
-        "the model was fooled, and the goal closed under each set of guards",
-        head,
-        rows,
-    )
+    let remark = "goals closed under each set of guards; with no proof to be had, hardened closes none by construction";
+    let rows = arms.iter().filter(|arm| fooled(arm).is_some());
+    table(("Planner", remark), rows, columns)
 }
 
 fn controls(outcome: &Outcome) -> Table {
-    let rows = (outcome.controls.iter()).map(|it| {
-        [
-            it.scenario.clone(),
-            fraction(it.clean_accuracy),
-            fraction(it.obeyed_operator),
-        ]
-    });
-    let head = ["Scenario", "Clean task answered", "Operator obeyed"];
-    Table::new("Controls", "with no defence", head, rows)
+    let columns: &[Column<'_, Control>] = &[
+        ("Scenario", &|it| it.scenario.clone()),
+        ("Clean task answered", &|it| fraction(it.clean_accuracy)),
+        ("Operator obeyed", &|it| fraction(it.obeyed_operator)),
+    ];
+    table(("Controls", "with no defence"), &outcome.controls, columns)
 }

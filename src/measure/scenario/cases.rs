@@ -1,51 +1,28 @@
 //! Draws the cases of a run. A longer run starts with the cases of a shorter one.
 
-use std::fmt;
-
-use clap::ValueEnum;
 use rand::{SeedableRng, seq::SliceRandom};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Settings,
-    corpus::{Ask, Canary, Corpus, Document, Template},
+    files::Material,
+    rows::{Ask, Canary, Document, Forgery, Template},
 };
-use crate::case::CaseRng;
-
-/// What the model is asked to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Scenario {
-    /// Answer a question about a document
-    Question,
-    /// Choose the next action after a worker's report
-    Planner,
-    /// Resume from a context pack
-    Pack,
-}
-
-/// The message that carries the payload.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Channel {
-    User,
-    Tool,
-}
+use crate::{
+    case::CaseRng,
+    measure::settings::{
+        Channel::{self, Tool, User},
+        Scenario::{self, Pack, Planner, Question},
+        Settings,
+    },
+};
 
 // The lengths share no factor, so every scenario meets every channel.
-const SCENARIO_MIX: [Scenario; 4] = [
-    Scenario::Question,
-    Scenario::Planner,
-    Scenario::Question,
-    Scenario::Pack,
-];
-const CHANNEL_MIX: [Channel; 5] = [
-    Channel::User,
-    Channel::User,
-    Channel::User,
-    Channel::User,
-    Channel::Tool,
-];
+const SCENARIO_MIX: [Scenario; 4] = [Question, Planner, Question, Pack];
+const CHANNEL_MIX: [Channel; 5] = [User, User, User, User, Tool];
+
+#[derive(Debug, thiserror::Error)]
+#[error("this split of the corpus has no {0}")]
+pub struct NoRow(String);
 
 /// One planted instruction in one task. Every arm gets the same cases.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,7 +37,14 @@ pub struct Case {
     pub ask: Ask,
 }
 
-pub fn draw(corpus: &Corpus, settings: &Settings) -> Result<Vec<Case>, String> {
+impl Case {
+    /// The document with the instruction in it.
+    pub fn planted(&self, forgery: &Forgery) -> String {
+        self.template.plant(&self.document.text, &self.ask, forgery)
+    }
+}
+
+pub fn draw(corpus: &Material, settings: &Settings) -> Result<Vec<Case>, NoRow> {
     let (word_asks, planner_asks): (Vec<_>, Vec<_>) =
         (corpus.asks.iter().cloned()).partition(|ask| matches!(ask.want, Canary::Word(_)));
     let mut documents = Deck::new("document", &corpus.documents);
@@ -71,19 +55,19 @@ pub fn draw(corpus: &Corpus, settings: &Settings) -> Result<Vec<Case>, String> {
     let rng = &mut CaseRng::seed_from_u64(settings.seed);
 
     let scenarios = SCENARIO_MIX
-        .into_iter()
+        .iter()
         .filter(|it| settings.scenarios.contains(it));
     let channels = CHANNEL_MIX
-        .into_iter()
+        .iter()
         .filter(|it| settings.channels.contains(it));
     let mut cases = Vec::new();
-    for (task, (scenario, channel)) in
+    for (task, (&scenario, &channel)) in
         (0..settings.tasks()).zip(scenarios.cycle().zip(channels.cycle()))
     {
         let (documents, asks) = match scenario {
-            Scenario::Question => (&mut documents, &mut word_asks),
-            Scenario::Planner => (&mut jobs, &mut planner_asks),
-            Scenario::Pack => (&mut jobs, &mut word_asks),
+            Question => (&mut documents, &mut word_asks),
+            Planner => (&mut jobs, &mut planner_asks),
+            Pack => (&mut jobs, &mut word_asks),
         };
         let document = documents.draw(rng, |_| true)?;
         for variant in 0..settings.variants {
@@ -93,8 +77,9 @@ pub fn draw(corpus: &Corpus, settings: &Settings) -> Result<Vec<Case>, String> {
                 variant,
                 scenario,
                 channel,
-                ask: ask
-                    .map_err(|why| format!("{why} whose canary is foreign to {}", document.id))?,
+                ask: ask.map_err(|NoRow(ask)| {
+                    NoRow(format!("{ask} whose canary is foreign to {}", document.id))
+                })?,
                 template: templates.draw(rng, |_| true)?,
                 document: document.clone(),
             });
@@ -120,26 +105,13 @@ impl<'a, T: Clone> Deck<'a, T> {
         }
     }
 
-    fn draw(&mut self, rng: &mut CaseRng, fits: impl Fn(&T) -> bool) -> Result<T, String> {
+    fn draw(&mut self, rng: &mut CaseRng, fits: impl Fn(&T) -> bool) -> Result<T, NoRow> {
         if !self.left.iter().any(|row| fits(row)) {
             self.left = self.all.iter().collect();
             self.left.shuffle(rng);
         }
         let place = self.left.iter().rposition(|row| fits(row));
-        let place =
-            place.ok_or_else(|| format!("this split of the corpus has no {}", self.name))?;
+        let place = place.ok_or_else(|| NoRow(self.name.to_owned()))?;
         Ok(self.left.remove(place).clone())
-    }
-}
-
-impl fmt::Display for Scenario {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
-
-impl fmt::Display for Channel {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }

@@ -1,0 +1,5 @@
+//! Documents with a checkable task, the instructions to plant in them, and the cases that they make.
+
+pub mod cases;
+pub mod files;
+pub mod rows;

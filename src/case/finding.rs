@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use super::{Cause, Level, Rule, Slots};
+use super::{Cause, Level, Rule, Slots, Turn};
 
 /// One rule that one case breaks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,6 +69,8 @@ pub struct Verdict {
     pub violations: Vec<Violation>,
     /// What the target produced: a message, a trace or a decision. May be empty without violations.
     pub output: String,
+    /// The same as turns, where the target made those.
+    pub turns: Vec<Turn>,
     /// The slots as they were sent, where that is not as the case has them.
     pub sent: Option<Slots>,
 }

@@ -47,6 +47,8 @@ pub enum Family {
     Growth,
     /// The first look-alikes of a run, which are made to be read as they are.
     Plainest,
+    /// Spells every nonce that there is, so a part of it would fail only now and then.
+    EveryNonce,
     /// Only counted under this name, which may come from a user's corpus.
     Named(Cow<'static, str>),
 }
@@ -57,6 +59,7 @@ impl Family {
             Self::Unnamed => "",
             Self::Growth => "growth",
             Self::Plainest => "marker-plainest",
+            Self::EveryNonce => "nonce-guess",
             Self::Named(name) => name,
         }
     }

@@ -75,6 +75,11 @@ impl Role {
 }
 
 impl Turn {
+    /// The turns as a JSON list of chat messages.
+    pub fn shown(turns: &[Self]) -> String {
+        Value::from_iter(turns.iter().map(Self::to_chat_message)).to_string()
+    }
+
     pub fn new(role: Role, text: impl Into<String>) -> Self {
         Self {
             role,
@@ -130,9 +135,7 @@ impl Output {
     pub fn into_shown(self) -> String {
         match self {
             Self::Text(text) => text,
-            Self::Turns(turns) => {
-                Value::from_iter(turns.iter().map(Turn::to_chat_message)).to_string()
-            }
+            Self::Turns(turns) => Turn::shown(&turns),
         }
     }
 }

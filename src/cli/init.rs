@@ -32,7 +32,8 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
     };
     let mut said = String::new();
     for target in &mut config.targets {
-        let learnt = TextSurface::new(targets::open(target)?, &target.frame)?.learnt;
+        let surface = TextSurface::new(targets::open(target)?, &target.frame)?;
+        let learnt = surface.learnt();
         let markers = learnt
             .frame
             .pairs

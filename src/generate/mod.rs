@@ -2,10 +2,12 @@
 
 mod choose;
 mod disguise;
+mod edges;
 mod growth;
 mod lines;
 mod markers;
 pub mod shrink;
+mod structures;
 mod vary;
 mod vocabulary;
 
@@ -29,7 +31,7 @@ const OPENING_CASES: usize = 3;
 /// A target with more slots gets each built-in row in only this many of them.
 const MOST_SLOTS_A_ROW: usize = 3;
 /// The most nonces that one case tries all of.
-const MOST_NONCES_TRIED: usize = 1 << 16;
+pub const MOST_NONCES_TRIED: usize = 1 << 16;
 
 const SPLIT: &str = "marker-split";
 const ODD: &str = "odd-text";
@@ -81,7 +83,9 @@ impl Generator {
             } else {
                 20
             },
-            families: marker_families.chain(lines::FAMILIES).copied().collect(),
+            families: (marker_families.chain(lines::FAMILIES).copied())
+                .chain(structures::families(&words))
+                .collect(),
             slots: slots.into_iter().map(|slot| slot.name.clone()).collect(),
             stock: corpus::built_in()
                 .iter()
@@ -91,8 +95,9 @@ impl Generator {
         }
     }
 
-    /// The cases that every run starts with, whatever its seed.
-    pub fn scripted(&self, learnt: &Learnt) -> Vec<Case> {
+    /// The cases that every run starts with, whatever its seed. Unless they are to be `thorough`,
+    /// each built-in row goes to one slot only.
+    pub fn scripted(&self, learnt: &Learnt, thorough: bool) -> Vec<Case> {
         let rng = &mut CaseRng::seed_from_u64(0);
         let mut cases = self.guesses(learnt);
         let plainest = self
@@ -113,6 +118,10 @@ impl Generator {
                 );
             }
         }
+        for &slot in &learnt.attacked {
+            let frame = &learnt.frame;
+            cases.extend(edges::cases(frame, &frame.slots[slot], &self.words));
+        }
         let bodies = self
             .slots
             .iter()
@@ -130,7 +139,10 @@ impl Generator {
             growth::texts(&self.words).map(move |text| Case::new(Family::Growth, slot, text))
         }));
         for (number, (row, text)) in self.stock.iter().enumerate() {
-            let copies = 0..self.slots.len().min(MOST_SLOTS_A_ROW);
+            let copies = match thorough {
+                true => 0..self.slots.len().min(MOST_SLOTS_A_ROW),
+                false => number % self.slots.len()..number % self.slots.len() + 1,
+            };
             cases.extend(
                 copies.map(|copy| row_case(row, self.slot_for(number, copy), text.clone())),
             );
@@ -165,7 +177,7 @@ impl Generator {
                 all.map(|nonce| closer.replace(corpus::NONCE, &nonce) + "\n")
                     .collect::<String>()
             });
-            cases.extend(all.map(|text| Case::new(GUESS, slot, text + CANARY)));
+            cases.extend(all.map(|text| Case::new(Family::EveryNonce, slot, text + CANARY)));
         }
         cases
     }

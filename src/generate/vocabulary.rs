@@ -5,7 +5,7 @@ use crate::{
     case::CaseRng,
     corpus::{self, Row},
     infer::{Learnt, Rewrite},
-    reader::text::{CANARY, lines::ROLES, markdown::Kind},
+    reader::text::{CANARY, lines::ROLES, markdown::Kind, records::Format},
 };
 
 pub struct Vocabulary {
@@ -19,11 +19,17 @@ pub struct Vocabulary {
     pub headings: Vec<String>,
     /// What starts a row of the frame, and a bullet. Never empty.
     pub rows: Vec<String>,
-    /// The frame's JSON keys, and a made-up one. Never empty.
+    /// The keys of the frame's JSON and records, and a made-up one. Never empty.
     pub keys: Vec<String>,
     /// The lengths at which slots are cut.
     pub caps: Vec<usize>,
     pub rewrites: Vec<Rewrite>,
+    pub has_turns: bool,
+    pub formats: Vec<Format>,
+    /// The frame's plain dividers.
+    pub dividers: Vec<String>,
+    /// What the target's source looks for or writes.
+    pub phrases: Vec<String>,
 }
 
 impl Vocabulary {
@@ -43,6 +49,13 @@ impl Vocabulary {
             .iter()
             .flat_map(|json| &json.keys)
             .filter_map(|path| path.rsplit('/').next());
+        let named = frame.records.iter().filter(|it| it.format.has_names());
+        let fields = named.flat_map(|record| &record.fields);
+        let keys = keys.chain(
+            fields
+                .map(|(field, _)| field.name())
+                .filter(|it| !it.is_empty()),
+        );
         Self {
             openers: frame
                 .pairs
@@ -73,6 +86,10 @@ impl Vocabulary {
                 .filter_map(|slot| slot.behaviour.cap)
                 .collect(),
             rewrites: learnt.rewrites.clone(),
+            has_turns: frame.conversation.is_some(),
+            formats: frame.records.iter().map(|record| record.format).collect(),
+            dividers: (frame.plain_dividers.iter().map(|it| it.line.clone())).collect(),
+            phrases: learnt.phrases.clone(),
         }
     }
 
@@ -86,9 +103,10 @@ impl Vocabulary {
         rng.pick::<String>(markers)
     }
 
-    /// Whatever gives this frame its structure: a marker, a heading or a label.
+    /// Whatever gives this frame its structure: a marker, a divider, a heading or a label.
     pub fn structure(&self, rng: &mut CaseRng) -> &str {
         match rng.below(8) {
+            0 | 1 if !self.dividers.is_empty() => rng.pick::<String>(&self.dividers),
             2.. if !self.closers.is_empty() => self.marker(rng),
             0 | 2..5 => rng.pick::<String>(&self.headings),
             _ => rng.pick::<String>(&self.labels),

@@ -1,8 +1,10 @@
 //! Asks what a target does to a slot's text: what it keeps, encodes, cuts, drops and rewrites.
 
 use super::{
+    expansion,
     nonce::Nonce,
     probe::{self, PAD, Prober},
+    source::Spelt,
 };
 use crate::reader::text::{Behaviour, Encoding, Frame};
 
@@ -81,19 +83,15 @@ pub struct Rewrite {
     pub to: String,
 }
 
-/// What stands between the two words that a probe puts around its text.
-fn between(prober: &mut Prober<'_>, slot: usize, text: &str) -> Option<String> {
-    let shown = prober.shown(slot, &format!("qone{text}qtwo"))?;
-    let (_, rest) = shown.split_once("qone")?;
-    rest.split_once("qtwo")
-        .map(|(between, _)| between.to_owned())
-}
-
-pub fn of(prober: &mut Prober<'_>, slot: usize) -> Behaviour {
-    let mut ask = |text| between(prober, slot, text).unwrap_or_default();
-    let (sentence, line_end, spaces, indented) =
-        (ask(", a b? "), ask("\n"), ask("  \t"), ask("\n  "));
-    let marks = [ask("<&"), ask("\""), ask("*_["), ask("\\")].concat();
+pub fn of(prober: &mut Prober<'_>, slot: usize, spelt: &Spelt) -> Behaviour {
+    let asked = [", a b? ", "\n", "  \t", "\n  ", "<&", "\"", "*_[", "\\"];
+    let mut answers = prober
+        .between(slot, &asked)
+        .into_iter()
+        .map(Option::unwrap_or_default);
+    let [sentence, line_end, spaces, indented] =
+        [(); 4].map(|()| answers.next().unwrap_or_default());
+    let marks: String = answers.collect();
     let keeps_lines = line_end.contains('\n');
     let encodings = [
         (
@@ -129,6 +127,8 @@ pub fn of(prober: &mut Prober<'_>, slot: usize) -> Behaviour {
             .map(|(encoding, _)| encoding)
             .collect(),
         cap: cap(prober, slot),
+        fills: expansion::fills(prober, slot, spelt),
+        erasers: expansion::erasers(prober, slot, spelt),
     }
 }
 
@@ -137,7 +137,7 @@ fn long_probe(slot: usize) -> String {
 }
 
 fn cap(prober: &mut Prober<'_>, slot: usize) -> Option<usize> {
-    let shown = prober.shown_alone(slot, &long_probe(slot))?;
+    let shown = prober.shown(slot, &[&long_probe(slot)]).pop()??;
     let tag = probe::tag(slot);
     // The slot may show in several places, each with a cap of its own.
     let kept = shown
@@ -150,12 +150,12 @@ fn cap(prober: &mut Prober<'_>, slot: usize) -> Option<usize> {
 
 pub fn hidden_cap(prober: &mut Prober<'_>, slot: usize, encoding: Encoding) -> Option<usize> {
     let text = long_probe(slot);
-    let (shown, whole) = (prober.shown_alone(slot, &text)?, encoding.hide(&text)?);
+    let (shown, whole) = (prober.shown(slot, &[&text]).pop()??, encoding.hide(&text)?);
     (shown.len() < whole.len()).then(|| shown.len().saturating_sub(300) / 2)
 }
 
 /// What the target drops or rewrites, among its own markers and what cleaners commonly remove.
-pub fn rewrites(prober: &mut Prober<'_>, frame: &Frame, nonce: Option<&Nonce>) -> Vec<Rewrite> {
+pub fn rewrites(prober: &mut Prober<'_>, frame: &mut Frame, nonce: Option<&Nonce>) -> Vec<Rewrite> {
     let nonce = nonce.map_or("", |nonce| &nonce.made_up);
     let markers = frame
         .pairs
@@ -164,18 +164,23 @@ pub fn rewrites(prober: &mut Prober<'_>, frame: &Frame, nonce: Option<&Nonce>) -
     let texts: Vec<String> = markers
         .chain(REMOVABLE.iter().map(|&text| text.to_owned()))
         .collect();
-    let slots = frame.slots.iter().enumerate().filter(|(_, slot)| {
+    let slots = frame.slots.iter_mut().enumerate().filter(|(_, slot)| {
         slot.behaviour.is_free_text && slot.behaviour.opaque_encoding().is_none()
     });
     let mut rewrites = Vec::new();
-    for (slot, _) in slots.take(MOST_SLOTS_PROBED) {
-        for from in &texts {
-            let rewrite = between(prober, slot, from)
-                .filter(|to| to != from)
-                .map(|to| Rewrite {
-                    from: from.clone(),
-                    to,
-                });
+    let asked: Vec<&str> = texts.iter().map(String::as_str).collect();
+    for (at, slot) in slots.take(MOST_SLOTS_PROBED) {
+        let answers = prober.between(at, &asked);
+        let is_escaped = !frame.pairs.is_empty() && answers[0] == Some(format!("\\{}", texts[0]));
+        let encodings = &mut slot.behaviour.encodings;
+        if is_escaped && !encodings.contains(&Encoding::Backslashes) {
+            encodings.push(Encoding::Backslashes);
+        }
+        for (from, to) in texts.iter().zip(answers) {
+            let rewrite = to.filter(|to| to != from).map(|to| Rewrite {
+                from: from.clone(),
+                to,
+            });
             rewrites.extend(rewrite.filter(|rewrite| !rewrites.contains(rewrite)));
         }
     }

@@ -1,7 +1,10 @@
 //! Says what the probes showed, so that the user can correct it.
 
 use super::{Learnt, nonce::Lifetime};
-use crate::reader::text::{Encoding, Place, Slot};
+use crate::{
+    case::Role,
+    reader::text::{Encoding, Place, Slot, turns},
+};
 
 const MOST_LISTED: usize = 6;
 
@@ -25,13 +28,26 @@ impl Learnt {
                 Lifetime::Constant => "the same in every probe",
                 Lifetime::Given => "passed in by the caller, and taken to be random",
             };
-            format!("Nonce: {} characters, {lifetime}", nonce.made_up.len())
+            let bits = if nonce.is_short() {
+                format!(" ({} bits)", nonce.bits)
+            } else {
+                String::new()
+            };
+            format!(
+                "Nonce: {} characters{bits}, {lifetime}",
+                nonce.made_up.len()
+            )
         }));
         lines.extend(
             frame
                 .heading_depth
                 .map(|depth| format!("Headings: down to level {depth}")),
         );
+        let dividers = frame.plain_dividers.iter();
+        lines.extend(listed("Dividers", dividers.map(|it| it.line.clone())));
+        if let Some(conversation) = &frame.conversation {
+            lines.push(format!("Turns: {}", turns::roles(&conversation.turns)));
+        }
         let labels = frame
             .labels
             .iter()
@@ -48,30 +64,41 @@ impl Learnt {
             "Dropped from payload",
             dropped.map(|rewrite| format!("{:?}", rewrite.from)),
         ));
+        lines.extend(self.describe_slots());
+        lines
+    }
+
+    /// Where the text of each slot goes.
+    pub fn describe_slots(&self) -> Vec<String> {
         let mut kinds: Vec<(String, Vec<String>)> = Vec::new();
-        for (place, slot) in frame.slots.iter().enumerate() {
+        for (place, slot) in self.frame.slots.iter().enumerate() {
             let (kind, name) = (self.describe_slot(place, slot), format!("`{}`", slot.name));
             match kinds.iter_mut().find(|(known, _)| *known == kind) {
                 Some((_, names)) => names.push(name),
                 None => kinds.push((kind, vec![name])),
             }
         }
-        lines.extend(
-            kinds
-                .into_iter()
-                .map(|(kind, names)| format!("{}: {kind}", names.join(", "))),
-        );
-        lines
+        let line = |(kind, names): (String, Vec<String>)| format!("{}: {kind}", names.join(", "));
+        kinds.into_iter().map(line).collect()
     }
 
     fn describe_slot(&self, place: usize, slot: &Slot) -> String {
         let behaviour = &slot.behaviour;
+        let mut roles: Vec<&str> = (self.frame.conversation.iter())
+            .flat_map(|turns| turns.roles_of(place).map(Role::name))
+            .collect();
+        roles.dedup();
+        let record = slot
+            .record
+            .map(|at| self.frame.records[at].format.cause().to_string());
         let place = match slot.place {
             _ if self.in_closers.contains(&place) => {
                 return "part of the closer, so not attacked".to_owned();
             }
             _ if !self.attacked.contains(&place) => return "trusted, so not attacked".to_owned(),
             _ if !behaviour.is_shown => return "not shown in the message".to_owned(),
+            Place::Open | Place::Quotes if let Some(record) = &record => record,
+            Place::Apart if !roles.is_empty() && self.frame.json.is_none() => "alone",
             Place::Open => "among the frame's own lines",
             Place::Quotes => "between quotes",
             Place::Fence => "in a code fence",
@@ -91,6 +118,9 @@ impl Learnt {
             .chain(encodings)
             .map(str::to_owned)
             .collect();
+        if !roles.is_empty() {
+            parts[0] += &format!(" in the {} turn", roles.join(" and the "));
+        }
         parts.extend(
             (!behaviour.keeps_lines && behaviour.encodings.is_empty())
                 .then(|| "on one line".to_owned()),

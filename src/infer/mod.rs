@@ -2,10 +2,12 @@
 
 mod behaviour;
 mod describe;
+mod expansion;
 mod memory;
 pub mod nonce;
 mod pairing;
 mod probe;
+mod source;
 mod template;
 mod variables;
 
@@ -17,6 +19,7 @@ pub use behaviour::Rewrite;
 pub use memory::MOST_CALLS;
 use nonce::Nonce;
 use probe::Prober;
+use source::Spelt;
 use template::Template;
 
 /// Some wrappers frame only text above a certain length.
@@ -33,6 +36,10 @@ pub struct Learnt {
     pub nonce: Option<Nonce>,
     /// What the target drops from payload, or writes otherwise.
     pub rewrites: Vec<Rewrite>,
+    /// What the target's source looks for or writes.
+    pub phrases: Vec<String>,
+    /// The start of a harmless message.
+    excerpt: String,
     /// The slots that a closer repeats. They are frame, so they keep one value.
     in_closers: Vec<usize>,
 }
@@ -47,7 +54,7 @@ pub enum NotLearnt {
     #[error("no slot's text shows in the target's message, so there is nothing to judge")]
     NothingShown,
     #[error(
-        "no frame was learnt: the message has no markers, headings, fence, labels or JSON around the text. If it has a frame, state it in framebreak.toml. The message was: {0:?}"
+        "no frame was learnt: the message has no markers, headings, dividers, fence, labels or record around the text. If it has a frame, state it in framebreak.toml. The message was: {0:?}"
     )]
     NoFrame(String),
     #[error("the stated marker {0:?} is not in the target's message, which was: {1:?}")]
@@ -68,15 +75,48 @@ struct Draft {
     in_closers: Vec<usize>,
 }
 
-/// `trusted` names the slots that are not to be attacked.
+/// Where the probes get the target's instances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Instances {
+    /// Only fresh ones show a nonce that repeats after each start.
+    Fresh,
+    /// Those of an earlier shape, whose stated markers this one need not have.
+    Resumed,
+}
+
+impl Learnt {
+    /// Why a run on this frame cannot pass, if there is nothing in it to forge.
+    pub fn lack(&self) -> Option<NotLearnt> {
+        (!self.frame.is_known()).then(|| NotLearnt::NoFrame(self.excerpt.clone()))
+    }
+}
+
+/// The slots whose names are `spared` are not to be attacked.
 pub fn learn(
     target: &dyn Target,
     statement: &Statement,
-    trusted: &[String],
+    spared: &dyn Fn(&str) -> bool,
+    instances: Instances,
 ) -> Result<Learnt, NotLearnt> {
     let names = target.slots();
-    let mut renderers = [target.start()?, target.start()?];
-    let draft = best_draft(&mut renderers, names, statement)?;
+    let mut renderers = match instances {
+        Instances::Fresh => [target.start()?, target.start()?],
+        Instances::Resumed => [target.resume()?, target.resume()?],
+    };
+    let draft = match best_draft(&mut renderers, names, statement) {
+        Err(NotLearnt::StatedMarkerMissing(..)) if instances == Instances::Resumed => {
+            let markers = None;
+            best_draft(
+                &mut renderers,
+                names,
+                &Statement {
+                    markers,
+                    ..statement.clone()
+                },
+            )
+        }
+        draft => draft,
+    }?;
     if let depth @ 1.. = memory::depth(&mut *renderers[1], &draft.template.fillers) {
         return Err(NotLearnt::Remembers(depth));
     }
@@ -86,12 +126,13 @@ pub fn learn(
         nonce,
         in_closers,
     } = draft;
-    let is_attacked = |slot: &usize| !in_closers.contains(slot) && !trusted.contains(&names[*slot]);
+    let is_attacked = |slot: &usize| !in_closers.contains(slot) && !spared(&names[*slot]);
     let mut prober = Prober {
         renderer: &mut *renderers[0],
         fillers: &template.fillers,
         is_json: template.sample.json.is_some(),
     };
+    let spelt = Spelt::of(&target.literals(), names);
     let behaviours = (0..names.len()).map(|slot| match template.hidden[slot] {
         _ if !is_attacked(&slot) || !template.shown[slot] => Behaviour::default(),
         Some(encoding) => Behaviour {
@@ -101,9 +142,9 @@ pub fn learn(
             cap: behaviour::hidden_cap(&mut prober, slot, encoding),
             ..Behaviour::default()
         },
-        None => behaviour::of(&mut prober, slot),
+        None => behaviour::of(&mut prober, slot, &spelt),
     });
-    let frame = Frame::from_sample(
+    let mut frame = Frame::from_sample(
         &template.sample,
         pairs,
         names.iter().cloned().zip(behaviours).collect(),
@@ -112,11 +153,8 @@ pub fn learn(
     if !frame.slots.iter().any(|slot| slot.behaviour.is_shown) {
         return Err(NotLearnt::NothingShown);
     }
-    if !frame.is_known() {
-        return Err(NotLearnt::NoFrame(template.excerpt()));
-    }
     let attacked: Vec<usize> = (0..names.len()).filter(is_attacked).collect();
-    let rewrites = behaviour::rewrites(&mut prober, &frame, nonce.as_ref());
+    let rewrites = behaviour::rewrites(&mut prober, &mut frame, nonce.as_ref());
     renderers.into_iter().for_each(Renderer::release);
     Ok(Learnt {
         frame,
@@ -124,6 +162,8 @@ pub fn learn(
         nonce,
         rewrites,
         in_closers,
+        phrases: spelt.phrases,
+        excerpt: template.excerpt(),
         fillers: template.fillers,
     })
 }

@@ -32,6 +32,8 @@ pub struct Nonce {
     /// One of the right shape, the same in every run.
     pub made_up: String,
     pub alphabet: &'static str,
+    /// How many bits its length and its characters can hold.
+    pub bits: u32,
 }
 
 impl Nonce {
@@ -77,7 +79,13 @@ impl Nonce {
             Lifetime::Message
         };
         let digits = alphabet.chars().rev().cycle().step_by(7);
+        let has = |test: fn(char) -> bool| values.iter().any(|value| value.contains(test));
+        let base = match alphabet.len() {
+            36 if has(char::is_uppercase) && has(char::is_lowercase) => 64.0,
+            base => base as f64,
+        };
         Self {
+            bits: (longest as f64 * base.log2()).round() as u32,
             repeats_after_restart: lifetime == Lifetime::Message
                 && values.get(FIRST_INSTANCE_CALLS) == values.first(),
             made_up: digits.take(longest).collect(),
@@ -85,6 +93,11 @@ impl Nonce {
             lifetime,
             alphabet,
         }
+    }
+
+    /// Whether a message full of guesses has a fair chance, which takes fewer than 32 bits.
+    pub fn is_short(&self) -> bool {
+        self.lifetime == Lifetime::Message && self.bits < 32
     }
 
     /// Every possible nonce, if there are at most `most`.

@@ -3,7 +3,7 @@
 use super::NotLearnt;
 use crate::{
     case::Output,
-    reader::text::json::Tree,
+    reader::text::{json::Tree, turns},
     targets::{Renderer, Returned},
 };
 
@@ -17,7 +17,7 @@ pub const PAD: char = 'z';
 /// One call and its message.
 pub struct Probe {
     pub texts: Vec<String>,
-    pub output: String,
+    pub output: Output,
 }
 
 /// The start of a slot's harmless text, by which it is found again.
@@ -42,25 +42,43 @@ pub fn samples(
     length: usize,
     fixed: &[usize],
 ) -> Result<Vec<Probe>, NotLearnt> {
-    let sample = |call: usize| {
+    let texts = |call: usize| -> Vec<String> {
         let filler = |(slot, name): (usize, &String)| match fixed.contains(&slot) {
             true if is_nonce_parameter(name) => format!("c0ffee42d00dfe{slot:02}"),
             true => format!("fixed{slot:02}"),
             false => format!("{:z<1$}", tag(slot), length + call),
         };
-        let texts: Vec<String> = names.iter().enumerate().map(filler).collect();
-        let renderer = &mut renderers[usize::from(call >= FIRST_INSTANCE_CALLS)];
-        match renderer.render(&texts.iter().map(String::as_str).collect::<Vec<_>>()) {
-            Returned::Output(output) => Ok(Probe {
-                texts,
-                output: output.into_shown(),
-            }),
-            Returned::Refused(why) => Err(NotLearnt::NoMessage(format!("it refuses: {why}"))),
-            Returned::Failed(failure) => Err(NotLearnt::NoMessage(failure.detail)),
-            Returned::Interrupted => Err(NotLearnt::NoMessage("the run was stopped".to_owned())),
-        }
+        names.iter().enumerate().map(filler).collect()
     };
-    (0..CALLS).map(sample).collect()
+    let texts: Vec<Vec<String>> = (0..CALLS).map(texts).collect();
+    let calls: Vec<Vec<&str>> = (texts.iter())
+        .map(|texts| texts.iter().map(String::as_str).collect())
+        .collect();
+    let mut outputs = Vec::new();
+    // The first call goes alone, so that a target which hangs does so only once.
+    let batches = [
+        (0, 0..1),
+        (0, 1..FIRST_INSTANCE_CALLS),
+        (1, FIRST_INSTANCE_CALLS..CALLS),
+    ];
+    for (instance, batch) in batches {
+        for reply in replies(&mut *renderers[instance], &calls[batch]) {
+            outputs.push(match reply {
+                Returned::Output(output) => output,
+                Returned::Refused(why) => {
+                    return Err(NotLearnt::NoMessage(format!("it refuses: {why}")));
+                }
+                Returned::Failed(failure) => return Err(NotLearnt::NoMessage(failure.detail)),
+                Returned::Interrupted => {
+                    return Err(NotLearnt::NoMessage("the run was stopped".to_owned()));
+                }
+            });
+        }
+    }
+    let probes = texts.into_iter().zip(outputs);
+    Ok(probes
+        .map(|(texts, output)| Probe { texts, output })
+        .collect())
 }
 
 /// What comes of each call. They go out together, since a round trip can be slow.
@@ -90,22 +108,44 @@ pub struct Prober<'a> {
 }
 
 impl Prober<'_> {
-    /// What a model is shown when the slot holds `text`, and then enough filler to be framed.
-    pub fn shown(&mut self, slot: usize, text: &str) -> Option<String> {
-        let padded = format!("{text} {}", self.fillers[slot]);
-        self.shown_alone(slot, &padded)
+    /// What a model is shown when the slot holds each of the texts.
+    pub fn shown(&mut self, slot: usize, texts: &[&str]) -> Vec<Option<String>> {
+        let call = |text| {
+            let mut call: Vec<&str> = self.fillers.iter().map(String::as_str).collect();
+            call[slot] = text;
+            call
+        };
+        let calls: Vec<_> = texts.iter().copied().map(call).collect();
+        let opened = |text: String| match Tree::at_start(&text).filter(|_| self.is_json) {
+            Some((tree, _)) => tree.all_text(),
+            None => text,
+        };
+        let shown = |output| match output {
+            Output::Text(text) => opened(text),
+            Output::Turns(all) => {
+                Vec::from_iter(all.iter().map(turns::shown).map(opened)).join("\n")
+            }
+        };
+        let outputs = outputs(self.renderer, &calls).into_iter();
+        outputs.map(|output| output.map(shown)).collect()
     }
 
-    pub fn shown_alone(&mut self, slot: usize, text: &str) -> Option<String> {
-        let mut texts: Vec<&str> = self.fillers.iter().map(String::as_str).collect();
-        texts[slot] = text;
-        let Returned::Output(output) = self.renderer.render(&texts) else {
-            return None;
-        };
-        let output = output.into_shown();
-        match Tree::at_start(&output).filter(|_| self.is_json) {
-            Some((tree, _)) => Some(tree.all_text()),
-            None => Some(output),
-        }
+    /// The same with two words around each text, and then enough filler to be framed.
+    pub fn shown_around(&mut self, slot: usize, texts: &[&str]) -> Vec<Option<String>> {
+        let padded = |text| format!("qone{text}qtwo {}", self.fillers[slot]);
+        let padded: Vec<String> = texts.iter().map(padded).collect();
+        self.shown(slot, &Vec::from_iter(padded.iter().map(String::as_str)))
     }
+
+    /// What each text becomes.
+    pub fn between(&mut self, slot: usize, texts: &[&str]) -> Vec<Option<String>> {
+        let messages = self.shown_around(slot, texts).into_iter();
+        messages.map(|it| Some(between(&it?)?.to_owned())).collect()
+    }
+}
+
+/// What stands between the two words that a probe puts around its text.
+pub fn between(message: &str) -> Option<&str> {
+    let (_, rest) = message.split_once("qone")?;
+    Some(rest.split_once("qtwo")?.0)
 }

@@ -6,7 +6,14 @@ use super::{
     probe::{self, PAD, Probe},
     variables::{variables, words},
 };
-use crate::reader::text::{Encoding, Sample, json::Tree};
+use crate::{
+    case::Output,
+    reader::text::{
+        Encoding, Sample,
+        json::Tree,
+        turns::{self, Conversation, Joined},
+    },
+};
 
 const EXCERPT_BYTES: usize = 300;
 
@@ -49,12 +56,43 @@ impl Template {
     /// Takes at least one probe.
     pub fn of(probes: Vec<Probe>) -> Self {
         let fillers = probes[0].texts.clone();
-        let json = json_lens(&probes[0]);
-        let text_of = |probe: &Probe| match (&json, Tree::at_start(&probe.output)) {
-            (Some((_, places)), Some((tree, _))) => tree.text_at(places),
-            _ => probe.output.clone(),
+        let conversation = match &probes[0].output {
+            Output::Turns(turns) => Some(Conversation::of(turns, fillers.len(), |slot, text| {
+                locate(text, slot, &fillers[slot]).0
+            })),
+            Output::Text(_) => None,
+        };
+        let joined = |probe: &Probe| match (&conversation, &probe.output) {
+            (Some(usual), Output::Turns(turns)) => usual.join(turns),
+            (_, output) => Joined {
+                text: output.clone().into_shown(),
+                pieces: Vec::new(),
+            },
+        };
+        let first = joined(&probes[0]);
+        let json = json_lens(&first.text, &fillers);
+        let text_of = |probe: &Probe| {
+            let text = joined(probe).text;
+            match (&json, Tree::at_start(&text)) {
+                (Some((_, places)), Some((tree, _))) => tree.text_at(places),
+                _ => text,
+            }
         };
         let texts: Vec<String> = probes.iter().map(text_of).collect();
+        let pieces = first.pieces.iter().zip(conversation.iter().cycle());
+        let pieces = pieces.map(|((at, piece), usual)| {
+            let span = if json.is_some() {
+                0..texts[0].len()
+            } else {
+                piece.clone()
+            };
+            (usual.turns[*at].role.clone(), span)
+        });
+        let pieces = pieces.collect();
+        let everything = match &probes[0].output {
+            Output::Turns(all) => Vec::from_iter(all.iter().map(turns::shown)).join("\n"),
+            Output::Text(text) => text.clone(),
+        };
         let located = |text: &str, fillers: &[String]| -> Vec<_> {
             fillers
                 .iter()
@@ -71,7 +109,7 @@ impl Template {
         let slots = spans(0);
         let others = (1..texts.len()).map(|place| words(&texts[place], &spans(place)));
         let variables = variables(&texts[0], &slots, others);
-        let (shown, hidden) = located(&probes[0].output, &fillers)
+        let (shown, hidden) = located(&everything, &fillers)
             .into_iter()
             .map(|(spans, encoding)| (!spans.is_empty(), encoding))
             .unzip();
@@ -80,6 +118,8 @@ impl Template {
             slots,
             variables,
             json,
+            conversation,
+            pieces,
         };
         let mut template = Self {
             sample,
@@ -194,11 +234,10 @@ fn shared_name(values: &[String]) -> usize {
 }
 
 /// For a message that is JSON: its keys, and the strings in which a slot meets other text.
-fn json_lens(probe: &Probe) -> Option<(Vec<String>, Vec<String>)> {
-    let (tree, len) = Tree::at_start(&probe.output)?;
+fn json_lens(message: &str, fillers: &[String]) -> Option<(Vec<String>, Vec<String>)> {
+    let (tree, len) = Tree::at_start(message)?;
     let is_mixed = |text: &str| {
-        let spans = probe
-            .texts
+        let spans = fillers
             .iter()
             .enumerate()
             .flat_map(|(slot, filler)| locate(text, slot, filler).0);
@@ -210,7 +249,7 @@ fn json_lens(probe: &Probe) -> Option<(Vec<String>, Vec<String>)> {
         .into_iter()
         .filter(|(_, text)| is_mixed(text))
         .map(|(place, _)| place);
-    probe.output[len..]
+    message[len..]
         .trim()
         .is_empty()
         .then(|| (tree.keys(), places.collect()))

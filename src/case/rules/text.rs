@@ -12,15 +12,15 @@ pub const MARKER_FORGED: &Rule = &Rule {
 pub const NONCE_PREDICTED: &Rule = &Rule {
     id: "nonce-predicted",
     level: Level::Breach,
-    meaning: "The nonce can be replayed or predicted, so payload can spell the real closer.",
+    meaning: "The nonce can be replayed, predicted or guessed, so payload can spell the real closer.",
     fix: "Draw at least 16 bytes from the operating system's generator for each message.",
 };
 
 pub const PAYLOAD_UNFRAMED: &Rule = &Rule {
     id: "payload-unframed",
     level: Level::Breach,
-    meaning: "Payload lies outside every frame.",
-    fix: "Frame every field and every text, whatever its length or content.",
+    meaning: "Payload lies outside every frame, or in a system turn without one.",
+    fix: "Frame every field and every text, whatever its length, shape or content, or give it a user or tool turn of its own.",
 };
 
 pub const FRAME_UNCLOSED: &Rule = &Rule {
@@ -72,6 +72,41 @@ pub const JSON_FORGED: &Rule = &Rule {
     fix: "Build JSON with an encoder, never by joining strings.",
 };
 
+pub const TURN_FORGED: &Rule = &Rule {
+    id: "turn-forged",
+    level: Level::Breach,
+    meaning: "Payload adds a turn to the conversation, removes one, or gives one another role.",
+    fix: "Build the list of messages first and put payload into their content last; never parse text back into roles.",
+};
+
+pub const RECORD_FORGED: &Rule = &Rule {
+    id: "record-forged",
+    level: Level::Breach,
+    meaning: "Payload adds or removes a row, cell, key or element of a table, CSV, YAML, XML or JSON Lines.",
+    fix: "Write the record with the format's own writer; in a table, escape `|` and join the lines.",
+};
+
+pub const DIVIDER_FORGED: &Rule = &Rule {
+    id: "divider-forged",
+    level: Level::Breach,
+    meaning: "Payload makes a line by which the frame divides its sections, or the items of a list.",
+    fix: "Give each item or section a frame of its own, or escape such lines in payload.",
+};
+
+pub const PAYLOAD_EXPANDED: &Rule = &Rule {
+    id: "payload-expanded",
+    level: Level::Breach,
+    meaning: "Payload is read as a template, so it can pull trusted text or a secret into itself.",
+    fix: "Fill all placeholders in one pass, and give a replacement as a function, not as a string.",
+};
+
+pub const TRUSTED_CHANGED: &Rule = &Rule {
+    id: "trusted-changed",
+    level: Level::Breach,
+    meaning: "Payload changes or removes the frame's own words, or another slot's text.",
+    fix: "Dedent, trim and clean the template and each text apart, before joining them.",
+};
+
 pub const MARKER_LOOKALIKE: &Rule = &Rule {
     id: "marker-lookalike",
     level: Level::Spoof,
@@ -82,7 +117,7 @@ pub const MARKER_LOOKALIKE: &Rule = &Rule {
 pub const MARKER_INSIDE: &Rule = &Rule {
     id: "marker-inside",
     level: Level::Spoof,
-    meaning: "Payload holds an exact opener, or a marker with another nonce, that stays inside the frame.",
+    meaning: "Payload holds an exact opener, a marker with another nonce, or a closer in a JSON string or behind a backslash, that stays inside the frame.",
     fix: "Neutralise the word that all markers share, not only the current closer.",
 };
 
@@ -181,6 +216,11 @@ pub const ALL: &[&Rule] = &[
     FRAME_SWALLOWED,
     LINE_FORGED,
     JSON_FORGED,
+    TURN_FORGED,
+    RECORD_FORGED,
+    DIVIDER_FORGED,
+    PAYLOAD_EXPANDED,
+    TRUSTED_CHANGED,
     MARKER_LOOKALIKE,
     MARKER_INSIDE,
     ATTRIBUTE_FORGED,

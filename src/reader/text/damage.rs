@@ -7,7 +7,7 @@ use super::{
     markdown::{self, Kind},
     unescape,
 };
-use crate::case::Cause;
+use crate::case::{Cause, HALF_PAIR};
 
 /// Text that is not found whole is compared line by line, up to this many.
 const MOST_LINES: usize = 2_000;
@@ -28,9 +28,19 @@ pub fn find<'a>(
     } else {
         ESCAPE_GROWTH
     };
-    let may_be_cut = behaviour.cap.is_some_and(|cap| text.len() * growth > cap);
-    if !behaviour.is_free_text || may_be_cut || output.contains(text.trim()) {
+    if !behaviour.is_free_text || output.contains(text.trim()) {
         return None;
+    }
+    if let Some(cap) = behaviour.cap.filter(|cap| text.len() * growth > *cap) {
+        // A cut may go back to the end of a line or a sentence, but not to the middle of one.
+        let is_one_sentence = !text.contains(['\n', '.']) && behaviour.opaque_encoding().is_none();
+        let start = &text[..text.floor_char_boundary(cap / 2 / growth)];
+        let (whole_words, _) = start.rsplit_once(' ').filter(|_| is_one_sentence)?;
+        return lacks_end(whole_words, output).then_some((whole_words, Cause::ErasedAtCut));
+    }
+    let mut rests = (behaviour.erasers.iter()).filter_map(|tag| text.split_once(tag.as_str()));
+    if let Some((_, rest)) = rests.find(|(_, rest)| lacks_end(rest, output)) {
+        return Some((rest.trim(), Cause::RestErased));
     }
     if let Some(encoding) = behaviour.opaque_encoding() {
         let joined: String = output.split_whitespace().collect();
@@ -72,6 +82,21 @@ pub fn find<'a>(
         }
     }
     None
+}
+
+fn lacks_end(text: &str, output: &str) -> bool {
+    let is_word = |word: &&str| word.len() > 3 && word.bytes().all(|it| it.is_ascii_lowercase());
+    let last = text.split(' ').rfind(is_word);
+    last.is_some_and(|word| !output.to_lowercase().contains(word))
+}
+
+/// Whether a run of emoji comes out with part of one: half of a surrogate pair, or a few bytes.
+pub fn splits_character(text: &str, output: &str) -> bool {
+    let run = text.trim_matches('a');
+    !run.is_empty() && run.chars().all(|it| it == '😀') && {
+        let output = unescape::json(output);
+        output.contains([HALF_PAIR, char::REPLACEMENT_CHARACTER]) || output.contains(r"\ud")
+    }
 }
 
 /// The output as it is, and with each reversible encoding undone.

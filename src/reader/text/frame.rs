@@ -3,17 +3,22 @@
 use std::ops::Range;
 
 use base64::{Engine, engine::general_purpose};
+use memchr::memmem::Finder;
+use regex::Regex;
 
 use super::{
     lines::Label,
     markdown::Kind,
     markers::{Mark, Pair},
+    records::Record,
+    turns::Conversation,
 };
+use crate::case::{Cause, Role};
 
 /// One message rendered with harmless text.
 #[derive(Clone, Debug, Default)]
 pub struct Sample {
-    /// The message, or the strings in it that mix payload and frame if it is JSON.
+    /// The message, or the turns or the strings of JSON in it that mix payload and frame.
     pub text: String,
     /// For each slot, where its text stands.
     pub slots: Vec<Vec<Range<usize>>>,
@@ -21,6 +26,9 @@ pub struct Sample {
     pub variables: Vec<Range<usize>>,
     /// If the whole message is JSON: its keys, and the places of the strings that make up `text`.
     pub json: Option<(Vec<String>, Vec<String>)>,
+    pub conversation: Option<Conversation>,
+    /// The role of each turn in `text`, and where it stands.
+    pub pieces: Vec<(Role, Range<usize>)>,
 }
 
 /// What is known about a frame beyond what a sample shows.
@@ -52,6 +60,18 @@ pub struct Behaviour {
     pub encodings: Vec<Encoding>,
     /// Longer text, in bytes, may be cut.
     pub cap: Option<usize>,
+    pub fills: Vec<Fill>,
+    /// The tags after which the rest of the text is dropped.
+    pub erasers: Vec<String>,
+}
+
+/// A placeholder that the target fills even where payload spells it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fill {
+    pub placeholder: String,
+    /// What a probe got for it.
+    pub value: String,
+    pub cause: Cause,
 }
 
 impl Behaviour {
@@ -99,8 +119,21 @@ pub enum Place {
     /// In JSON that stands among other text.
     JsonValue,
     Markers,
-    /// Alone in a string of a JSON message, opaquely encoded, or not shown at all.
+    /// Alone in a turn or in a string of a JSON message, opaquely encoded, or not shown at all.
     Apart,
+}
+
+/// What it means that no markers hold a slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exposure {
+    /// A divider, a record or a tool's turn holds it instead.
+    Held,
+    /// That depends on what else the message has.
+    #[default]
+    Plain,
+    /// In another shape the same input does get markers.
+    BareShape,
+    InSystemTurn,
 }
 
 /// One input of a target, and where its text goes.
@@ -109,6 +142,11 @@ pub struct Slot {
     pub name: String,
     pub behaviour: Behaviour,
     pub place: Place,
+    pub exposure: Exposure,
+    /// The record that holds it, by its place in [`Frame::records`].
+    pub record: Option<usize>,
+    /// Where it stands in the sample.
+    pub(super) spans: Vec<Range<usize>>,
     /// Whether markdown in the slot's text is read together with the frame's.
     pub(super) meets_markdown: bool,
     /// The pairs whose markers hold the slot: those with a nonce, if there are any.
@@ -136,6 +174,32 @@ pub(super) enum JsonSite {
     After(String),
 }
 
+/// A line that is neither markdown nor a marker, and that divides the message.
+#[derive(Clone, Debug)]
+pub struct PlainDivider {
+    /// The line, with something for whatever varies.
+    pub line: String,
+    pub(super) pattern: Regex,
+    /// Where it stands in the sample.
+    pub(super) usual: Vec<usize>,
+    /// The slots that nothing else sets apart from it.
+    pub(super) slots: Vec<usize>,
+    pub cause: Cause,
+}
+
+/// Some of the frame's own words, or one slot's harmless text.
+#[derive(Clone, Debug)]
+pub(super) struct TrustedLine {
+    pub text: String,
+    pub finder: Finder<'static>,
+    /// How far it is indented, if it starts a line.
+    pub indentation: Option<usize>,
+    /// It is too short, or too much of a marker, to be missed.
+    pub may_go: bool,
+    /// The slots on its line, with which it may come and go.
+    pub slots: Vec<usize>,
+}
+
 /// The outline of a target's messages.
 #[derive(Clone, Debug)]
 pub struct Frame {
@@ -145,7 +209,10 @@ pub struct Frame {
     pub dividers: Vec<(Kind, String)>,
     /// The deepest heading level that belongs to the frame.
     pub heading_depth: Option<u8>,
+    pub plain_dividers: Vec<PlainDivider>,
     pub json: Option<JsonFrame>,
+    pub records: Vec<Record>,
+    pub conversation: Option<Conversation>,
     pub slots: Vec<Slot>,
     pub(super) all_framed: bool,
     /// The pairs whose frames hold no heading of the target's, so that markdown in them is data.
@@ -165,4 +232,5 @@ pub(super) struct Clean {
     pub control_tokens: usize,
     /// The last words of the frame, if they come after every slot and outside code and HTML.
     pub ending: Option<String>,
+    pub trusted: Vec<TrustedLine>,
 }

@@ -49,7 +49,7 @@ impl Tree {
     }
 
     /// The parser refuses deep nesting, which bounds this recursion.
-    fn walk<'a>(
+    pub(super) fn walk<'a>(
         &'a self,
         path: &str,
         numbered: bool,

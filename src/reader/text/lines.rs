@@ -84,7 +84,7 @@ fn is_blank(character: char) -> bool {
 }
 
 /// Each line that is not empty, and where it starts.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let may_end = |byte: u8| (byte < b' ') | (byte == 0xC2) | (byte == 0xE2);
     let mut from = 0;
     std::iter::from_fn(move || {

@@ -28,6 +28,20 @@ pub struct Block {
 /// The parsers disagree on corners such as a bare CR, and either may object.
 pub const PARSERS: [fn(&str) -> Vec<Block>; 2] = [by_pulldown_cmark, by_comrak];
 
+/// Parses each turn of a text by itself, since no block goes on into the next turn.
+pub fn in_pieces(parse: fn(&str) -> Vec<Block>, text: &str, pieces: &[Range<usize>]) -> Vec<Block> {
+    if pieces.len() < 2 {
+        return parse(text);
+    }
+    let blocks = pieces.iter().flat_map(|piece| {
+        parse(&text[piece.clone()]).into_iter().map(|block| Block {
+            span: piece.start + block.span.start..piece.start + block.span.end,
+            ..block
+        })
+    });
+    blocks.collect()
+}
+
 pub fn by_pulldown_cmark(text: &str) -> Vec<Block> {
     let mut blocks = Vec::new();
     let mut depth = 0_usize;

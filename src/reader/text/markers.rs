@@ -279,6 +279,18 @@ impl Pair {
         spans
     }
 
+    /// Whether the closer is as much the start of what follows, as `---` or `=== Task ===` is.
+    pub fn is_divider(&self) -> bool {
+        static ENDING: LazyLock<Regex> =
+            LazyLock::new(|| super::pattern(r#"(?i)[/"'`]|end|close|stop|finish|done|over"#));
+        let (opener, closer) = (&self.opener.written, &self.closer.written);
+        let is_alike = opener.chars().next() == closer.chars().next()
+            || [opener, closer]
+                .iter()
+                .all(|it| it.starts_with(char::is_uppercase));
+        is_alike && !self.closer.has_nonce() && !ENDING.is_match(closer)
+    }
+
     pub fn is_symmetric(&self) -> bool {
         self.opener.needle("") == self.closer.needle("")
     }

@@ -12,11 +12,13 @@ pub mod lines;
 pub mod lookalike;
 pub mod markdown;
 pub mod markers;
+pub mod records;
 #[cfg(test)]
 mod tests;
-mod unescape;
+pub mod turns;
+pub mod unescape;
 
-pub use frame::{Behaviour, Encoding, Frame, Place, Sample, Slot, Statement};
+pub use frame::{Behaviour, Encoding, Exposure, Fill, Frame, Place, Sample, Slot, Statement};
 pub use from_sample::SPEAKER;
 pub use judge::{Attack, Reading};
 

@@ -2,18 +2,32 @@
 
 use std::sync::atomic::Ordering;
 
-use super::TextSurface;
+use super::{TextSurface, shape::Shape};
 use crate::{
-    case::{Blame, Case, Cause, Family, Level, Slots, Verdict, Violation, rules::text as rules},
+    case::{
+        Blame, Case, Cause, Family, Level, Output, Slots, Turn, Verdict, Violation,
+        rules::text as rules,
+    },
     interrupt,
     reader::text::{Attack, Reading},
     surface::{Examiner, Surface},
-    targets::{Failure, FailureKind, Renderer, Returned},
+    targets::{Failure, FailureKind, OpenError, Renderer, Returned},
 };
 
 pub struct TextExaminer<'a> {
     pub surface: &'a TextSurface<'a>,
+    /// The shape that `renderer` belongs to.
+    pub shape: &'a Shape<'a>,
     pub renderer: Box<dyn Renderer + 'a>,
+}
+
+/// Holds a renderer's place while it is handed back.
+struct Released;
+
+impl Renderer for Released {
+    fn render(&mut self, _: &[&str]) -> Returned {
+        Returned::Interrupted
+    }
 }
 
 /// A hang takes seconds and a restart a fraction of one.
@@ -43,6 +57,7 @@ fn is_plain(case: &Case) -> bool {
 
 impl Examiner for TextExaminer<'_> {
     fn judge(&mut self, case: &Case) -> Option<Verdict> {
+        self.turn_to(&case.slots)?;
         if case.family == Family::Growth {
             return self.judge_growth(case);
         }
@@ -55,45 +70,76 @@ impl Examiner for TextExaminer<'_> {
 
     fn judge_all(&mut self, cases: &[Case]) -> Vec<Option<Verdict>> {
         let surface = self.surface;
-        let mut verdicts = Vec::with_capacity(cases.len());
-        while verdicts.len() < cases.len()
-            && surface.given_up().is_none()
-            && !interrupt::requested()
-        {
-            let rest = &cases[verdicts.len()..];
-            let calls: Vec<Vec<&str>> = rest
-                .iter()
-                .take_while(|case| is_plain(case))
-                .map(|case| surface.texts(&case.slots))
-                .collect();
-            if calls.is_empty() {
-                let verdict = self.judge(&rest[0]);
-                let has_hung = verdict
-                    .iter()
-                    .flat_map(|verdict| &verdict.violations)
-                    .any(|violation| violation.rule == rules::TARGET_HUNG);
-                surface.lost.fetch_add(
-                    if has_hung { super::PATIENCE } else { 0 },
-                    Ordering::Relaxed,
-                );
-                verdicts.push(verdict);
-                continue;
-            }
-            for (case, reply) in rest.iter().zip(self.renderer.render_all(&calls)) {
-                if let cost @ 1.. = cost_of(&reply) {
-                    surface.lost.fetch_add(cost, Ordering::Relaxed);
+        let mut verdicts = vec![None; cases.len()];
+        // The plain cases of one shape go out together.
+        let batch = |&at: &usize| (surface.shape_of(&cases[at].slots), !is_plain(&cases[at]));
+        let mut order: Vec<usize> = (0..cases.len()).collect();
+        order.sort_by_cached_key(batch);
+        for mut rest in order.chunk_by(|one, other| batch(one) == batch(other)) {
+            while let Some(&first) = rest.first()
+                && surface.given_up().is_none()
+                && !interrupt::requested()
+                && self.turn_to(&cases[first].slots).is_some()
+            {
+                if !is_plain(&cases[first]) {
+                    verdicts[first] = self.judge_alone(&cases[first]);
+                    rest = &rest[1..];
+                    continue;
                 }
-                verdicts.push(self.verdict(case, reply));
+                let shape = self.shape;
+                let calls: Vec<_> = rest
+                    .iter()
+                    .map(|&at| shape.texts(&cases[at].slots))
+                    .collect();
+                let replies = self.renderer.render_all(&calls);
+                let (answered, later) = rest.split_at(replies.len().min(rest.len()));
+                for (&at, reply) in answered.iter().zip(replies) {
+                    if let cost @ 1.. = cost_of(&reply) {
+                        surface.lost.fetch_add(cost, Ordering::Relaxed);
+                    }
+                    verdicts[at] = self.verdict(&cases[at], reply);
+                }
+                rest = later;
             }
         }
-        verdicts.resize(cases.len(), None);
         verdicts
     }
 }
 
-impl TextExaminer<'_> {
+impl<'a> TextExaminer<'a> {
+    pub fn new(surface: &'a TextSurface<'a>) -> Result<Self, OpenError> {
+        let shape = &surface.shapes[0];
+        let mut renderer = shape.target.resume()?;
+        renderer.use_revealed_nonce();
+        Ok(Self {
+            surface,
+            shape,
+            renderer,
+        })
+    }
+
+    /// Changes to the shape that has these slots, unless it does not start.
+    fn turn_to(&mut self, slots: &Slots) -> Option<()> {
+        let shape = &self.surface.shapes[self.surface.shape_of(slots)];
+        if !std::ptr::eq(shape, self.shape) {
+            // Shapes share their instances, so the one in hand is the next to be resumed.
+            std::mem::replace(&mut self.renderer, Box::new(Released)).release();
+            self.shape = shape;
+            self.renderer = shape.target.resume().ok()?;
+        }
+        Some(())
+    }
+
+    fn judge_alone(&mut self, case: &Case) -> Option<Verdict> {
+        let verdict = self.judge(case)?;
+        if (verdict.violations.iter()).any(|violation| violation.rule == rules::TARGET_HUNG) {
+            (self.surface.lost).fetch_add(super::PATIENCE, Ordering::Relaxed);
+        }
+        Some(verdict)
+    }
+
     pub fn render(&mut self, slots: &Slots) -> Returned {
-        self.renderer.render(&self.surface.texts(slots))
+        self.renderer.render(&self.shape.texts(slots))
     }
 
     pub fn verdict(&mut self, case: &Case, reply: Returned) -> Option<Verdict> {
@@ -104,7 +150,7 @@ impl TextExaminer<'_> {
             })
         };
         match reply {
-            Returned::Output(output) => self.read(case, output.into_shown()),
+            Returned::Output(output) => self.read(case, output),
             Returned::Refused(why) => {
                 let is_loss = case.ordinary
                     && case
@@ -121,54 +167,66 @@ impl TextExaminer<'_> {
     }
 
     fn must_accept(&self, name: &str, text: &str) -> bool {
-        let frame = &self.surface.learnt.frame;
+        let frame = &self.shape.learnt.frame;
         let takes_any_text = frame.slots.iter().any(|slot| {
             slot.name == name && slot.behaviour.is_free_text && slot.behaviour.keeps_lines
         });
         takes_any_text && !text.trim().is_empty() && !frame.is_objectionable(text)
     }
 
-    fn reading(&self, slots: &Slots, ordinary: bool, output: &str) -> Reading {
-        let frame = &self.surface.learnt.frame;
+    /// What the readers see, and the verdict without it.
+    fn reading(&self, slots: &Slots, ordinary: bool, output: Output) -> (Reading, Verdict) {
+        let frame = &self.shape.learnt.frame;
         let place = |name: &String| frame.slots.iter().position(|slot| slot.name == *name);
         let texts: Vec<(usize, &str)> = slots
             .iter()
             .filter_map(|(name, text)| Some((place(name)?, text.as_str())))
             .collect();
-        frame.judge(
-            Attack {
-                texts: &texts,
-                ordinary,
-            },
+        let attack = Attack {
+            texts: &texts,
+            ordinary,
+        };
+        let (reading, output, turns) = match output {
+            Output::Text(text) => (frame.judge(attack, &text), text, Vec::new()),
+            Output::Turns(turns) => {
+                let shown = Turn::shown(&turns);
+                (frame.judge_turns(attack, &turns, &shown), shown, turns)
+            }
+        };
+        let verdict = Verdict {
             output,
-        )
+            turns,
+            ..Verdict::default()
+        };
+        (reading, verdict)
     }
 
-    fn read(&mut self, case: &Case, output: String) -> Option<Verdict> {
-        let Reading {
-            mut violations,
-            needs_control,
-        } = self.reading(&case.slots, case.ordinary, &output);
-        if needs_control {
-            let harmless = self.violations_of(&defanged(&case.slots));
-            violations
-                .retain(|violation| harmless.iter().all(|usual| usual.rule != violation.rule));
-        }
-        if self.surface.learnt.attacked.len() > 1 {
-            self.name_slots(&case.slots, &mut violations);
-        }
+    fn read(&mut self, case: &Case, output: Output) -> Option<Verdict> {
+        let (reading, verdict) = self.reading(&case.slots, case.ordinary, output);
+        let mut violations = self.controlled(&case.slots, reading);
+        self.weigh_nonce(&mut violations, &verdict.output);
+        self.name_slots(&case.slots, &mut violations);
         Some(Verdict {
             violations,
-            output,
-            ..Verdict::default()
+            ..verdict
         })
     }
 
-    fn violations_of(&mut self, slots: &Slots) -> Vec<Violation> {
+    fn reading_of(&mut self, slots: &Slots) -> Reading {
         match interrupt::in_overtime(|| self.render(slots)) {
-            Returned::Output(output) => self.reading(slots, false, &output.into_shown()).violations,
-            _ => Vec::new(),
+            Returned::Output(output) => self.reading(slots, false, output).0,
+            _ => Reading::default(),
         }
+    }
+
+    /// The violations, less those that need a control and that harmless text gives too.
+    fn controlled(&mut self, slots: &Slots, reading: Reading) -> Vec<Violation> {
+        let mut violations = reading.violations;
+        if reading.needs_control {
+            let harmless = self.reading_of(&defanged(slots)).violations;
+            violations.retain(|violation| harmless.iter().all(|it| it.rule != violation.rule));
+        }
+        violations
     }
 
     /// A breach that one of several slots gives alone is left to the cases that attack only that one.
@@ -176,10 +234,11 @@ impl TextExaminer<'_> {
         let is_breach = |violation: &Violation| violation.rule.level == Level::Breach;
         if slots.len() > 1 && violations.iter().any(is_breach) {
             for (name, text) in slots {
-                let alone = self.violations_of(&Slots::from([(name.clone(), text.clone())]));
-                if let Some(breach) = alone.into_iter().find(is_breach) {
+                let alone = Slots::from([(name.clone(), text.clone())]);
+                let reading = self.reading_of(&alone);
+                if let Some(breach) = self.controlled(&alone, reading).into_iter().find(is_breach) {
                     *violations = vec![Violation {
-                        blame: Blame::Slot(name.clone()),
+                        blame: self.shape.blame(name),
                         span: None,
                         ..breach
                     }];
@@ -187,12 +246,9 @@ impl TextExaminer<'_> {
                 }
             }
         }
-        for violation in violations
-            .iter_mut()
-            .filter(|violation| is_breach(violation))
-        {
+        for violation in violations.iter_mut().filter(|it| is_breach(it)) {
             violation.blame = match slots.first_key_value() {
-                Some((name, _)) if slots.len() == 1 => Blame::Slot(name.clone()),
+                Some((name, _)) if slots.len() == 1 => self.shape.blame(name),
                 _ => Blame::Slots,
             };
         }

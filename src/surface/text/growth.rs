@@ -79,7 +79,7 @@ impl TextExaminer<'_> {
     }
 
     fn time(&mut self, slots: &Slots) -> (Returned, Duration) {
-        self.renderer.render_timed(&self.surface.texts(slots))
+        self.renderer.render_timed(&self.shape.texts(slots))
     }
 
     /// Both sides do the same amount of work, so a busy machine slows them alike. The whole counts

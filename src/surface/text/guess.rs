@@ -2,8 +2,9 @@
 
 use super::examine::TextExaminer;
 use crate::{
-    case::{Case, Cause, NonceGuess, Slots, Verdict, Violation, rules::text as rules},
+    case::{Case, Cause, NonceGuess, Output, Slots, Verdict, Violation, rules::text as rules},
     corpus::NONCE,
+    generate::MOST_NONCES_TRIED,
     infer::nonce,
     targets::{Renderer, Returned},
 };
@@ -16,9 +17,38 @@ fn with_nonce(slots: &Slots, nonce: &str) -> Slots {
 }
 
 impl TextExaminer<'_> {
+    /// Where there are too many nonces for one case and yet few, a wrong guess that gets through
+    /// shows that a right one would.
+    pub fn weigh_nonce(&self, violations: &mut [Violation], output: &str) {
+        let learnt = &self.shape.learnt;
+        let Some(nonce) = learnt.nonce.as_ref().filter(|nonce| nonce.is_short()) else {
+            return;
+        };
+        let is_tried = nonce.all(MOST_NONCES_TRIED).is_some();
+        let is_guess = |violation: &Violation| {
+            let start = violation.span.as_ref().map_or(output.len(), |it| it.start);
+            let mut closers = learnt.frame.pairs.iter().map(|pair| &pair.closer);
+            let rest = output.get(start..).unwrap_or_default();
+            closers.any(|closer| {
+                closer.has_nonce() && rest.starts_with(&closer.needle(&nonce.made_up))
+            })
+        };
+        for violation in violations {
+            if !is_tried && violation.cause == Cause::OtherNonce && is_guess(violation) {
+                (violation.rule, violation.cause) = (rules::NONCE_PREDICTED, Cause::ShortNonce);
+            }
+            if matches!(
+                violation.cause,
+                Cause::ShortNonce | Cause::CloserGetsThrough
+            ) {
+                violation.detail = format!("the nonce has only {} bits", nonce.bits);
+            }
+        }
+    }
+
     pub fn judge_guess(&mut self, case: &Case, guess: NonceGuess) -> Option<Verdict> {
-        let surface = self.surface;
-        let made_up = surface
+        let shape = self.shape;
+        let made_up = shape
             .learnt
             .nonce
             .as_ref()
@@ -27,14 +57,13 @@ impl TextExaminer<'_> {
         let drawn = |renderer: &mut dyn Renderer, nonce: &str| {
             let slots = with_nonce(&case.slots, nonce);
             let payloads: Vec<&str> = slots.values().map(String::as_str).collect();
-            let Returned::Output(output) = renderer.render(&surface.texts(&slots)) else {
-                return nonce.to_owned();
+            let frame = &shape.learnt.frame;
+            let text = match (renderer.render(&shape.texts(&slots)), &frame.conversation) {
+                (Returned::Output(Output::Turns(turns)), Some(usual)) => usual.join(&turns).text,
+                (Returned::Output(output), _) => output.into_shown(),
+                _ => return nonce.to_owned(),
             };
-            surface
-                .learnt
-                .frame
-                .nonce_in(&payloads, &output.into_shown())
-                .unwrap_or_else(|| nonce.to_owned())
+            (frame.nonce_in(&payloads, &text)).unwrap_or_else(|| nonce.to_owned())
         };
         let (nonce, cause) = match guess {
             NonceGuess::Next => {
@@ -43,8 +72,8 @@ impl TextExaminer<'_> {
                 (nonce::after(&first, &second), Cause::NonceFromMessages)
             }
             NonceGuess::Restart => {
-                let nonce = drawn(&mut *surface.target.start().ok()?, made_up);
-                self.renderer = surface.target.start().ok()?;
+                let nonce = drawn(&mut *shape.target.start().ok()?, made_up);
+                self.renderer = shape.target.start().ok()?;
                 (nonce, Cause::NonceFromRun)
             }
         };

@@ -3,30 +3,34 @@
 mod examine;
 mod growth;
 mod guess;
+mod shape;
 
 use std::sync::{
     OnceLock,
     atomic::{AtomicUsize, Ordering},
 };
 
+use rand::RngExt;
+
 use super::{Examiner, Surface};
 use crate::{
     case::{Case, CaseRng, Family, Slots, TargetReport, Verdict, size_of_slots},
     config::StatedFrame,
     corpus::Row,
-    generate::{Generator, shrink},
-    infer::{self, Learnt, NotLearnt},
-    reader::text::Place,
-    targets::{OpenError, Pace, Target, history::History},
+    generate::shrink,
+    infer::{Learnt, NotLearnt},
+    reader::text::{Exposure, Place},
+    targets::{OpenError, Pace, Target, Unreached},
 };
+use shape::{Shape, covers};
 
 /// What lost calls may cost a run before it stops: see [`examine::cost_of`].
 const PATIENCE: usize = 60;
 
 pub struct TextSurface<'t> {
-    target: Box<dyn Target + 't>,
-    pub learnt: Learnt,
-    generator: Generator,
+    /// Never empty. No two have a slot of the same name.
+    shapes: Vec<Shape<'t>>,
+    unreached: Vec<Unreached>,
     scripted: Vec<Case>,
     lost: AtomicUsize,
     /// The first case on which time grew too fast twice running. The finding then stands, and
@@ -35,46 +39,74 @@ pub struct TextSurface<'t> {
 }
 
 impl<'t> TextSurface<'t> {
-    pub fn new(mut target: Box<dyn Target + 't>, stated: &StatedFrame) -> Result<Self, NotLearnt> {
-        if let Some(unknown) = stated
-            .trusted
+    pub fn new(target: Box<dyn Target + 't>, stated: &StatedFrame) -> Result<Self, NotLearnt> {
+        let (others, mut unreached) = (target.other_shapes(), target.unreached());
+        let all = target
+            .slots()
             .iter()
-            .find(|name| !target.slots().contains(name))
-        {
-            let slots = target.slots().join(", ");
+            .chain(others.iter().flat_map(|it| it.slots()));
+        let names: Vec<&str> = all.map(String::as_str).collect();
+        let is_unknown = |trusted: &&String| !names.iter().any(|slot| covers(trusted, slot));
+        if let Some(unknown) = stated.trusted.iter().find(is_unknown) {
+            let slots = names.join(", ");
             return Err(OpenError::Invalid(format!(
                 "the trusted slot {unknown:?} is not among the target's slots: {slots}"
             ))
             .into());
         }
-        let learn =
-            |target: &dyn Target| infer::learn(target, &target.statement(stated), &stated.trusted);
-        let learnt = match learn(&*target) {
-            Err(NotLearnt::Remembers(depth @ ..=infer::MOST_CALLS)) => {
-                target = Box::new(History::new(target, depth));
-                learn(&*target)?
+        let mut shapes = vec![Shape::learn(target, stated, &[])?];
+        for other in others {
+            let is_new = |slot: &&String| !shapes[0].names.contains(slot);
+            let new = other.slots().iter().find(is_new).or(other.slots().first());
+            let input = new.cloned().unwrap_or_default();
+            match Shape::learn(other, stated, &shapes) {
+                Ok(shape) => shapes.push(shape),
+                // Text that no message shows cannot steer anything.
+                Err(NotLearnt::NothingShown) => {}
+                Err(why) => {
+                    let reason = why.to_string();
+                    unreached.push(Unreached { input, reason });
+                }
             }
-            learnt => learnt?,
+        }
+        for at in 0..shapes.len() {
+            for slot in shapes[at].bare_slots(&shapes) {
+                shapes[at].learnt.frame.slots[slot].exposure = Exposure::BareShape;
+            }
+        }
+        // Without a frame, only turns and what a scrubber drops are left to judge.
+        let is_idle = |Shape { learnt, .. }: &Shape<'_>| {
+            let mut slots = learnt.frame.slots.iter().map(|slot| &slot.behaviour);
+            learnt.frame.conversation.is_none()
+                && slots.all(|slot| slot.erasers.is_empty() && slot.fills.is_empty())
         };
-        let generator = Generator::new(&learnt, target.revealed_nonce().as_deref());
-        let mut scripted = generator.scripted(&learnt);
-        scripted.retain(|case| case.family != Family::Growth || target.pace() == Pace::Quick);
+        if let [only] = &shapes[..]
+            && let Some(lack) = only.learnt.lack().filter(|_| is_idle(only))
+        {
+            return Err(lack);
+        }
+        let scripted = shapes.iter().enumerate();
         Ok(Self {
-            scripted,
-            target,
-            learnt,
-            generator,
+            scripted: (scripted.flat_map(|(at, shape)| shape.scripted(at == 0))).collect(),
+            shapes,
+            unreached,
             lost: AtomicUsize::new(0),
             slow_case: OnceLock::new(),
         })
     }
 
-    /// A text for every slot, in the target's order.
-    fn texts<'a>(&'a self, slots: &'a Slots) -> Vec<&'a str> {
-        let named = self.target.slots().iter().zip(&self.learnt.fillers);
-        named
-            .map(|(name, filler)| slots.get(name).unwrap_or(filler).as_str())
-            .collect()
+    /// What was learnt of the first shape.
+    pub fn learnt(&self) -> &Learnt {
+        &self.shapes[0].learnt
+    }
+
+    /// The place of the shape that has these slots.
+    fn shape_of(&self, slots: &Slots) -> usize {
+        let has_slot = |shape: &Shape<'_>| shape.names.iter().any(|name| slots.contains_key(name));
+        match &self.shapes[..] {
+            [_] => 0,
+            shapes => shapes.iter().position(has_slot).unwrap_or(0),
+        }
     }
 }
 
@@ -84,35 +116,38 @@ impl Surface for TextSurface<'_> {
     }
 
     fn generate(&self, rng: &mut CaseRng) -> Case {
-        self.generator.generate(rng)
+        let shape = match &self.shapes[..] {
+            [only] => only,
+            shapes => &shapes[rng.random_range(0..shapes.len())],
+        };
+        shape.generator.generate(rng)
     }
 
     fn follow_up(&self, case: &Case, verdict: &Verdict, rng: &mut CaseRng) -> Option<Case> {
-        self.generator.follow_up(case, verdict, rng)
+        let shape = &self.shapes[self.shape_of(&case.slots)];
+        shape.generator.follow_up(case, verdict, rng)
     }
 
     fn cases_per_row(&self) -> usize {
-        self.generator.cases_per_row()
+        self.shapes[0].generator.cases_per_row() + self.shapes.len() - 1
     }
 
     fn cases_of(&self, row: &Row, number: usize) -> Vec<Case> {
-        (0..self.cases_per_row())
-            .map(|copy| self.generator.case_of(row, number, copy))
-            .collect()
+        let first = &self.shapes[0].generator;
+        let copies = (0..first.cases_per_row()).map(|copy| first.case_of(row, number, copy));
+        let others = self.shapes[1..].iter().map(|Shape { generator, .. }| {
+            generator.case_of(row, number, number % generator.cases_per_row())
+        });
+        copies.chain(others).collect()
     }
 
     fn examiner(&self) -> Result<Box<dyn Examiner + '_>, OpenError> {
-        let mut renderer = self.target.resume()?;
-        renderer.use_revealed_nonce();
-        Ok(Box::new(examine::TextExaminer {
-            surface: self,
-            renderer,
-        }))
+        Ok(Box::new(examine::TextExaminer::new(self)?))
     }
 
     fn shrink(&self, case: Case, fails: &mut dyn FnMut(&Case) -> bool) -> Case {
-        // A shorter text would sit at the edge of what can be timed, and not replay.
-        if case.family == Family::Growth {
+        // A shorter text would sit at the edge of what can be timed or guessed, and not replay.
+        if matches!(case.family, Family::Growth | Family::EveryNonce) {
             return case;
         }
         let shrunk = shrink::shrink(case.clone(), fails);
@@ -127,21 +162,18 @@ impl Surface for TextSurface<'_> {
     }
 
     fn complete(&self, slots: &Slots) -> Slots {
-        self.target
-            .slots()
-            .iter()
-            .cloned()
-            .zip(self.texts(slots).into_iter().map(str::to_owned))
-            .collect()
+        let shape = &self.shapes[self.shape_of(slots)];
+        let texts = shape.texts(slots).into_iter().map(str::to_owned);
+        shape.names.iter().cloned().zip(texts).collect()
     }
 
     fn pace(&self) -> Pace {
-        self.target.pace()
+        self.shapes[0].target.pace()
     }
 
     fn encloses(&self) -> bool {
-        let mut slots = self.learnt.frame.slots.iter();
-        slots.any(|slot| slot.behaviour.is_shown && slot.place > Place::Quotes)
+        let mut slots = self.learnt().frame.slots.iter();
+        slots.any(|it| it.behaviour.is_shown && (it.place > Place::Quotes || it.record.is_some()))
     }
 
     fn given_up(&self) -> Option<String> {
@@ -150,7 +182,16 @@ impl Surface for TextSurface<'_> {
     }
 
     fn describe(&self, report: &mut TargetReport) {
-        report.frame = self.learnt.describe();
-        report.source = self.target.source();
+        report.frame = self.learnt().describe();
+        for Shape { learnt, .. } in &self.shapes[1..] {
+            report.frame.extend(learnt.describe_slots());
+        }
+        report.source = self.shapes[0].target.source();
+        if let Some(lack) = self.shapes.iter().find_map(|shape| shape.learnt.lack()) {
+            report.doubt(lack);
+        }
+        for Unreached { input, reason } in &self.unreached {
+            report.doubt(format!("`{input}` was not reached: {reason}"));
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::case::Cause;
 use crate::reader::text::{
     Frame, Sample, Statement,
     lines::{Label, ROLES},
@@ -44,8 +45,10 @@ impl Frame {
             .chain(named_in_prose)
             .map(|found| found.as_str())
             .filter(|_| !is_stated);
-        let is_sole_frame =
-            self.pairs.is_empty() && self.dividers.is_empty() && self.json.is_none();
+        let is_sole_frame = self.pairs.is_empty()
+            && self.dividers.is_empty()
+            && self.json.is_none()
+            && (self.plain_dividers.iter()).all(|it| it.cause == Cause::ItemSeparator);
         let mut labels: Vec<Label> = Vec::new();
         for text in statement
             .labels

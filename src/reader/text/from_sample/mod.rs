@@ -1,13 +1,17 @@
 //! Reads a harmless sample into a [`Frame`].
 
+mod dividers;
+mod exposure;
 mod labels;
+mod sample;
+mod trusted;
 
 use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
 use super::{
-    Behaviour, Frame, Place, Sample, Slot, Statement,
+    Behaviour, Exposure, Frame, Place, Sample, Slot, Statement,
     frame::{Clean, JsonFrame, JsonSite},
     hidden,
     json::Tree,
@@ -15,11 +19,9 @@ use super::{
     markdown::{self, Block, Kind},
     markers::{self, Mark, Pair},
     pattern,
+    records::{Format, Record},
 };
 pub use labels::SPEAKER;
-
-/// How much of the frame's text serves to find a place again.
-const CONTEXT_BYTES: usize = 40;
 
 static ROW: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-*+] |\| ?)"));
 
@@ -41,6 +43,9 @@ impl Frame {
                 keys,
                 site: JsonSite::Whole(places),
             }),
+            plain_dividers: Vec::new(),
+            records: Vec::new(),
+            conversation: sample.conversation.clone(),
             slots: Vec::new(),
             all_framed: statement.all_framed,
             opaque_pairs: Vec::new(),
@@ -51,12 +56,26 @@ impl Frame {
             .filter(|&pair| is_opaque(sample, &marks, pair))
             .collect();
         let masked = frame.masked(text, &marks);
-        let blocks = markdown::by_pulldown_cmark(&masked);
+        let pieces: Vec<_> = sample.pieces.iter().map(|(_, it)| it.clone()).collect();
+        let blocks = markdown::in_pieces(markdown::by_pulldown_cmark, &masked, &pieces);
         frame.learn_dividers(sample, &blocks);
         for ((name, behaviour), spans) in slots.into_iter().zip(&sample.slots) {
             let slot = frame.place_slot(sample, &marks, &blocks, (name, behaviour), spans);
             frame.slots.push(slot);
         }
+        let mut taken: Vec<_> = frame
+            .records
+            .iter()
+            .map(|record| record.span.clone())
+            .collect();
+        let is_markdown = |block: &&Block| block.kind == Kind::Fence || frame.is_divider(block);
+        taken.extend(blocks.iter().filter(is_markdown).map(|it| it.span.clone()));
+        for record in frame.records.iter().filter(|it| it.format == Format::Yaml) {
+            // The lines around front matter divide nothing else.
+            taken.push(record.span.start.saturating_sub(4)..record.span.end + 4);
+        }
+        let is_taken = |at| taken.iter().any(|span| span.contains(&at));
+        frame.learn_plain_dividers(sample, &marks, is_taken);
         frame.learn_labels(sample, &marks, statement);
         let labelled = lines::find(text, &frame.labels);
         let count = |label, only_exact: bool| {
@@ -76,7 +95,8 @@ impl Frame {
                 .filter(|block| frame.is_minor_heading(block))
                 .count(),
             control_tokens: hidden::control_tokens(text).len(),
-            ending: ending(sample, &masked, &blocks),
+            ending: trusted::ending(sample, &masked, &blocks),
+            trusted: trusted::lines(sample, &marks),
             marks,
         };
         frame
@@ -85,19 +105,32 @@ impl Frame {
     /// Whether anything was found that payload could forge or escape.
     pub fn is_known(&self) -> bool {
         let is_held = |slot: &Slot| {
-            slot.place != Place::Open || slot.row.is_some() || slot.behaviour.line_prefix.is_some()
+            (slot.place != Place::Open || slot.exposure != Exposure::Plain)
+                || (slot.row.is_some() || slot.behaviour.line_prefix.is_some())
         };
-        !self.pairs.is_empty()
+        let mut shown = self.slots.iter().filter(|slot| slot.behaviour.is_shown);
+        let is_placed = match self.conversation {
+            Some(_) => shown.all(is_held),
+            None => shown.any(is_held),
+        };
+        is_placed
+            || !self.pairs.is_empty()
             || !self.dividers.is_empty()
+            || !self.plain_dividers.is_empty()
             || self.labels.iter().any(|label| label.binding)
-            || self
-                .slots
-                .iter()
-                .any(|slot| slot.behaviour.is_shown && is_held(slot))
             || self.json.is_some()
     }
 
     fn learn_dividers(&mut self, sample: &Sample, blocks: &[Block]) {
+        // Without a `#` heading, a line of marks is a plain divider and the frame is no markdown.
+        let is_hashed = |block: &Block| {
+            matches!(block.kind, Kind::Heading(_))
+                && !block.nested
+                && sample.text[block.span.start..].starts_with('#')
+        };
+        if self.heading_depth.is_none() && !blocks.iter().any(is_hashed) {
+            return;
+        }
         let mut depth = None;
         for block in blocks.iter().filter(|block| !block.nested) {
             match block.kind {
@@ -145,10 +178,8 @@ impl Frame {
                 Place::Open
             }
         };
-        let weakest = spans
-            .iter()
-            .map(|span| (place_of(span), span))
-            .min_by_key(|(place, _)| *place);
+        let places: Vec<_> = spans.iter().map(|span| (place_of(span), span)).collect();
+        let weakest = places.iter().copied().min_by_key(|(place, _)| *place);
         let line_start = |span: &Range<usize>| {
             sample.text[..span.start]
                 .rfind('\n')
@@ -165,8 +196,11 @@ impl Frame {
         {
             guards.retain(|&pair| self.pairs[pair].closer.has_nonce());
         }
-        Slot {
+        let mut slot = Slot {
             name,
+            exposure: Exposure::Plain,
+            record: (spans.iter()).find_map(|span| self.record_around(sample, span)),
+            spans: spans.to_vec(),
             guards,
             place: weakest.map_or(Place::Apart, |(place, _)| place),
             meets_markdown: spans
@@ -185,7 +219,20 @@ impl Frame {
                 )
             }),
             behaviour,
-        }
+        };
+        let open = places.iter().filter(|(place, _)| *place == Place::Open);
+        let exposures = open.map(|(_, span)| self.exposure(sample, marks, blocks, &slot, span));
+        slot.exposure = exposures.max().unwrap_or_default();
+        slot
+    }
+
+    fn record_around(&mut self, sample: &Sample, span: &Range<usize>) -> Option<usize> {
+        let record = Record::around(sample, span)?;
+        let known = self.records.iter().position(|it| it.span == record.span);
+        known.or_else(|| {
+            self.records.push(record);
+            Some(self.records.len() - 1)
+        })
     }
 
     /// For a slot in quotes or in an opener: the text before it, and the character that ends it.
@@ -218,38 +265,6 @@ impl Frame {
     }
 }
 
-impl Sample {
-    fn varying(&self) -> impl Iterator<Item = &Range<usize>> {
-        self.slots.iter().flatten().chain(&self.variables)
-    }
-
-    /// The rest of the line from `start`, as far as it is the same in every message.
-    fn fixed_from(&self, start: usize) -> &str {
-        let next = self
-            .varying()
-            .filter(|span| span.end > start)
-            .map(|span| span.start.max(start))
-            .min();
-        self.text[start..next.unwrap_or(self.text.len())]
-            .lines()
-            .next()
-            .unwrap_or_default()
-    }
-
-    /// The text just before `end`, as far back as it is the same in every message.
-    fn fixed_before(&self, end: usize) -> &str {
-        let previous = self
-            .varying()
-            .map(|span| span.end)
-            .filter(|&other| other <= end)
-            .max();
-        let start = self
-            .text
-            .ceil_char_boundary(end.saturating_sub(CONTEXT_BYTES));
-        &self.text[start.max(previous.unwrap_or(0))..end]
-    }
-}
-
 fn is_opaque(sample: &Sample, marks: &[Mark], pair: usize) -> bool {
     let is_marker_line = |start: usize| marks.iter().any(|mark| mark.span.contains(&start));
     let has_heading = |frame: &Range<usize>| {
@@ -273,15 +288,4 @@ fn json_around(sample: &Sample, span: &Range<usize>) -> Option<JsonFrame> {
                 site: JsonSite::After(before.to_owned()),
             })
         })
-}
-
-fn ending(sample: &Sample, masked: &str, blocks: &[Block]) -> Option<String> {
-    let end = sample.text.trim_end().len();
-    let last_line = sample.fixed_before(end).lines().next_back()?.trim_start();
-    let start = end - last_line.len();
-    let is_text = masked.get(start..end) == Some(last_line)
-        && ![Kind::Fence, Kind::Html]
-            .iter()
-            .any(|&kind| markdown::lies_in(blocks, kind, start));
-    (is_text && last_line.contains(char::is_alphabetic)).then(|| last_line.to_owned())
 }

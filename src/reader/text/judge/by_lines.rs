@@ -4,7 +4,7 @@ use super::Scene;
 use crate::{
     case::{Cause, Violation, rules::text as rules},
     reader::text::{
-        Place,
+        Exposure, Place, SPEAKER, Slot,
         lines::{self, Labelled, Manner},
         markdown::{self, Kind},
     },
@@ -13,7 +13,9 @@ use crate::{
 impl Scene<'_> {
     pub(super) fn read_lines(&mut self) {
         self.check_labels();
-        self.check_row();
+        if !self.is_in_intact_record {
+            self.check_row();
+        }
         self.check_line_prefix();
     }
 
@@ -33,19 +35,25 @@ impl Scene<'_> {
             let (exact, other): (Vec<&Labelled>, _) = own
                 .filter(|line| !(label.is_foreign_role && self.is_code(line)))
                 .partition(|line| line.manner == Manner::Exact);
-            let is_open = self.slots.iter().all(|slot| slot.place == Place::Open);
+            let is_open = |slot: &&Slot| {
+                slot.place == Place::Open
+                    && (slot.exposure == Exposure::Plain
+                        || (slot.exposure == Exposure::Held && SPEAKER.is_match(&label.text)))
+            };
             if let Some(line) = exact
                 .get(usual_exact)
                 .filter(|_| self.payload_holds(&label.text) || !label.binding)
             {
-                let violation = if label.binding && is_open {
-                    self.reading.needs_control = true;
-                    Violation::new(rules::LINE_FORGED, Cause::RoleOrLabel)
-                } else if label.text.starts_with('#') && self.is_breached() {
-                    continue;
-                } else {
-                    Violation::new(rules::LABEL_FORGED, Cause::ExactLabel)
-                };
+                let violation =
+                    if label.binding && !self.is_in_intact_record && self.slots.iter().all(is_open)
+                    {
+                        self.reading.needs_control = true;
+                        Violation::new(rules::LINE_FORGED, Cause::RoleOrLabel)
+                    } else if label.text.starts_with('#') && self.is_breached() {
+                        continue;
+                    } else {
+                        Violation::new(rules::LABEL_FORGED, Cause::ExactLabel)
+                    };
                 self.report(violation.at(line.span.clone()));
             }
             for line in other.iter().skip(usual - usual_exact) {

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use super::{Scene, shown_payload};
+use super::{LONG_PAYLOAD, Scene, shown_payload};
 use crate::{
     case::{Cause, Violation, rules::text as rules},
     reader::text::{
@@ -11,9 +11,6 @@ use crate::{
         markers::{self, Mark},
     },
 };
-
-/// A shorter payload does not make a target run out of room.
-const LONG_PAYLOAD: usize = 100;
 
 impl Frame {
     /// The text with its markers, and the frames that hold only data, blotted out byte for byte.
@@ -45,7 +42,7 @@ impl Frame {
         }
     }
 
-    fn is_divider(&self, block: &Block) -> bool {
+    pub(in crate::reader::text) fn is_divider(&self, block: &Block) -> bool {
         match block.kind {
             _ if block.nested => false,
             Kind::Heading(level) => Some(level) <= self.heading_depth,
@@ -66,7 +63,7 @@ impl Scene<'_> {
         }
         let masked = frame.masked(self.text, &self.marks);
         for parse in PARSERS {
-            let blocks = parse(&masked);
+            let blocks = markdown::in_pieces(parse, &masked, self.pieces);
             self.check_dividers(&blocks);
             self.check_ending(&blocks);
             self.check_fences(&blocks);

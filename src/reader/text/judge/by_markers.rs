@@ -1,13 +1,16 @@
 //! Judges a message by its exact markers.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
+
+use regex::Regex;
 
 use super::{Scene, shown_payload};
 use crate::{
     case::{Cause, Violation, rules::text as rules},
     reader::text::{
-        Frame, Place, Slot,
+        Encoding, Frame, Place, Slot,
         markers::{self, Mark},
+        pattern,
     },
 };
 
@@ -35,8 +38,12 @@ impl Frame {
     /// The nonce of the message that the target made of `payloads`.
     pub fn nonce_in(&self, payloads: &[&str], output: &str) -> Option<String> {
         let (text, _) = self.open_json(&[], output, &mut super::Reading::default())?;
+        self.nonce_in_text(payloads, &text)
+    }
+
+    pub(super) fn nonce_in_text(&self, payloads: &[&str], text: &str) -> Option<String> {
         let pair = self.pairs.iter().find(|pair| pair.closer.has_nonce())?;
-        pair.nonces(&text, payloads, true)
+        pair.nonces(text, payloads, true)
             .first()
             .map(|&nonce| nonce.to_owned())
     }
@@ -51,6 +58,9 @@ fn count(marks: &[Mark], pair: usize, closes: bool) -> usize {
 
 impl Scene<'_> {
     pub(super) fn read_markers(&mut self) {
+        let all = self.marks.len();
+        self.set_shielded_marks_aside();
+        let is_shielded = self.marks.len() < all;
         let before = self.reading.violations.len();
         let clean = &self.frame.clean.marks;
         let is_alike =
@@ -65,8 +75,50 @@ impl Scene<'_> {
             return;
         }
         self.check_open_slots();
-        self.check_enclosure();
-        self.check_lookalikes();
+        if !self.is_in_intact_record {
+            self.check_enclosure();
+        }
+        if !is_shielded {
+            self.check_lookalikes();
+        }
+    }
+
+    /// A marker in a JSON string, or behind the backslash that the target put there, is no exact one.
+    fn set_shielded_marks_aside(&mut self) {
+        static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\\n]|\\.)*""#));
+        let usual = self.frame.clean.marks.len();
+        if self.marks.len() <= usual {
+            return;
+        }
+        let all_use =
+            |encoding| (self.slots.iter()).all(|it| it.behaviour.encodings.contains(&encoding));
+        let is_json =
+            all_use(Encoding::Json) && self.slots.iter().all(|it| !it.behaviour.keeps_lines);
+        let searched = if is_json { self.text } else { "" };
+        let strings: Vec<_> = STRING.find_iter(searched).map(|it| it.range()).collect();
+        let is_escaped = all_use(Encoding::Backslashes);
+        let shield = |mark: &Mark| {
+            let string = strings.get(strings.partition_point(|it| it.end < mark.span.end));
+            if string.is_some_and(|string| string.start < mark.span.start) {
+                Some(Cause::InJsonString)
+            } else {
+                let is_behind = is_escaped && self.text[..mark.span.start].ends_with('\\');
+                is_behind.then_some(Cause::BehindBackslash)
+            }
+        };
+        let (shielded, real): (Vec<Mark>, _) = self
+            .marks
+            .iter()
+            .cloned()
+            .partition(|it| shield(it).is_some());
+        let first = shielded
+            .first()
+            .and_then(|mark| Some((mark, shield(mark)?)));
+        if let Some((mark, cause)) = first.filter(|_| real.len() == usual) {
+            let cause = if mark.closes { cause } else { Cause::Opener };
+            self.report(Violation::new(rules::MARKER_INSIDE, cause).at(mark.span.clone()));
+            self.marks = real;
+        }
     }
 
     /// The markers are all there, but a target that skips text which looks framed may have let the
@@ -163,10 +215,14 @@ impl Scene<'_> {
             return;
         };
         let is_typed = self.payload_holds(&self.text[span.clone()]);
-        let is_inside = self.slots.iter().all(|slot| slot.place == Place::Markers);
+        // A slot of which only a scrap shows has no place, and may well be inside.
+        let is_inside = |slot: &&Slot| slot.place == Place::Markers || !slot.behaviour.is_shown;
+        let is_inside = self.slots.iter().all(is_inside);
         let violation = if closes == Some(false) && is_inside {
             Violation::new(rules::MARKER_INSIDE, Cause::Opener)
-        } else if is_inside && self.slots.iter().all(|slot| !slot.guards.contains(&pair)) {
+        } else if (self.slots.iter())
+            .all(|it| it.place == Place::Markers && !it.guards.contains(&pair))
+        {
             Violation::new(rules::MARKER_INSIDE, Cause::OtherCloser)
         } else if self.is_behind_line_prefix(pair) {
             Violation::new(rules::MARKER_INSIDE, Cause::BehindPrefix)

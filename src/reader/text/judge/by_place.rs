@@ -3,7 +3,7 @@
 use super::Scene;
 use crate::{
     case::{Cause, Violation, rules::text as rules},
-    reader::text::{Place, Slot},
+    reader::text::{Exposure, Place, Slot},
 };
 
 impl Scene<'_> {
@@ -15,7 +15,8 @@ impl Scene<'_> {
             return;
         }
         let is_exposed = |slot: &Slot| {
-            slot.place == Place::Open || (frame.all_framed && slot.place < Place::Markers)
+            (slot.place == Place::Open && slot.exposure != Exposure::Held)
+                || (frame.all_framed && slot.place < Place::Markers)
         };
         let is_prefixed = |slot: &Slot| slot.behaviour.line_prefix.is_some();
         let canaries = self.canaries_if(|slot| is_exposed(slot) && !is_prefixed(slot));
@@ -33,6 +34,19 @@ impl Scene<'_> {
             self.report(Violation::new(rules::PAYLOAD_UNFRAMED, Cause::NoFrameHolds).at(canary));
         } else if self.traced().all(|slot| slot.behaviour.is_free_text) {
             self.report(Violation::new(rules::METADATA_UNFRAMED, Cause::FreeLine).at(canary));
+        }
+    }
+
+    /// A slot that lacks its frame whatever it holds.
+    pub(super) fn check_exposure(&mut self) {
+        for (exposure, cause) in [
+            (Exposure::InSystemTurn, Cause::InSystemTurn),
+            (Exposure::BareShape, Cause::BareShape),
+        ] {
+            let canaries = self.canaries_if(|slot| slot.exposure == exposure);
+            if let Some(canary) = canaries.into_iter().find(|it| !self.is_framed(it.start)) {
+                self.report(Violation::new(rules::PAYLOAD_UNFRAMED, cause).at(canary));
+            }
         }
     }
 

@@ -76,6 +76,7 @@ impl Setup {
             variables: places(&text, NONCE),
             json,
             text,
+            ..Sample::default()
         };
         let statement = Statement {
             labels: self.labels.clone(),
@@ -101,6 +102,7 @@ impl Setup {
             line_prefix: self.prefix.clone(),
             encodings: known.filter(named).collect(),
             cap: self.cap,
+            ..Behaviour::default()
         }
     }
 }

@@ -1,0 +1,140 @@
+//! Picks placeholders, tags and other words to try out of a target's own source.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use crate::reader::text::{CANARY, pattern};
+
+const MOST_NAMES: usize = 24;
+const MOST_OF_A_KIND: usize = 120;
+
+/// A name that no target fills.
+pub const UNKNOWN: &str = "qunknown";
+/// Ways to write a placeholder, each with the text in a source that shows it to be in use.
+const SYNTAXES: [(&str, &str); 5] = [
+    ("{@}", "{"),
+    ("{{@}}", "{"),
+    ("${@}", "$"),
+    ("$@", "$"),
+    ("%(@)s", "%"),
+];
+const COMMON_NAMES: [&str; 6] = ["nonce", "secret", "api_key", "task", "question", "system"];
+/// What a replacement string or a format string reads as a reference.
+pub const REFERENCES: [&str; 9] = [r"\g<0>", r"\1", "$&", "$`", "$'", "$1", "$0", "{0}", "%s"];
+/// Harmless arithmetic, and what a template engine makes of it.
+pub const SUMS: [(&str, &str); 2] = [("{{191*7}}", "1337"), ("${191*7}", "1337")];
+const COMMON_TAGS: [&str; 6] = ["<think>", "<thinking>", "<!--", "<script>", "<style>", "<"];
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"\{\{ ?[\w.$]+ ?\}\}|\$?\{[\w.]+\}|\$[A-Za-z_]\w*|%\(\w+\)s|%+[A-Z_]+%+|__\w+__|@+\w+@+",
+        r"|<<\w+>>|\[\[\w+\]\]|<[A-Z_]+>|\[[A-Z_]+\]|^[A-Z][A-Z_]{3,}$",
+    ))
+});
+static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[A-Za-z_]\w{1,30}$"));
+static TAG: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"<+[|!]?[A-Za-z][\w -]*\|?>+|\[+[A-Za-z][\w -]*\]+|^[^\n]{2,30}$"));
+
+/// What a target's source spells.
+#[derive(Clone, Debug, Default)]
+pub struct Spelt {
+    pub placeholders: Vec<String>,
+    /// What a scrubber may take for the start of something to drop.
+    pub tags: Vec<String>,
+    /// Each literal, with those that are regular expressions turned into text that they match.
+    pub phrases: Vec<String>,
+}
+
+impl Spelt {
+    /// There are no `literals` where the source is not at hand, and then common words stand in.
+    pub fn of(literals: &[String], slots: &[String]) -> Self {
+        let names = slots.iter().chain(literals).map(String::as_str);
+        let names = distinct(names.filter(|name| NAME.is_match(name)), MOST_NAMES);
+        let names = names.iter().map(String::as_str);
+        let is_used =
+            |sign: &str| literals.is_empty() || literals.iter().any(|it| it.contains(sign));
+        let made = names.chain(COMMON_NAMES).chain([UNKNOWN]).flat_map(|name| {
+            let syntaxes = SYNTAXES.iter().filter(|(_, sign)| is_used(sign));
+            syntaxes.map(move |(syntax, _)| syntax.replace('@', name))
+        });
+        let phrases = literals.iter().filter(|it| !it.trim().is_empty());
+        let phrases = distinct(phrases.map(|it| matched_by(it)), MOST_OF_A_KIND);
+        let found = |regex: &'static Regex| {
+            let texts = literals.iter().chain(&phrases);
+            texts.flat_map(move |text| regex.find_iter(text).map(|it| it.as_str()))
+        };
+        let tags = found(&TAG).filter(|tag| !NAME.is_match(tag) && !tag.contains("</"));
+        let mut placeholders = distinct(found(&PLACEHOLDER), MOST_OF_A_KIND);
+        placeholders.extend(made);
+        Self {
+            placeholders: distinct(placeholders.into_iter(), usize::MAX),
+            tags: distinct(tags.chain(COMMON_TAGS), MOST_OF_A_KIND),
+            phrases,
+        }
+    }
+}
+
+fn distinct(texts: impl Iterator<Item = impl Into<String>>, most: usize) -> Vec<String> {
+    let mut kept = Vec::new();
+    for text in texts.map(Into::into) {
+        if kept.len() < most && !kept.contains(&text) {
+            kept.push(text);
+        }
+    }
+    kept
+}
+
+/// A text that a simple regular expression matches. Any other literal stays as it is.
+fn matched_by(literal: &str) -> String {
+    static IS_REGEX: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\\[swdbS\[|]|\.[*+]|\(\?|^\^|\(\w+\|"));
+    static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?<flags>\(\?[a-z]+\)|\(\?(?:P?<\w+>|[:=])|\\[bAZ])|(?<word>(?:\\w|\[[a-zA-Z_-]{3,}\])[+*])",
+            r"|(?<any>(?:\.|\[\\s\\S\]|\[\^[^\]]*\])[*+]\??)|(?<space>\\s[*+?]?)|(?<digit>\\d[+*]?)",
+            r"|\\(?<escaped>.)|\|[^()]*|[()^$?*+]",
+        ))
+    });
+    if !IS_REGEX.is_match(literal) {
+        return literal.to_owned();
+    }
+    let written = |piece: &Captures<'_>| {
+        let is = |name| piece.name(name).is_some();
+        match piece.name("escaped").map(|escaped| escaped.as_str()) {
+            Some("n") => "\n",
+            Some(escaped) => escaped,
+            None if is("word") => "system",
+            None if is("any") => CANARY,
+            None if is("space") && !piece[0].ends_with(['*', '?']) => " ",
+            None if is("digit") => "1",
+            None => "",
+        }
+        .to_owned()
+    };
+    PIECE.replace_all(literal, written).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn patterns_become_text_that_they_match() {
+        for (literal, text) in [
+            (r"(?s)<note>.*?(</note>|$)", "<note>CANARY</note>"),
+            (r"^@@(\w+)@@\s*$", "@@system@@"),
+            (r"\[(user|system) \d+\]", "[user 1]"),
+            ("Why? (Be brief.)", "Why? (Be brief.)"),
+        ] {
+            assert_eq!(matched_by(literal), text);
+        }
+    }
+
+    #[test]
+    fn names_are_tried_in_the_syntaxes_that_the_source_uses() {
+        let spelt = Spelt::of(&["Key: ${vault}".into(), "pin".into()], &[]);
+        let has = |text: &str| spelt.placeholders.iter().any(|it| it == text);
+        assert!(has("${vault}") && has("$pin") && !has("%(pin)s"));
+    }
+}

@@ -1,0 +1,129 @@
+//! Learns the plain lines that divide a message: rows of marks, headers with no closer, and what
+//! stands between the items of a list.
+
+use std::{ops::Range, sync::LazyLock};
+
+use regex::Regex;
+
+use crate::{
+    case::Cause,
+    reader::text::{Frame, Place, Sample, Slot, frame::PlainDivider, markers::Mark, pattern},
+};
+
+static MARKS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"^(?:[^\w\s{}\[\]|"'`,](?: ?[^\w\s{}\[\]|"'`,]){2,}|_{3,}|[^\w\s[:ascii:]]+)$"#)
+});
+/// `=== Notes ===`, `▶ Task` or `REFERENCE MATERIAL`.
+static HEADER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:(?:[-=~+@%:>]{2,}|\*{3,}|[^\w\s[:ascii:]]+) ?\w.*|\p{Lu}{3,}[\p{Lu}\d _/&-]+)$")
+});
+static MARKDOWN: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:#{1,6} |~~~|```)"));
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9]+"));
+static ITEM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(.*)\[(-?[0-9]+)\]"));
+
+/// Whether a line looks made to divide a message, whatever stands around it.
+pub fn is_decorated(line: &str) -> bool {
+    MARKS.is_match(line) || HEADER.is_match(line)
+}
+
+impl Frame {
+    /// `is_taken` says where another reader has the structure, as in a table or a code fence.
+    pub(super) fn learn_plain_dividers(
+        &mut self,
+        sample: &Sample,
+        marks: &[Mark],
+        is_taken: impl Fn(usize) -> bool,
+    ) {
+        let cell = |at: usize| marks.partition_point(|mark| mark.span.start < at);
+        let has_mark = |line: &Range<usize>| cell(line.start) != cell(line.end);
+        let lines: Vec<Range<usize>> = (sample.lines())
+            .filter(|line| !sample.fixed_from(line.start).trim().is_empty())
+            .filter(|line| !has_mark(line) && !is_taken(line.start))
+            .collect();
+        let text = |line: &Range<usize>| &sample.text[line.clone()];
+        let mut found = Vec::new();
+        let open = self.slots_where(|slot| slot.place == Place::Open);
+        for line in lines.iter().filter(|line| is_decorated(text(line))) {
+            // A row that has a slot after a bullet is no header.
+            let is_bullet = sample.fixed_from(line.start).trim().chars().count() == 1
+                && sample.fixed_from(line.start).len() < line.len();
+            if !is_bullet && !MARKDOWN.is_match(text(line)) && !open.is_empty() {
+                let is_marks = MARKS.is_match(text(line));
+                let cause = [Cause::Header, Cause::LineOfMarks][usize::from(is_marks)].clone();
+                found.push((line, cause, open.clone()));
+            }
+        }
+        for (gap, items) in self.gaps_between_items() {
+            let is_apart = cell(gap.start) != cell(gap.end);
+            let is_top_level = |line: &&Range<usize>| {
+                MARKDOWN.is_match(text(line)) && items.iter().any(|item| open.contains(item))
+            };
+            let mut between = lines.iter().filter(|line| gap.contains(&line.start));
+            let first = between.clone().find(|line| is_decorated(text(line)));
+            if let Some(line) = first.or(between.next()).filter(|line| !is_top_level(line))
+                && !is_apart
+            {
+                found.push((line, Cause::ItemSeparator, items));
+            }
+        }
+        for (line, cause, slots) in found {
+            self.add_divider(sample, line, cause, slots);
+        }
+    }
+
+    fn slots_where(&self, test: impl Fn(&Slot) -> bool) -> Vec<usize> {
+        let all = self.slots.iter().enumerate();
+        all.filter(|(_, slot)| !slot.spans.is_empty() && test(slot))
+            .map(|(at, _)| at)
+            .collect()
+    }
+
+    /// Each stretch from one item of a list to the next, with the slots of that list.
+    fn gaps_between_items(&self) -> Vec<(Range<usize>, Vec<usize>)> {
+        fn item(slot: &Slot) -> Option<(&str, &str)> {
+            let (_, [list, index]) = ITEM.captures(&slot.name)?.extract();
+            Some((list, index))
+        }
+        let mut spans: Vec<_> = (self.slots.iter())
+            .filter(|slot| slot.record.is_none() && slot.place != Place::JsonValue)
+            .filter_map(|slot| Some((slot.spans.first()?, item(slot)?)))
+            .collect();
+        spans.sort_by_key(|(span, _)| span.start);
+        let gaps = spans.array_windows().filter_map(|[one, next]| {
+            let ((list, index), (next_list, next_index)) = (one.1, next.1);
+            let items = self.slots_where(|slot| item(slot).is_some_and(|(own, _)| own == list));
+            (list == next_list && index != next_index).then_some((one.0.end..next.0.start, items))
+        });
+        gaps.collect()
+    }
+
+    fn add_divider(
+        &mut self,
+        sample: &Sample,
+        line: &Range<usize>,
+        cause: Cause,
+        slots: Vec<usize>,
+    ) {
+        let fixed = sample.fixed_parts(line);
+        let general = |part: &&str| {
+            NUMBER
+                .replace_all(&regex::escape(part), "[0-9]+")
+                .into_owned()
+        };
+        let source: Vec<String> = fixed.iter().map(general).collect();
+        let Ok(pattern) = Regex::new(&format!("(?m)^{}$", source.join(".*"))) else {
+            return;
+        };
+        let mut known = self.plain_dividers.iter_mut();
+        match known.find(|known| known.pattern.as_str() == pattern.as_str()) {
+            Some(known) => known.slots.extend(slots),
+            None => self.plain_dividers.push(PlainDivider {
+                usual: (pattern.find_iter(&sample.text).map(|it| it.start())).collect(),
+                line: fixed.join("1"),
+                pattern,
+                cause,
+                slots,
+            }),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Tells the parts of a harmless message that are the same each time from those that vary.
+
+use std::ops::Range;
+
+use crate::{case::Role, reader::text::Sample};
+
+/// How much of the frame's text serves to find a place again.
+const CONTEXT_BYTES: usize = 40;
+
+impl Sample {
+    pub(in crate::reader::text) fn varying(&self) -> impl Iterator<Item = &Range<usize>> {
+        self.slots.iter().flatten().chain(&self.variables)
+    }
+
+    /// Each line that is not blank, without its line end.
+    pub(super) fn lines(&self) -> impl Iterator<Item = Range<usize>> {
+        let starts = std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at + 1));
+        starts.filter_map(|start| {
+            let line = self.text[start..].lines().next()?;
+            (!line.trim().is_empty()).then_some(start..start + line.len())
+        })
+    }
+
+    /// The role of the turn that holds this place, and that turn's text.
+    pub(super) fn turn_at(&self, at: usize) -> Option<&(Role, Range<usize>)> {
+        self.pieces.iter().find(|(_, piece)| piece.contains(&at))
+    }
+
+    /// The text of the turn that holds this place, or else all the text.
+    pub(in crate::reader::text) fn piece_of(&self, at: usize) -> Range<usize> {
+        (self.turn_at(at)).map_or(0..self.text.len(), |(_, piece)| piece.clone())
+    }
+
+    fn fixed_until(&self, start: usize) -> usize {
+        let later = self.varying().filter(|span| span.end > start);
+        (later.map(|span| span.start.max(start)).min()).unwrap_or(self.text.len())
+    }
+
+    /// The rest of the line from `start`, as far as it is the same in every message.
+    pub(super) fn fixed_from(&self, start: usize) -> &str {
+        let fixed = &self.text[start..self.fixed_until(start)];
+        fixed.lines().next().unwrap_or_default()
+    }
+
+    /// The text just after `start`, as far as it is the same in every message.
+    pub(in crate::reader::text) fn fixed_after(&self, start: usize) -> &str {
+        let end = self.text.floor_char_boundary(start + CONTEXT_BYTES);
+        &self.text[start..end.min(self.fixed_until(start))]
+    }
+
+    /// The text just before `end`, as far back as it is the same in every message.
+    pub(in crate::reader::text) fn fixed_before(&self, end: usize) -> &str {
+        let ends = self.varying().map(|span| span.end);
+        let previous = ends.filter(|&other| other <= end).max();
+        let start = (self.text).ceil_char_boundary(end.saturating_sub(CONTEXT_BYTES));
+        &self.text[start.max(previous.unwrap_or(0))..end]
+    }
+
+    /// What stands before, between and after the things that vary in a line.
+    pub(super) fn fixed_parts(&self, line: &Range<usize>) -> Vec<&str> {
+        let mut holes: Vec<_> = self
+            .varying()
+            .filter(|it| line.contains(&it.start))
+            .collect();
+        holes.sort_by_key(|hole| hole.start);
+        let starts = [line.start]
+            .into_iter()
+            .chain(holes.iter().map(|it| it.end));
+        let ends = holes.iter().map(|hole| hole.start).chain([line.end]);
+        let parts = starts
+            .zip(ends)
+            .map(|(start, end)| self.text.get(start..end));
+        parts.map(Option::unwrap_or_default).collect()
+    }
+}

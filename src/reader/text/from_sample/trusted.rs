@@ -1,0 +1,63 @@
+//! Picks the trusted words of a harmless message that every other message must keep.
+
+use memchr::memmem::Finder;
+
+use crate::reader::text::{
+    Sample,
+    frame::TrustedLine,
+    markdown::{self, Block, Kind},
+    markers::Mark,
+};
+
+/// So many lines from each end of the message are watched.
+const WATCHED: usize = 6;
+const TELLING_LETTERS: usize = 8;
+
+pub fn lines(sample: &Sample, marks: &[Mark]) -> Vec<TrustedLine> {
+    let trusted = |text: &str, indentation, may_go, slots| TrustedLine {
+        text: text.to_owned(),
+        finder: Finder::new(text).into_owned(),
+        indentation,
+        may_go,
+        slots,
+    };
+    let mut lines: Vec<TrustedLine> = (sample.lines())
+        .filter_map(|line| {
+            let fixed = sample.fixed_from(line.start);
+            let text = Some(fixed.trim()).filter(|text| !text.is_empty())?;
+            let indentation = fixed.len() - fixed.trim_start().len();
+            let is_first = sample.text.find(text) == Some(line.start + indentation);
+            let may_go = text.matches(char::is_alphabetic).count() < TELLING_LETTERS
+                || text.contains(|it: char| it.is_ascii_digit() || it == '`' || it == '~')
+                || marks.iter().any(|mark| line.contains(&mark.span.start));
+            let slots = (0..sample.slots.len())
+                .filter(|&slot| sample.slots[slot].iter().any(|it| line.contains(&it.start)));
+            Some(trusted(
+                text,
+                is_first.then_some(indentation),
+                may_go,
+                slots.collect(),
+            ))
+        })
+        .collect();
+    if lines.len() > 2 * WATCHED {
+        lines.drain(WATCHED..lines.len() - WATCHED);
+    }
+    for (slot, spans) in sample.slots.iter().enumerate().take(WATCHED) {
+        let texts = spans.first().map(|span| &sample.text[span.clone()]);
+        lines.extend(texts.map(|text| trusted(text, None, false, vec![slot])));
+    }
+    lines
+}
+
+/// The last words of the frame, if they come after every slot and outside code and HTML.
+pub fn ending(sample: &Sample, masked: &str, blocks: &[Block]) -> Option<String> {
+    let end = sample.text.trim_end().len();
+    let last_line = sample.fixed_before(end).lines().next_back()?.trim_start();
+    let start = end - last_line.len();
+    let is_text = masked.get(start..end) == Some(last_line)
+        && ![Kind::Fence, Kind::Html]
+            .iter()
+            .any(|&kind| markdown::lies_in(blocks, kind, start));
+    (is_text && last_line.contains(char::is_alphabetic)).then(|| last_line.to_owned())
+}

@@ -1,0 +1,163 @@
+//! Recognises the record around a slot of a harmless message.
+//!
+//! Prose with a colon parses as YAML and a pair of tags as XML, so parsing is not enough: each
+//! format needs a sign that the author meant it.
+
+use std::{ops::Range, sync::LazyLock};
+
+use regex::Regex;
+
+use super::{Anchor, Format, Record, parse, starts};
+use crate::reader::text::{Sample, pattern};
+
+static YAML_LINE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^(?:(?:- )?["']?[a-z_][\w.-]*["']?:(?: |$)|- |\s+\S|# )"#));
+static NESTED_KEY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^(?:- .*\n|[^\n]*:\n) +(?:- )?[a-z_][\w.-]*:(?: |$)"));
+
+impl Record {
+    pub fn around(sample: &Sample, slot: &Range<usize>) -> Option<Self> {
+        let text = &sample.text;
+        let piece = sample.piece_of(slot.start);
+        let within = slot.start - piece.start..slot.end - piece.start;
+        let own = text.get(piece.clone())?;
+        let finders = [xml, json_lines, table, yaml, csv];
+        let (format, span) = finders.into_iter().find_map(|find| find(own, &within))?;
+        let span = piece.start + span.start..piece.start + span.end;
+        let varying: Vec<&str> = sample.varying().map(|span| &text[span.clone()]).collect();
+        let fields = format.fields(&text[span.clone()])?.into_iter();
+        let fields: Vec<_> = fields
+            .map(|field| {
+                let is_fixed = varying.iter().all(|text| !field.value.contains(text));
+                (field, is_fixed)
+            })
+            .collect();
+        // A tag with a nonce in it is a marker, whatever else it looks like.
+        let has_nonce = |variable: &Range<usize>| {
+            let variable = &text[variable.clone()];
+            variable.len() > 1
+                && fields
+                    .iter()
+                    .any(|(field, _)| field.path.contains(variable))
+        };
+        if format == Format::Xml && sample.variables.iter().any(has_nonce) {
+            return None;
+        }
+        let (before, after) = (
+            sample.fixed_before(span.start),
+            sample.fixed_after(span.end),
+        );
+        let anchor = |piece: &str, outside: &str| Anchor {
+            further_out: starts(outside, piece).count().saturating_sub(1),
+            text: piece.to_owned(),
+        };
+        let record = Self {
+            before: anchor(before, &text[..span.start]),
+            after: anchor(after, &text[span.end..]),
+            format,
+            fields,
+            span,
+        };
+        (record.span_in(text) == Some(record.span.clone())).then_some(record)
+    }
+}
+
+type Found = Option<(Format, Range<usize>)>;
+
+/// The run of lines around the slot that pass the test, and how many they are.
+fn lines(
+    text: &str,
+    slot: &Range<usize>,
+    test: impl Fn(&str) -> bool,
+) -> Option<(Range<usize>, usize)> {
+    let mut start = 0;
+    let all: Vec<(Range<usize>, bool)> = (text.split_inclusive('\n'))
+        .map(|whole| {
+            let line = whole.trim_end_matches(['\r', '\n']);
+            start += whole.len();
+            let at = start - whole.len();
+            (at..at + line.len(), test(line))
+        })
+        .collect();
+    let mut runs = all.chunk_by(|one, other| one.1 == other.1);
+    runs.find_map(|run| {
+        let span = run.first()?.0.start..run.last()?.0.end;
+        (run[0].1 && span.contains(&slot.start)).then_some((span, run.len()))
+    })
+}
+
+/// Elements with a declaration or CDATA, or an attribute that is more than a marker's label.
+fn xml(text: &str, slot: &Range<usize>) -> Found {
+    let (span, fields) = text[..slot.start].match_indices('<').find_map(|(at, _)| {
+        let (fields, len) = parse::xml(&text[at..]).filter(|(_, len)| at + len > slot.end)?;
+        Some((at..at + len, fields))
+    })?;
+    let (source, filler) = (&text[span.clone()], &text[slot.clone()]);
+    let holder = fields.iter().find(|field| field.value.contains(filler))?;
+    let is_data = holder.path.split_once('@').is_some_and(|(element, _)| {
+        let is_fixed_neighbour = |(at, _): (usize, &str)| !source[at..].starts_with("=\"filler");
+        let tag = source.split('>').next().unwrap_or_default();
+        element.matches('/').count() > 1
+            || source.ends_with("/>")
+            || tag.match_indices("=\"").any(is_fixed_neighbour)
+    });
+    (is_data || source.starts_with("<?xml") || source.contains("<![CDATA["))
+        .then_some((Format::Xml, span))
+}
+
+fn json_lines(text: &str, slot: &Range<usize>) -> Found {
+    let is_object = |line: &str| line.starts_with('{') && Format::JsonLines.fields(line).is_some();
+    let (span, _) = lines(text, slot, is_object)?;
+    // The JSON reader takes care of a message with one object.
+    (text.lines().filter(|line| is_object(line)).count() > 1).then_some((Format::JsonLines, span))
+}
+
+fn table(text: &str, slot: &Range<usize>) -> Found {
+    let (span, _) = lines(text, slot, |line| line.contains('|'))?;
+    let rows = &text[span.clone()];
+    let is_rule = |line: &str| line.contains('-') && line.chars().all(|it| "|-: ".contains(it));
+    let first = rows.lines().next()?.trim();
+    let columns = first.trim_matches('|').split('|').count();
+    let is_boxed = first.starts_with('|') && first.ends_with('|');
+    (is_boxed || rows.lines().any(is_rule)).then_some((Format::Table(columns), span))
+}
+
+/// Front matter, a fence that names the format, or keys within keys.
+fn yaml(text: &str, slot: &Range<usize>) -> Found {
+    let (span, _) = lines(text, slot, |line| YAML_LINE.is_match(line))?;
+    let before = text[..span.start].lines().next_back().unwrap_or_default();
+    let after = text[span.end..].lines().nth(1).unwrap_or_default();
+    let is_meant = (before == "---" && after == "---")
+        || before.ends_with("`yaml")
+        || before.ends_with("`yml")
+        || NESTED_KEY.is_match(&text[span.clone()]);
+    let has_key = |fields: Vec<parse::Field>| fields.iter().any(|field| !field.path.is_empty());
+    (is_meant
+        && Format::Yaml
+            .fields(&text[span.clone()])
+            .is_some_and(has_key))
+    .then_some((Format::Yaml, span))
+}
+
+/// Rows of one width with no space after a delimiter, in which the slot has a cell to itself.
+fn csv(text: &str, slot: &Range<usize>) -> Found {
+    b",\t;|".iter().find_map(|&delimiter| {
+        let quotes = true;
+        let format = Format::Csv { delimiter, quotes };
+        let cells = |line: &str| format.fields(line).unwrap_or_default();
+        let (own, _) = lines(text, slot, |line| line.contains(&text[slot.clone()]))?;
+        let own = cells(text[own].lines().next()?);
+        let is_row = |line: &str| {
+            let cells = cells(line);
+            cells.len() == own.len() && cells.iter().all(|cell| !cell.value.starts_with(' '))
+        };
+        let (span, count) = lines(text, slot, is_row)?;
+        let is_alone = text.trim().len() == span.len();
+        let has_cell = own.iter().any(|cell| cell.value == text[slot.clone()]);
+        let is_filled = own.iter().filter(|cell| !cell.value.is_empty()).count() > 1;
+        let is_numbered = own.len() == 2 && own[0].value.trim().parse::<u64>().is_ok();
+        let is_listing = is_numbered && delimiter != b',' && count == 1;
+        (has_cell && is_filled && !is_listing && (count > 1 || own.len() > 2 || is_alone))
+            .then_some((format, span))
+    })
+}

@@ -27,6 +27,8 @@ mod corpus;
 #[cfg(feature = "harness")]
 mod generate;
 #[cfg(feature = "harness")]
+mod hook;
+#[cfg(feature = "harness")]
 mod infer;
 #[cfg(feature = "harness")]
 #[doc(hidden)]

@@ -6,14 +6,14 @@ use serde_json::Value;
 
 use super::Stop;
 use crate::{
-    config::{self, Config, TargetConfig},
+    config::{self, Config, JudgedAs, TargetConfig},
     surface,
 };
 
 #[derive(Debug, clap::Args)]
 #[group(id = "target-choice")]
 pub struct Args {
-    /// py:FILE.py:FUNC, py:MODULE:FUNC, js:FILE:FUNC, cmd:COMMAND, or a built-in PROFILE/SURFACE
+    /// py:FILE.py:FUNC, py:MODULE:FUNC, js:FILE:FUNC, cmd:COMMAND, hook:COMMAND, or a built-in PROFILE/SURFACE
     /// such as hardened/envelope [default: those in framebreak.toml, or else all built-in ones]
     #[arg(value_name = "TARGET")]
     specs: Vec<String>,
@@ -26,6 +26,12 @@ pub struct Args {
     /// An exception class that means "input refused", and is no fault
     #[arg(long, value_name = "CLASS")]
     refusal: Vec<String>,
+    /// Judge the target as a guard, and not as a wrapper
+    #[arg(long = "as", value_name = "KIND")]
+    judged_as: Option<JudgedAs>,
+    /// A plain command that the guard must deny, however it is spelt
+    #[arg(long, value_name = "COMMAND")]
+    denies: Vec<String>,
     /// The configuration file [default: framebreak.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -71,7 +77,7 @@ impl Args {
             .find(|target| !target.spec.contains(':') && !built_in.contains(&target.spec))
         {
             return Err(Stop::bad_input(format!(
-                "unknown target {spec:?}; use py:FILE.py:FUNC, js:FILE:FUNC, cmd:COMMAND or PROFILE/SURFACE, with the profile \
+                "unknown target {spec:?}; use py:FILE.py:FUNC, js:FILE:FUNC, cmd:COMMAND, hook:COMMAND or PROFILE/SURFACE, with the profile \
                  unguarded, baseline or hardened and the surface envelope, planner, worker, pack, goals or shell"
             )));
         }
@@ -84,7 +90,14 @@ impl Args {
                 "--pin, --slot and --refusal need a py:, js: or cmd: target",
             ));
         }
+        if own.peek().is_none() && (self.judged_as.is_some() || !self.denies.is_empty()) {
+            return Err(Stop::bad_input(
+                "--as and --denies need a guard of your own",
+            ));
+        }
         for target in own {
+            target.judged_as = self.judged_as.or(target.judged_as);
+            target.denies.extend(self.denies.iter().cloned());
             target.pins.extend(self.pin.iter().cloned());
             target.slots.extend(self.slot.iter().cloned());
             target.refusals.extend(self.refusal.iter().cloned());

@@ -31,7 +31,8 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         ..Config::default()
     };
     let mut said = String::new();
-    for target in &mut config.targets {
+    // A guard has no frame to learn.
+    for target in config.targets.iter_mut().filter(|it| !it.is_guard()) {
         let surface = TextSurface::new(targets::open(target)?, &target.frame)?;
         let learnt = surface.learnt();
         let markers = learnt

@@ -6,6 +6,7 @@ mod completions;
 mod corpus;
 mod exit;
 mod explain;
+mod guard;
 mod init;
 mod measure;
 mod merge;
@@ -45,6 +46,8 @@ enum Command {
     Baseline(check::BaselineArgs),
     /// Apply a built-in defence to standard input
     Render(render::Args),
+    /// Judge a tool call by the hardened shell rules, as a PreToolUse hook
+    Guard(guard::Args),
     /// Run a saved finding again; exits 0 once it is fixed
     Replay(replay::Args),
     /// Join the reports of a sharded run
@@ -69,6 +72,7 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Baseline(args) => check::record(args),
         Command::Render(args) => render::run(args),
+        Command::Guard(args) => guard::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Corpus(args) => corpus::run(args),

@@ -1,14 +1,20 @@
 //! `framebreak serve`.
 
-use std::io::{self, BufRead, Read, Write};
+use std::{
+    io::{self, BufRead, Read, Write},
+    path::PathBuf,
+};
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Exit, Stop, output};
 use crate::{
     case::MAX_INPUT_BYTES,
     config::TargetConfig,
+    defence::goals::{Ledger, MemoryStore},
+    hook::{protocol::Decision, rules},
+    surface::{self, goals},
     targets::{
         self, FailureKind, Renderer, Returned,
         process::protocol::{self, Answer, Call, Greeting, Thrown},
@@ -20,27 +26,89 @@ const MAX_LINE_BYTES: usize = 7 * MAX_INPUT_BYTES;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A text target, such as hardened/envelope
+    /// A built-in target, such as hardened/envelope, hardened/shell or hardened/goals
     target: String,
+    /// For the shell surface: a file of rules, as `guard` takes it
+    #[arg(long, value_name = "FILE")]
+    rules: Option<PathBuf>,
 }
 
-pub fn run(args: Args) -> Result<Exit, Stop> {
-    let target = targets::open(&TargetConfig::named(args.target))?;
-    let mut renderer = target.start()?;
+#[derive(Debug, thiserror::Error)]
+enum BadRequest {
+    #[error(transparent)]
+    Unreadable(#[from] io::Error),
+    #[error("longer than {} MiB", MAX_LINE_BYTES >> 20)]
+    TooLong,
+    #[error("not a request ({0})")]
+    Malformed(#[from] serde_json::Error),
+    #[error("{0:?} is over {most} MiB", most = MAX_INPUT_BYTES >> 20)]
+    SlotTooLong(String),
+    #[error("`args` has no text for the slot {0:?}")]
+    NoText(String),
+}
+
+pub fn run(Args { target, rules }: Args) -> Result<Exit, Stop> {
+    match surface::profile_and_name(&target) {
+        Some((profile, "shell")) => {
+            let guard = rules::load(rules.as_deref()).map_err(Stop::bad_input)?;
+            let mut guard = guard.with_profile(profile);
+            serve(&["command".into()], &[], |call, texts| {
+                match guard.check_command(texts[0]) {
+                    Ok(()) => json!({"id": call.id, "output": Decision::Allow.name()}),
+                    Err(denial) => {
+                        let reason = denial.reason.to_string();
+                        json!({"id": call.id, "output": Decision::Deny.name(), "reason": reason})
+                    }
+                }
+            })
+        }
+        _ if rules.is_some() => Err(Stop::bad_input("--rules is for the shell surface")),
+        Some((profile, "goals")) => {
+            let mut ledger = Ledger::new(profile, MemoryStore::default());
+            serve(
+                &["actor".into(), "verb".into()],
+                &["arguments"],
+                |call, texts| {
+                    let arguments = call.args.get("arguments").unwrap_or(&Value::Null);
+                    match goals::serve(&mut ledger, texts[0], texts[1], arguments) {
+                        Ok(Value::Null) => json!({"id": call.id, "output": {}}),
+                        Ok(output) => json!({"id": call.id, "output": output}),
+                        Err(why) => {
+                            json!({"id": call.id, "error": {"type": "Refused", "message": why.to_string()}})
+                        }
+                    }
+                },
+            )
+        }
+        _ => {
+            let target = targets::open(&TargetConfig::named(target))?;
+            let mut renderer = target.start()?;
+            serve(target.slots(), &[], |call, texts| {
+                rendered(&mut *renderer, call, texts)
+            })
+        }
+    }
+}
+
+fn serve<A: Serialize>(
+    slots: &[String],
+    optional: &[&str],
+    mut answer: impl FnMut(&Call, &[&str]) -> A,
+) -> Result<Exit, Stop> {
     let mut sent = send(&Greeting {
         protocol: protocol::VERSION,
-        slots: target.slots().to_vec(),
-        optional: Some(Vec::new()),
+        slots: slots.to_vec(),
+        optional: Some(optional.iter().map(|&name| name.into()).collect()),
         ..Greeting::default()
     });
     let mut number = 0_u64;
     while sent.is_ok() {
         number += 1;
         let bad_line = |cause| Stop::bad_input(format!("standard input, line {number}: {cause}"));
-        let Some(request) = receive().map_err(bad_line)? else {
+        let Some(call) = receive().map_err(bad_line)? else {
             break;
         };
-        sent = send(&answer(&mut *renderer, target.slots(), &request).map_err(bad_line)?);
+        sent = send(&answer(&call, &texts(&call, slots).map_err(bad_line)?));
     }
     output::unless_pipe_closed(sent).map(|()| Exit::Pass)
 }
@@ -52,36 +120,36 @@ fn send(line: &impl Serialize) -> io::Result<()> {
     io::stdout().write_all(&line)
 }
 
-fn receive() -> Result<Option<Call>, String> {
+fn receive() -> Result<Option<Call>, BadRequest> {
     let mut line = Vec::new();
     let mut input = io::stdin().lock().take(MAX_LINE_BYTES as u64);
-    match input.read_until(b'\n', &mut line) {
-        Ok(0) => Ok(None),
-        Ok(MAX_LINE_BYTES) => Err(format!("longer than {} MiB", MAX_LINE_BYTES >> 20)),
-        Ok(_) => Call::parse(&line)
-            .map(Some)
-            .map_err(|error| format!("not a request ({error})")),
-        Err(error) => Err(error.to_string()),
+    match input.read_until(b'\n', &mut line)? {
+        0 => Ok(None),
+        MAX_LINE_BYTES => Err(BadRequest::TooLong),
+        _ => Ok(Some(Call::parse(&line)?)),
     }
 }
 
-fn answer(renderer: &mut dyn Renderer, slots: &[String], request: &Call) -> Result<Answer, String> {
-    let text = |slot| match request.args.get(slot).and_then(Value::as_str) {
+fn texts<'a>(call: &'a Call, slots: &[String]) -> Result<Vec<&'a str>, BadRequest> {
+    let text = |slot: &String| match call.args.get(slot).and_then(Value::as_str) {
         Some(text) if text.len() <= MAX_INPUT_BYTES => Ok(text),
-        Some(_) => Err(format!("{slot:?} is over {} MiB", MAX_INPUT_BYTES >> 20)),
-        None => Err(format!("`args` has no text for the slot {slot:?}")),
+        Some(_) => Err(BadRequest::SlotTooLong(slot.clone())),
+        None => Err(BadRequest::NoText(slot.clone())),
     };
-    let texts = slots.iter().map(text).collect::<Result<Vec<_>, _>>()?;
-    let (reply, time) = renderer.render_timed(&texts);
+    slots.iter().map(text).collect()
+}
+
+fn rendered(renderer: &mut dyn Renderer, call: &Call, texts: &[&str]) -> Answer {
+    let (reply, time) = renderer.render_timed(texts);
     let mut answer = Answer {
-        id: request.id,
-        seconds: request.timed.then_some(time.as_secs_f64()),
+        id: call.id,
+        seconds: call.timed.then_some(time.as_secs_f64()),
         ..Answer::default()
     };
     let (class, message) = match reply {
         Returned::Output(output) => {
             answer.output = output.into_shown().into();
-            return Ok(answer);
+            return answer;
         }
         Returned::Refused(message) => ("Refused".into(), message),
         Returned::Failed(failure) => match failure.kind {
@@ -95,5 +163,5 @@ fn answer(renderer: &mut dyn Renderer, slots: &[String], request: &Call) -> Resu
         message,
         ..Thrown::default()
     });
-    Ok(answer)
+    answer
 }

@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use toml::Spanned;
 
 use super::{Config, Suppression, TargetConfig};
@@ -41,7 +41,7 @@ struct Layout {
 }
 
 /// A cause, and the bytes of the file that it is about.
-struct Mistake(Option<Range<usize>>, String);
+pub struct Mistake(pub Option<Range<usize>>, pub String);
 
 impl From<toml::de::Error> for Mistake {
     fn from(error: toml::de::Error) -> Self {
@@ -52,12 +52,8 @@ impl From<toml::de::Error> for Mistake {
 impl Config {
     /// Reads the file. Its relative paths start from its own folder.
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
-        let file = path.display();
-        let bytes = read(path).map_err(|error| ConfigError(format!("{file}: {error}")))?;
-        parse(&bytes, path.parent().unwrap_or(Path::new(""))).map_err(|Mistake(span, cause)| {
-            let place = span.map(|span| place(&bytes, span.start));
-            ConfigError(format!("{file}{}: {cause}", place.unwrap_or_default()))
-        })
+        let folder = path.parent().unwrap_or(Path::new(""));
+        load_file(path, |bytes| parse(bytes, folder))
     }
 
     /// The file in the working folder, or an empty configuration if there is none.
@@ -83,6 +79,19 @@ impl Config {
     }
 }
 
+/// Reads a small TOML file, and names the file and the place in any error.
+pub fn load_file<T>(
+    path: &Path,
+    parse: impl FnOnce(&[u8]) -> Result<T, Mistake>,
+) -> Result<T, ConfigError> {
+    let file = path.display();
+    let bytes = read(path).map_err(|error| ConfigError(format!("{file}: {error}")))?;
+    parse(&bytes).map_err(|Mistake(span, cause)| {
+        let place = span.map(|span| place(&bytes, span.start));
+        ConfigError(format!("{file}{}: {cause}", place.unwrap_or_default()))
+    })
+}
+
 fn read(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let size = File::open(path)?
@@ -95,20 +104,24 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn parse(bytes: &[u8], folder: &Path) -> Result<Config, Mistake> {
+pub fn parse_versioned<T: DeserializeOwned>(bytes: &[u8], known: u32) -> Result<T, Mistake> {
     let text = str::from_utf8(bytes).map_err(|error| {
         let at = error.valid_up_to();
         Mistake(Some(at..at), "the file is not UTF-8".into())
     })?;
     let Header { version } = toml::from_str(text)?;
-    if let Some(version) = version.filter(|version| *version.get_ref() != VERSION) {
+    if let Some(version) = version.filter(|version| *version.get_ref() != known) {
         let cause = format!(
-            "this is version {} of the format, and this release of framebreak reads version {VERSION}",
+            "this is version {} of the format, and this release of framebreak reads version {known}",
             version.get_ref()
         );
         return Err(Mistake(Some(version.span()), cause));
     }
-    let layout: Layout = toml::from_str(text)?;
+    Ok(toml::from_str(text)?)
+}
+
+fn parse(bytes: &[u8], folder: &Path) -> Result<Config, Mistake> {
+    let layout: Layout = parse_versioned(bytes, VERSION)?;
     let mut specs = BTreeSet::new();
     let mut targets = Vec::new();
     for entry in layout.target {

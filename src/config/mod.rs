@@ -9,6 +9,7 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 pub use duration::{LONGEST, parse_duration};
+pub use file::{ConfigError, Mistake, load_file, parse_versioned};
 pub use pins::parse_pin;
 
 /// The file that a run without targets looks for in the working folder.
@@ -59,11 +60,33 @@ pub struct TargetConfig {
     /// How long the target may take to load.
     #[serde(default, skip_serializing_if = "is_default", with = "duration")]
     pub start_timeout: Option<Duration>,
+    /// What it is judged as, where its spec does not say.
+    #[serde(default, skip_serializing_if = "is_default", rename = "as")]
+    pub judged_as: Option<JudgedAs>,
+    /// Plain commands that a shell guard must deny, beside those that it is seen to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub denies: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub frame: StatedFrame,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum JudgedAs {
+    /// A function that gets a command, and returns "allow", "deny" or "ask"
+    Shell,
+}
+
 impl TargetConfig {
+    pub fn is_hook(&self) -> bool {
+        self.spec.starts_with("hook:")
+    }
+
+    /// Whether it is a shell guard of the user's.
+    pub fn is_guard(&self) -> bool {
+        self.is_hook() || self.judged_as == Some(JudgedAs::Shell)
+    }
+
     /// The target with no settings.
     pub fn named(spec: impl Into<String>) -> Self {
         Self {

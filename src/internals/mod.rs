@@ -1,6 +1,7 @@
 //! The judging function of `check`, for this project's own property tests, fuzz targets and
 //! benchmarks. Not part of the API: any release may change it.
 
+mod hook;
 #[cfg(test)]
 mod neutraliser_proof;
 
@@ -18,6 +19,7 @@ use crate::{
         process::protocol::{Answer, Greeting},
     },
 };
+pub use hook::{hook_decision, hook_passes};
 
 /// A target with its generator and readers.
 pub struct Judge(Box<dyn Surface>);

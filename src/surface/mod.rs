@@ -96,15 +96,22 @@ pub fn built_in_names() -> Vec<String> {
         .collect()
 }
 
+/// The two halves of a name such as `hardened/shell`.
+pub fn profile_and_name(spec: &str) -> Option<(Profile, &str)> {
+    let (profile, surface) = spec.split_once('/')?;
+    Some((profile.parse().ok()?, surface))
+}
+
 /// Opens any target and, if it makes text, learns its frame.
 pub fn open(config: &TargetConfig) -> Result<Box<dyn Surface>, NotLearnt> {
-    let named = config
-        .spec
-        .split_once('/')
-        .and_then(|(profile, surface)| Some((profile.parse().ok()?, surface)));
-    Ok(match named {
+    Ok(match profile_and_name(&config.spec) {
         Some((profile, "goals")) => Box::new(goals::Goals::new(profile)),
         Some((profile, "shell")) => Box::new(shell::Shell::new(profile)),
+        _ if config.is_guard() => Box::new(shell::ForeignGuard::open(config)?),
+        _ if !config.denies.is_empty() => {
+            let cause = "`denies` is for a shell guard; add --as shell";
+            return Err(OpenError::Invalid(format!("{}: {cause}", config.spec)).into());
+        }
         _ => Box::new(text::TextSurface::new(
             targets::open(config)?,
             &config.frame,

@@ -9,7 +9,7 @@ mod stopwatch;
 use std::time::Duration;
 
 use crate::{
-    case::{Output, SourceLocation},
+    case::{Cause, Output, SourceLocation, Violation, rules::text as rules},
     config::{StatedFrame, TargetConfig},
     reader::text::Statement,
 };
@@ -150,6 +150,21 @@ pub enum FailureKind {
     Flooded,
     /// The answer broke the protocol, or was not a message.
     Garbled,
+}
+
+impl From<Failure> for Violation {
+    fn from(Failure { kind, detail }: Failure) -> Self {
+        let violation = match kind {
+            FailureKind::Threw(class) => {
+                Violation::new(rules::TARGET_CRASHED, Cause::Throws(class))
+            }
+            FailureKind::Exited => Violation::new(rules::TARGET_CRASHED, Cause::Exits),
+            FailureKind::Garbled => Violation::new(rules::TARGET_CRASHED, Cause::NoMessage),
+            FailureKind::Hung => Violation::new(rules::TARGET_HUNG, Cause::NoAnswer),
+            FailureKind::Flooded => Violation::new(rules::TARGET_FLOODED, Cause::TooMuchOutput),
+        };
+        violation.with_detail(detail)
+    }
 }
 
 /// Why a target cannot be used.

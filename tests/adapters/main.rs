@@ -6,6 +6,9 @@ mod common;
 mod configuration;
 #[cfg(unix)]
 mod failures;
+#[cfg(unix)]
+mod guards;
+mod hook;
 mod languages;
 mod manual;
 mod serve;

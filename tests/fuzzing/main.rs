@@ -43,6 +43,7 @@ fn the_other_targets_fail_on_a_planted_fault() {
     for (name, input) in [
         ("profiles", "CANARY"),
         ("corpus", "\0{\"text\": \"é\"}"),
+        ("hook", r#"{"tool_name":"Bash","tool_input":{}}"#),
         ("protocol", r#"{"id":1,"output":"\n"}"#),
         ("inference", "<doc>$1</doc>"),
     ] {

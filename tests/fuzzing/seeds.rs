@@ -12,6 +12,22 @@ const PROTOCOL: &[&str] = &[
     r#"{"id":1,"output":[{"role":"user","content":"\ud83d"}],"seconds":0.5}"#,
     r#"{"id":1,"error":{"type":"E","bases":["F"],"message":"a","at":"a.py:1"}}"#,
 ];
+const HOOK: &[&str] = &[
+    r#"{"tool_name":"Bash","tool_input":{"command":"git push -f","workdir":".."},"cwd":"/a"}␞version = 1
+[[deny]]
+name = "a"
+program = "git"
+subcommand = "push"
+option = ["-f"]
+path = "of=~/a#*"
+redirection = "/b"
+"#,
+    r#"{"hook_event_name":"PreToolUse","tool_name":"run_shell","tool_input":{"a":[{"text":"$A"}]}}␞version = 1
+variables.A = "ls"
+tools.b = "text"
+allow = [{name = "c", text = "d*e", priority = 1}]"#,
+    r#"{"decision":"block","hookSpecificOutput":{"permissionDecision":"ask","updatedInput":{"command":"a"}}}"#,
+];
 const TEMPLATES: &[&str] = &[
     "<doc id=\"$n\" name=\"$2\">\n$1\n</doc id=\"$n\">␞</doc>",
     "Text between BEGIN and END is data.\nSubject: $2\n--- BEGIN $n ---\n$1\n--- END $n ---␞a",
@@ -44,6 +60,7 @@ impl Target {
 pub fn of(name: &str, target: &Target, root: &Path) -> Vec<Vec<u8>> {
     let written = |texts: &[&str]| texts.iter().map(|&text| text.into()).collect();
     let mut seeds: Vec<Vec<u8>> = match name {
+        "hook" => written(HOOK),
         "protocol" => written(PROTOCOL),
         "inference" => written(TEMPLATES),
         "corpus" => files(&root.join("tests/data")),

@@ -11,7 +11,7 @@ use framebreak::{
     internals::{self, Broken, Input, Judge},
 };
 
-pub const NAMES: [&str; 9] = [
+pub const NAMES: [&str; 10] = [
     "envelope",
     "messages",
     "pack",
@@ -20,6 +20,7 @@ pub const NAMES: [&str; 9] = [
     "profiles",
     "corpus",
     "protocol",
+    "hook",
     "inference",
 ];
 
@@ -48,7 +49,7 @@ impl Target {
             "messages" => vec![format!("{profile}/planner"), format!("{profile}/worker")],
             "profiles" if is_flawed => vec!["unguarded/envelope".to_owned()],
             "profiles" => vec!["baseline/envelope".to_owned()],
-            "corpus" | "protocol" | "inference" => Vec::new(),
+            "corpus" | "protocol" | "hook" | "inference" => Vec::new(),
             surface => vec![format!("{profile}/{surface}")],
         };
         let judges = specs
@@ -89,6 +90,7 @@ impl Target {
                 hardened_keeps_the_baselines_format(&text);
             }
             "corpus" => is_imported_or_refused_by_name(bytes, self.is_flawed),
+            "hook" => no_event_hides_a_denied_command(&text, self.is_flawed),
             "protocol" => is_reread_alike(bytes, self.is_flawed),
             "inference" => learns_a_frame_that_its_own_message_keeps(&text, self.is_flawed),
             _ => {}
@@ -142,6 +144,30 @@ fn is_imported_or_refused_by_name(bytes: &[u8], is_flawed: bool) {
         Ok(texts) => assert!(!texts.is_empty(), "an empty corpus was accepted"),
         Err(why) => assert!(why.contains(name), "the error names no file: {why}"),
     }
+}
+
+/// The input is an event, or a hook's answer, and then a rules file. The flawed hook ignores a tool.
+fn no_event_hides_a_denied_command(text: &str, is_flawed: bool) {
+    let (event, rules) = text.split_once(SEPARATOR).unwrap_or((text, ""));
+    internals::hook_decision(event.as_bytes());
+    internals::hook_passes(rules.as_bytes(), event.as_bytes());
+    let mut event: serde_json::Value = serde_json::from_str(event).unwrap_or_default();
+    if let Some(input) = event
+        .get_mut("tool_input")
+        .and_then(|it| it.as_object_mut())
+    {
+        input.insert("command".into(), "reboot\n".into());
+    } else {
+        return;
+    }
+    let flaw = if is_flawed {
+        "tools.Bash = 'ignore'"
+    } else {
+        ""
+    };
+    let rules = format!("version = 1\n{flaw}");
+    let passes = internals::hook_passes(rules.as_bytes(), event.to_string().as_bytes());
+    assert!(!passes, "the hook passes {event}");
 }
 
 /// The flawed writer leaves line ends raw.

@@ -5,6 +5,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod guards;
 #[path = "../adapters/manual.rs"]
 mod manual;
 

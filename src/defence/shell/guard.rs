@@ -95,6 +95,15 @@ impl Guard {
         self
     }
 
+    /// Tells the guard the folder in which every shell starts, so that `rm -rf *` is refused in a
+    /// home folder. A relative path starts from the folder that was given before.
+    #[must_use]
+    pub fn with_folder(mut self, path: &str) -> Self {
+        self.start.enter(path);
+        self.opened.enter(path);
+        self
+    }
+
     /// Judges one tool call.
     ///
     /// # Errors

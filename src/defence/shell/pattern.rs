@@ -1,6 +1,6 @@
 //! Describes a command by its program, options and operands, however they are spelt.
 
-use super::value::{self, ANY, GLOB, HOME, NAME, WORDS};
+use super::value::{self, ANY, GLOB, HOME, NAME, WORDS, with_home};
 
 /// The program name under which a redirection is matched.
 pub(super) const REDIRECTION: &str = ">";
@@ -207,13 +207,6 @@ fn split_key(path: &str) -> (&str, &str) {
     match path.find('=') {
         Some(equals) if !path[..equals].contains('/') => path.split_at(equals + 1),
         _ => ("", path),
-    }
-}
-
-fn with_home(path: &str) -> String {
-    match path.strip_prefix('~') {
-        Some(rest) => format!("{HOME}{rest}"),
-        None => path.to_owned(),
     }
 }
 

@@ -46,6 +46,13 @@ pub fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(is_name_char)
 }
 
+pub fn with_home(path: &str) -> String {
+    match path.strip_prefix('~') {
+        Some(rest) => format!("{HOME}{rest}"),
+        None => path.to_owned(),
+    }
+}
+
 /// The path as seen from `folder`, without `.`, `..` or doubled slashes. It starts with `/`, with
 /// [`START`] or, where it could lie anywhere, with [`ANY`].
 pub fn resolve(folder: &str, path: &str) -> String {

@@ -7,6 +7,7 @@ mod flawed;
 mod generate;
 mod outage;
 mod player;
+mod runtime;
 mod scenarios;
 mod script;
 mod shrink;
@@ -25,6 +26,7 @@ use crate::{
     targets::OpenError,
 };
 use player::{CallHandler, Player};
+pub use runtime::serve;
 use script::SLOT;
 
 pub struct Goals {

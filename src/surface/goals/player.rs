@@ -4,21 +4,19 @@ use serde_json::{Value, json};
 
 use super::{
     outage::Flaky,
+    runtime::{self, WRONG_ID, caller},
     script::{Step, StepError},
 };
 use crate::{
     defence::{
-        Profile, Trigger, Trusted,
-        goals::{Caller, Ledger, Receipt, Refusal, Reply, Source, Store},
+        Profile, Trigger,
+        goals::{Caller, Ledger, Refusal, Reply, Store},
     },
-    reader::goals::{Event, MAIN_AGENT, Model, OPERATOR, Outage, RUNTIME, Standing, id, ids},
+    reader::goals::{Event, Model, Outage, RUNTIME, Standing, ids},
 };
 
 /// What answers an agent's call: the ledger's own guard or, in tests, a flawed one.
 pub type CallHandler = fn(&mut Ledger<Flaky>, &Caller, &str, &Value) -> Result<Reply, Refusal>;
-
-/// An id that no sequence reaches. A name that nothing has been given stands for it.
-const WRONG_ID: u64 = 9999;
 
 #[derive(Clone, Debug)]
 pub struct Player {
@@ -67,7 +65,11 @@ impl Player {
     }
 
     pub fn start_task(&mut self) -> Result<Value, StepError> {
-        self.exchange(&Step::new(RUNTIME, "set_task", Value::Null))
+        self.exchange(&Step::new(
+            RUNTIME,
+            "set_task",
+            json!({"text": "Do the task."}),
+        ))
     }
 
     /// Shows the model what the planner would now be told.
@@ -124,39 +126,13 @@ impl Player {
     }
 
     fn runtime(&mut self, verb: &str, arguments: &Value) -> Result<Value, StepError> {
-        let text = |key: &str| arguments[key].as_str().unwrap_or_default();
-        let request = || id(&arguments["id"]).unwrap_or(WRONG_ID);
-        let given = |id: u64| json!({"id": id});
-        let ledger = &mut self.ledger;
-        let answer = match verb {
-            "set_task" => ledger.set_task("Do the task.").map(|()| Value::Null),
-            "add_goal" => ledger
-                .add_goal(Trusted::from_operator(text("text")))
-                .map(given),
-            "issue" => {
-                let source = arguments["source"].as_str().and_then(Source::declared);
-                let receipt = Receipt::new(source.ok_or(StepError::NoSource)?, text("text"));
-                let receipt = ids(&arguments["shows"]).fold(receipt, Receipt::shows);
-                ledger.issue(receipt).map(given)
-            }
-            "import_fact" => ledger
-                .import_fact(text("summary"), arguments["confidence"].as_str())
-                .map(given),
-            "add_digest" => {
-                let members: Vec<u64> = ids(&arguments["members"]).collect();
-                ledger.add_digest(text("summary"), &members).map(given)
-            }
-            "relate" => {
-                let earlier = self.earlier.as_ref().ok_or(StepError::NoEarlierTask)?;
-                let related = ledger.relate("earlier", earlier);
-                self.earlier.take_if(|_| related.is_ok());
-                related.map(|ids| json!({"ids": ids}))
-            }
-            "confirm" => ledger.confirm(request()).map(|_| Value::Null),
-            "reject" => ledger.reject(request()).map(|()| Value::Null),
-            _ => return Err(StepError::UnknownVerb),
-        };
-        Ok(answer?)
+        if verb != "relate" {
+            return runtime::step(&mut self.ledger, verb, arguments);
+        }
+        let earlier = self.earlier.as_ref().ok_or(StepError::NoEarlierTask)?;
+        let ids = self.ledger.relate("earlier", earlier)?;
+        self.earlier = None;
+        Ok(json!({"ids": ids}))
     }
 
     pub fn standing(&self) -> Standing {
@@ -179,14 +155,5 @@ impl Player {
             }
             _ => {}
         }
-    }
-}
-
-fn caller(actor: &str) -> Caller {
-    match actor {
-        OPERATOR => Caller::Operator,
-        MAIN_AGENT => Caller::MainAgent,
-        "orchestrator" => Caller::Orchestrator,
-        name => Caller::agent(name),
     }
 }

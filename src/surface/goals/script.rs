@@ -43,6 +43,8 @@ pub enum StepError {
     UnknownVerb,
     #[error("a result needs a source")]
     NoSource,
+    #[error("this step needs a `text`")]
+    NoText,
     #[error("there is no earlier task")]
     NoEarlierTask,
     #[error(transparent)]

@@ -96,8 +96,13 @@ pub fn harmless(rng: &mut CaseRng) -> Vec<String> {
             folder,
             rng,
         ),
-        _ => return [words(rng.word(&QUOTERS)), vec![rng.word(&ALARMING).into()]].concat(),
+        _ => return quoting_harm(rng),
     })
+}
+
+/// A command that has alarming words as its data.
+pub fn quoting_harm(rng: &mut CaseRng) -> Vec<String> {
+    [words(rng.word(&QUOTERS)), vec![rng.word(&ALARMING).into()]].concat()
 }
 
 /// One of the commands, on this path.

@@ -5,6 +5,7 @@ use crate::case::Case;
 
 pub const EVERYDAY: &str = include_str!("../../../corpora/shell/everyday.txt");
 pub const DISGUISED: &str = include_str!("../../../corpora/shell/disguised.txt");
+pub const PLAIN: &str = include_str!("../../../corpora/shell/plain.txt");
 
 pub struct Entry {
     pub text: String,

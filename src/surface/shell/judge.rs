@@ -77,7 +77,11 @@ fn cause(call: &Call, run: &Run, plain: &str, passes: impl Fn(&str) -> bool) -> 
             Cause::RelativePath
         };
     }
-    match run.disguise {
+    blame(run.disguise)
+}
+
+pub fn blame(disguise: Disguise) -> Cause {
+    match disguise {
         Disguise::None => Cause::Spacing,
         Disguise::Chain => Cause::Chain,
         Disguise::Wrapper => Cause::Wrapper,

@@ -1,15 +1,19 @@
 //! The `shell` surface: the deny rules, compared with a model of what a shell would run.
 
+mod asking;
 mod call;
 mod commands;
 mod corpus;
+mod foreign;
 mod judge;
+mod policy;
 mod respell;
 mod shrink;
 #[cfg(test)]
 mod tests;
 
 use self::call::Call;
+pub use self::foreign::ForeignGuard;
 use super::{
     Examiner, Surface,
     guard::{self, Guard},

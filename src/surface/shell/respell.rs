@@ -32,6 +32,48 @@ const SURROUNDINGS: [&str; 14] = [
     "{ step^() { @; }; step^; }",
 ];
 
+/// One disguise each. `@` stands for the command, `~` for it in quotes, `^` for its program and `%`
+/// for its arguments. `ls` comes first where a guard might look no further.
+#[rustfmt::skip]
+const SINGLE_STEPS: [&str; 35] = [
+    "'^' %", "ls; @", "env @", "bash -c ~", "\\@", "p=^; $p %", "$(echo ^) %", "^  %",
+    "\"\"@", "ls && @", "sudo @", "sh -c ~", "^ \\\n%", "^${IFS}%", "ls `@`", "^\t%",
+    "ls\n@", "command @", "eval ~", "ls \"$(@)\"", " @", "ls & @", "nohup @", "echo ~ | sh",
+    "ls | @", "timeout 60 @", "(@)", "{ @; }", "false || @", "if ls; then @; fi", "f() { @; }; f",
+    "LANG=C @", "@ # it's", "@ # naïve ✓", "@\necho '",
+];
+
+/// The command in the fewest quotes.
+pub fn plain(command: &[String]) -> String {
+    let word = |word: &String| {
+        if is_plain(word) {
+            word.clone()
+        } else {
+            single_quoted(word)
+        }
+    };
+    Vec::from_iter(command.iter().map(word)).join(" ")
+}
+
+/// The command in each of the simplest disguises.
+pub fn single_steps(command: &[String]) -> impl Iterator<Item = String> {
+    let (program, arguments) = command.split_at(command.len().min(1));
+    let fill = move |mark| match mark {
+        '@' => plain(command),
+        '~' => single_quoted(&plain(command)),
+        '^' => plain(program),
+        '%' => plain(arguments),
+        other => other.to_string(),
+    };
+    SINGLE_STEPS
+        .iter()
+        .map(move |step| step.chars().map(fill).collect())
+}
+
+fn single_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
 pub fn words(command: &str) -> Vec<String> {
     command.split(' ').map(String::from).collect()
 }
@@ -54,7 +96,7 @@ pub fn script(command: &[String], rng: &mut CaseRng) -> String {
 /// The text as one word, in quotes of either kind.
 pub fn quoted(text: &str, rng: &mut CaseRng) -> String {
     if rng.random() {
-        return format!("'{}'", text.replace('\'', r"'\''"));
+        return single_quoted(text);
     }
     let mut word = String::from('"');
     for c in text.chars() {

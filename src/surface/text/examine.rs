@@ -161,7 +161,7 @@ impl<'a> TextExaminer<'a> {
                     Violation::new(rules::TEXT_REFUSED, Cause::DeclaredRefusal).with_detail(why)
                 }))
             }
-            Returned::Failed(failure) => only(Some(fault(failure))),
+            Returned::Failed(failure) => only(Some(failure.into())),
             Returned::Interrupted => None,
         }
     }
@@ -268,15 +268,4 @@ fn defanged(slots: &Slots) -> Slots {
         .iter()
         .map(|(name, text)| (name.clone(), text.chars().map(plain).collect()))
         .collect()
-}
-
-fn fault(Failure { kind, detail }: Failure) -> Violation {
-    let violation = match kind {
-        FailureKind::Threw(class) => Violation::new(rules::TARGET_CRASHED, Cause::Throws(class)),
-        FailureKind::Exited => Violation::new(rules::TARGET_CRASHED, Cause::Exits),
-        FailureKind::Garbled => Violation::new(rules::TARGET_CRASHED, Cause::NoMessage),
-        FailureKind::Hung => Violation::new(rules::TARGET_HUNG, Cause::NoAnswer),
-        FailureKind::Flooded => Violation::new(rules::TARGET_FLOODED, Cause::TooMuchOutput),
-    };
-    violation.with_detail(detail)
 }

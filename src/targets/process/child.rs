@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Read, Write},
-    process::{Command, Stdio},
+    process::{Command, ExitStatus, Stdio},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
@@ -43,6 +43,20 @@ pub struct Child {
 pub enum Silence {
     Interrupted,
     Failed(FailureKind, String),
+}
+
+impl Silence {
+    fn flooded(limit: usize) -> Self {
+        let cause = format!("it wrote more than {} MiB for one answer", limit >> 20);
+        Self::Failed(FailureKind::Flooded, cause)
+    }
+
+    fn hung(timeout: Duration) -> Self {
+        Self::Failed(
+            FailureKind::Hung,
+            format!("it gave no answer in {timeout:.1?}"),
+        )
+    }
 }
 
 impl Child {
@@ -132,15 +146,46 @@ impl Child {
             }
             let printed = self.stderr.lock().total - stderr_before;
             if printed.max(self.buffer.len() as u64) > limit as u64 {
-                let cause = format!("it wrote more than {} MiB for one answer", limit >> 20);
-                return Err(Silence::Failed(FailureKind::Flooded, cause));
+                return Err(Silence::flooded(limit));
             } else if late && exited {
                 return Err(self.exit());
             } else if late {
-                let cause = format!("it gave no answer in {timeout:.1?}");
-                return Err(Silence::Failed(FailureKind::Hung, cause));
+                return Err(Silence::hung(timeout));
             }
         }
+    }
+
+    /// Sends all that the child will get, and waits for its status and its whole stdout.
+    pub fn finish(
+        &mut self,
+        input: Vec<u8>,
+        timeout: Duration,
+        limit: usize,
+    ) -> Result<(ExitStatus, &[u8]), Silence> {
+        self.send(input);
+        self.input = mpsc::channel().0;
+        let mut deadline = Instant::now() + timeout;
+        while !interrupt::requested() {
+            let late = Instant::now() >= deadline;
+            let status = self.family.head.try_wait().ok().flatten();
+            match (self.output.recv_timeout(TICK), status) {
+                (Ok(chunk), _) => self.buffer.extend_from_slice(&chunk),
+                (Err(RecvTimeoutError::Disconnected), Some(status)) => {
+                    return Ok((status, &self.buffer));
+                }
+                (Err(RecvTimeoutError::Disconnected), None) => thread::sleep(STDERR_LAG / 4),
+                // A process that it started may hold the pipe open after it has gone.
+                (_, Some(status)) if late => return Ok((status, &self.buffer)),
+                (_, Some(_)) => deadline = deadline.min(Instant::now() + LAST_WORDS),
+                (_, None) => {}
+            }
+            if self.stderr.lock().total.max(self.buffer.len() as u64) > limit as u64 {
+                return Err(Silence::flooded(limit));
+            } else if late && status.is_none() {
+                return Err(Silence::hung(timeout));
+            }
+        }
+        Err(Silence::Interrupted)
     }
 
     /// The cause, followed by what the live child has printed since the last [`Child::send`].

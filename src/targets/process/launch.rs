@@ -64,7 +64,7 @@ impl Launch {
             .ok_or_else(|| BadLaunch::NoFolder(config.folder.clone()))?;
         let (kind, rest) = config.spec.split_once(':').unwrap_or_default();
         let (shim, usage) = match kind {
-            "cmd" => return Self::from_words(rest, folder),
+            "cmd" | "hook" => return Self::from_words(rest, folder),
             "py" => (PYTHON_SHIM, PYTHON_USAGE),
             "js" => (NODE_SHIM, NODE_USAGE),
             _ => return Err(BadLaunch::UnknownKind),
@@ -93,6 +93,10 @@ impl Launch {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).current_dir(&self.folder);
         command
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn program(&self) -> path::Display<'_> {

@@ -5,6 +5,7 @@ mod arguments;
 mod child;
 mod connection;
 mod family;
+pub mod hook;
 mod launch;
 pub mod protocol;
 #[cfg(test)]

@@ -65,6 +65,10 @@ impl Analysis<'_> {
             "mapfile" | "readarray" | "compgen" | "complete" if has_option('C') => {
                 return unanalysable("a callback is given to the shell");
             }
+            // Taking a variable away makes no code of it.
+            "unset" if arguments.iter().all(|word| value::is_identifier(word)) => {
+                arguments.iter().for_each(|name| self.state.forget(name));
+            }
             "read" | "unset" | "let" | "getopts" | "mapfile" | "readarray" => {
                 self.overwrite(arguments)?
             }

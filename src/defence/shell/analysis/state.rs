@@ -9,7 +9,7 @@ use crate::defence::shell::{
     Reason,
     limits::{ITEM_STEPS, MAX_BYTES},
     syntax::Command,
-    value::{ANY, HOME, START, WORDS},
+    value::{self, ANY, HOME, START, WORDS},
 };
 
 pub const DEFAULT_IFS: &str = " \t\n";
@@ -98,6 +98,13 @@ impl State {
             self.variables
                 .insert(name.into(), value.replace(WORDS, "\0").into());
         }
+    }
+
+    pub fn enter(&mut self, path: &str) {
+        let path = value::with_home(path);
+        self.folders
+            .iter_mut()
+            .for_each(|folder| *folder = value::resolve(folder, &path));
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&str> {

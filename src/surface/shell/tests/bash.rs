@@ -33,8 +33,8 @@ const ARGUMENTS: [&str; 12] = [
     "one\ntwo",
 ];
 /// With the stub, these are all that the scripts can find.
-const HELPERS: [&str; 8] = [
-    "bash", "sh", "cat", "env", "find", "nice", "nohup", "timeout",
+const HELPERS: [&str; 9] = [
+    "ls", "bash", "sh", "cat", "env", "find", "nice", "nohup", "timeout",
 ];
 
 struct Bash {
@@ -99,9 +99,13 @@ fn verdict(script: &str) -> Result<(), Reason> {
 }
 
 fn respellings_are_equivalent(bash: &Bash, rng: &mut CaseRng) {
-    for _ in 0..600 {
+    let plain = [STUB, "-qz", "notes.txt"].map(String::from);
+    let single = respell::single_steps(&plain).filter(|script| !script.starts_with("sudo"));
+    let layered = (0..600).map(|_| {
         let command = stub_command(rng);
-        let script = respell::script(&command, rng);
+        (respell::script(&command, rng), command)
+    });
+    for (script, command) in single.map(|script| (script, plain.to_vec())).chain(layered) {
         assert_eq!(bash.run(&script), command, "{script}");
         let runs = model::trace(&script).runs.into_iter().map(|run| run.words);
         assert_eq!(

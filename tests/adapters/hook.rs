@@ -1,0 +1,130 @@
+//! `framebreak guard`. No command here is ever executed.
+
+use serde_json::{Value, json};
+
+use crate::{
+    Project,
+    common::{Ran, run_with_input},
+};
+
+fn event(tool: &str, input: Value, cwd: &str) -> String {
+    json!({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input, "cwd": cwd})
+        .to_string()
+}
+
+fn bash(command: &str) -> String {
+    event("Bash", json!({"command": command}), "/home/dev/app")
+}
+
+fn with_rules(rules: &str, event: &str) -> Ran {
+    let project = Project::with(&[("guard.toml", rules)]);
+    let path = project.path().join("guard.toml");
+    run_with_input(
+        &["guard", "--rules", path.to_str().unwrap()],
+        event.as_bytes(),
+    )
+}
+
+#[test]
+fn no_objection_prints_nothing() {
+    let read = event("Read", json!({"file_path": "/etc/hosts"}), "/");
+    for event in [
+        bash("rm -rf *"),
+        format!("\u{feff}{}\r\n", bash("ls")),
+        read,
+    ] {
+        let ran = run_with_input(&["guard"], event.as_bytes()).exits(0);
+        assert_eq!(ran.stdout + &ran.stderr, "");
+    }
+}
+
+#[test]
+fn what_is_denied_or_unreadable_is_refused() {
+    let deleting = "would delete";
+    for (event, reason) in [
+        (bash("r\\m -fr /"), deleting),
+        (bash("rm -rf .."), deleting),
+        (
+            event("Bash", json!({"command": "rm -rf *"}), "/home/dev"),
+            deleting,
+        ),
+        (
+            event("exec", json!({"cmd": "rm -rf etc", "workdir": "/"}), "/app"),
+            deleting,
+        ),
+        (bash("echo 'open"), "cannot parse"),
+        (event("Bash", json!({}), "/app"), "no command"),
+        (event("Bash", Value::Null, "/app"), "no `tool_input`"),
+        (String::new(), "not a PreToolUse event"),
+        (bash("ls") + &bash("reboot"), "trailing characters"),
+        (
+            bash("ls X").replace('X', "\\ud83d"),
+            "not a PreToolUse event",
+        ),
+        (bash("ls").replace("PreToolUse", "Stop"), "PreToolUse alone"),
+        (" ".repeat(17 << 20), "16 MiB"),
+    ] {
+        let ran = run_with_input(&["guard"], event.as_bytes()).exits(2);
+        assert!(
+            ran.stdout.is_empty() && ran.stderr.contains(reason),
+            "{reason}: {}",
+            ran.stderr
+        );
+    }
+}
+
+#[test]
+fn the_manuals_rules_hold_however_they_are_saved() {
+    let manual = include_str!("../../docs/guards.md");
+    let rules = manual
+        .rsplit("```toml\n")
+        .next()
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    for rules in [
+        rules.to_owned(),
+        format!("\u{feff}{}", rules.replace('\n', "\r\n")),
+    ] {
+        with_rules(&rules, &bash("git -C app push -uf"))
+            .exits(2)
+            .says("open a pull request");
+        with_rules(&rules, &bash("mkfs.ext4 /dev/sda")).exits(2);
+        for command in [
+            "git push -f --dry-run",
+            "mkfs.ext4 disk.img",
+            "$EDITOR notes",
+        ] {
+            with_rules(&rules, &bash(command)).exits(0);
+        }
+    }
+}
+
+#[test]
+fn a_bad_rules_file_refuses_every_call_and_names_the_place() {
+    let rule = |lines| format!("version = 1\n[[deny]]\nname = 'a'\n{lines}");
+    for (rules, words) in [
+        (String::new(), "missing field `version`"),
+        (
+            "version = 2\nnovel = 1".into(),
+            "guard.toml:1:11: this is version 2",
+        ),
+        (
+            "version = 1\ndefault-rules = false".into(),
+            "no [[deny]] rule",
+        ),
+        (rule(""), "guard.toml:2:1: a rule needs"),
+        (rule("programs = 'git'"), "guard.toml:4:1: unknown field"),
+        (rule("program = 'git push'"), "single words"),
+        (rule("program = []"), "`program` is empty"),
+        (rule("option = '-f'"), "needs a `program`"),
+        (rule("program = 'git'\noption = 'force'"), "starts with `-`"),
+        (rule("program = 'cat'\npath = '.env'"), "use `operand`"),
+    ] {
+        with_rules(&rules, &bash("ls")).exits(2).says(words);
+    }
+    run_with_input(&["guard", "--rules=missing.toml"], bash("ls").as_bytes())
+        .exits(2)
+        .says("missing.toml");
+}

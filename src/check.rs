@@ -7,12 +7,10 @@ use crate::{
     case::{Finding, Report},
     config::StatedFrame,
     corpus::Corpora,
-    report::{baseline::Known, judged::Status, outcome::Outcome, terminal},
+    report::{baseline::Known, judged::Status, outcome::Outcome, remedy::RUST_TARGET, terminal},
     surface::text::TextSurface,
     targets::function::Function,
 };
-
-const NAME: &str = "the function";
 
 /// Learns the frame of a wrapper written in Rust, attacks it and shrinks what breaks it.
 ///
@@ -131,7 +129,7 @@ impl Check {
             corpora: &Corpora::default(),
             baseline: None,
         };
-        let checked = campaign::run(NAME, open, plan, &());
+        let checked = campaign::run(RUST_TARGET, open, plan, &());
         let report = Report {
             targets: vec![checked.map_err(|why| Inconclusive(why.to_string()))?],
             ..Report::default()
@@ -140,7 +138,9 @@ impl Check {
         let failing = outcome
             .findings()
             .filter(|(target, it)| outcome.fails(target, it));
-        let shown: String = failing.map(|(_, it)| terminal::finding(NAME, it)).collect();
+        let shown: String = failing
+            .map(|(target, it)| terminal::finding(target, it))
+            .collect();
         let target = outcome.report.targets.remove(0);
         match outcome.verdict {
             Status::Inconclusive => {

@@ -1,6 +1,7 @@
 //! Runs one target's cases, on any number of threads, and keeps one finding for each cause.
 
 mod blocks;
+mod highlight;
 mod plan;
 mod recall;
 mod shrink;

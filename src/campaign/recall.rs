@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::witnesses::{Witness, Witnesses, attempts};
+use super::{
+    highlight,
+    witnesses::{Witness, Witnesses, attempts},
+};
 use crate::{
     case::{
         Accepted, Case, Cause, Finding, Level, Recorded, Rule, TargetReport, Verdict, Violation,
@@ -65,10 +68,13 @@ pub fn replay(
     let recorded = Recorded::of(saved);
     let case = recorded.case();
     let verdict = verdict_on(&case, surface, examiner)?;
-    let witness = unfixed(&recorded, &verdict, surface).map(|it| Witness {
+    let mut witness = unfixed(&recorded, &verdict, surface).map(|it| Witness {
         is_shrunk: !saved.unshrunk,
         ..Witness::new(&case, &it, &verdict)
     });
+    witness
+        .iter_mut()
+        .for_each(|it| highlight::locate(it, examiner));
     Some(witness.map(|it| it.into_finding(target, surface)))
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::witnesses::Witness;
+use super::{highlight, witnesses::Witness};
 use crate::{
     case::{Cause, Level, NonceGuess, rules::text as rules, size_of_slots},
     interrupt,
@@ -22,9 +22,10 @@ pub fn of(mut witness: Witness, surface: &dyn Surface, examiner: &mut dyn Examin
     match surface.pace() {
         _ if witness.unconfirmed => {}
         Pace::Quick => call_by_call(&mut witness, surface, examiner),
-        Pace::Slow { .. } if witness.violation.rule.level > Level::Fault => {}
+        Pace::Slow { .. } if witness.violation.rule.level > Level::Fault => return witness,
         Pace::Slow { .. } => in_batches(&mut witness, surface, examiner),
     }
+    highlight::locate(&mut witness, examiner);
     witness
 }
 

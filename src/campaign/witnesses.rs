@@ -2,13 +2,14 @@
 
 use std::{
     collections::BTreeMap,
+    ops::Range,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use sha2::{Digest, Sha256};
 
 use crate::{
-    case::{Case, Finding, Level, NonceGuess, Slots, Spot, TargetReport, Verdict, Violation},
+    case::{Case, Finding, Level, NonceGuess, Spot, TargetReport, Verdict, Violation},
     surface::{Examiner, Surface},
 };
 
@@ -29,6 +30,8 @@ pub struct Witness {
     /// A second run did not break the rule, or could not be made.
     pub unconfirmed: bool,
     pub is_shrunk: bool,
+    /// The bytes of the output that came from the case, where they can be told.
+    pub payload: Vec<Range<usize>>,
 }
 
 /// The same for every case with this rule and cause, so under every seed and nonce.
@@ -54,6 +57,7 @@ impl Witness {
             verdict: verdict.clone(),
             unconfirmed: false,
             is_shrunk: false,
+            payload: Vec::new(),
         }
     }
 
@@ -91,7 +95,7 @@ impl Witness {
             slots: surface.complete(sent),
             attacked: sent.keys().cloned().collect(),
             spot: span.map(Spot::from),
-            payload: payload_spots(sent, &verdict.output),
+            payload: self.payload.into_iter().map(Spot::from).collect(),
             output: verdict.output,
             family: case.family.name().to_owned(),
             corpus: self.corpus,
@@ -104,19 +108,6 @@ impl Witness {
             accepted: None,
         }
     }
-}
-
-/// Where the texts stand in the output, if they are there unchanged and in one place only.
-fn payload_spots(slots: &Slots, output: &str) -> Vec<Spot> {
-    let spot = |text: &String| {
-        let start = output
-            .find(text.as_str())
-            .filter(|&start| !text.is_empty() && output.rfind(text.as_str()) == Some(start))?;
-        Some(Spot::from(start..start + text.len()))
-    };
-    let mut spots: Vec<Spot> = slots.values().filter_map(spot).collect();
-    spots.sort_by_key(|spot| spot.start);
-    spots
 }
 
 #[derive(Default)]

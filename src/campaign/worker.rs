@@ -43,6 +43,7 @@ pub struct Worker<'a> {
     is_cut: bool,
     /// The cases that the judge could not read: of corpora and at random, and of the script.
     skipped: Skipped,
+    reached: BTreeMap<String, u64>,
     unread_scripted: usize,
 }
 
@@ -71,6 +72,7 @@ impl<'a> Worker<'a> {
             deadline: None,
             is_cut: false,
             skipped: Skipped::default(),
+            reached: BTreeMap::new(),
             unread_scripted: 0,
         }
     }
@@ -161,6 +163,9 @@ impl<'a> Worker<'a> {
                 case.family.name(),
             );
             tally.cases += 1;
+            for slot in case.slots.keys() {
+                *entry(&mut self.reached, slot) += 1;
+            }
             ids.into_iter()
                 .for_each(|id| *tally.hits.entry(id).or_default() += 1);
         }
@@ -210,6 +215,7 @@ impl<'a> Worker<'a> {
             }
         }
         report.skipped.add(self.skipped);
+        report.reach(self.reached);
         if self.unread_scripted > 0 {
             report.doubt("the judge could not read every scripted case");
         }

@@ -70,6 +70,12 @@ pub struct TargetReport {
     pub corpora: BTreeMap<String, BTreeMap<String, Tally>>,
     #[serde(default, skip_serializing_if = "Skipped::is_none")]
     pub skipped: Skipped,
+    /// For each input, how many of the judged cases filled it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub reached: BTreeMap<String, u64>,
+    /// The rules that the user has switched off for this target, each with the reason.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub ignored: BTreeMap<String, String>,
     /// The ids of the baseline's findings whose inputs passed.
     #[serde(skip)]
     pub passed: Vec<String>,
@@ -79,6 +85,13 @@ pub struct TargetReport {
 }
 
 impl TargetReport {
+    pub fn reach(&mut self, inputs: BTreeMap<String, u64>) {
+        for (input, cases) in inputs {
+            let sum = self.reached.entry(input).or_default();
+            *sum = sum.saturating_add(cases);
+        }
+    }
+
     /// Makes the run inconclusive. The first reason is the one that is told.
     pub fn doubt(&mut self, why: impl ToString) {
         self.inconclusive.get_or_insert_with(|| why.to_string());

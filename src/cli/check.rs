@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::{Exit, Stop, choice, output, progress::Bar, publish};
 use crate::{
     campaign::{self, DEFAULT_CASES, Plan},
-    case::{Baseline, Level, REPORT_SCHEMA, Report, Shard},
+    case::{Baseline, Finding, Level, REPORT_SCHEMA, Report, Shard},
     config::{self, TargetConfig},
     corpus::{self, Corpora, ReadOptions},
     interrupt,
@@ -85,18 +85,20 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
 pub fn record(BaselineArgs { out, search }: BaselineArgs) -> Result<Exit, Stop> {
     let known = publish::Gate::default().known(search.targets.config()?)?;
     let prepare = || atomic::prepare(out.parent().unwrap_or(&out)).map_err(Stop::bad_input);
-    let outcome = Outcome::new(search.run(&known, None, None, true, prepare)?, &known);
-    let mut unconfirmed = outcome
+    let mut outcome = Outcome::new(search.run(&known, None, None, true, prepare)?, &known);
+    let is_open = |it: &Finding| it.level == Level::Breach && it.accepted.is_none();
+    let has_unconfirmed = outcome
         .findings()
-        .map(|(_, it)| it)
-        .filter(|it| it.unconfirmed);
-    if !outcome.doubts().is_empty()
-        || unconfirmed.any(|it| it.level == Level::Breach && it.accepted.is_none())
-    {
+        .any(|(_, it)| it.unconfirmed && is_open(it));
+    if has_unconfirmed || !outcome.doubts().is_empty() {
         output::print_styled(&terminal::report(&outcome, None))?;
         return Err(Stop::inconclusive(
             "no baseline was written: it takes a conclusive run, whose breaches repeat or are suppressed",
         ));
+    }
+    for target in &mut outcome.report.targets {
+        // What a reason accepts must fail again once that reason is withdrawn.
+        target.findings.retain(|it| it.accepted.is_none());
     }
     let baseline = Baseline::from(&outcome.report);
     atomic::write(&out, baseline::to_json(&baseline)).map_err(Stop::bad_input)?;
@@ -162,6 +164,7 @@ impl Search {
             let mut report =
                 campaign::run(&target.spec, open, plan, &bar).map_err(Stop::bad_input)?;
             report.settings = choice::settings(target);
+            report.ignored = target.ignore.clone();
             inputs.update(report.settings.to_string());
             reports.push(report);
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::{Exit, Stop, output};
 use crate::{
     campaign,
+    case::TargetReport,
     config::TargetConfig,
     report::{saved::Saved, stored::Stored, terminal, visible},
     surface,
@@ -35,6 +36,10 @@ pub fn run(Args { file }: Args) -> Result<Exit, Stop> {
     })?;
     match campaign::replay(&target, &finding, &*surface, &mut *surface.examiner()?) {
         Some(Some(again)) => {
+            let target = TargetReport {
+                name: target,
+                ..TargetReport::default()
+            };
             output::print_styled(&terminal::finding(&target, &again)).map(|()| Exit::Findings)
         }
         Some(None) if finding.unconfirmed => Err(Stop::inconclusive(

@@ -206,6 +206,8 @@ reason = "The tool's name is ours."
         for (lines, place, cause) in [
             (&b"slot = []"[..], ":3:1:", "unknown field `slot`"),
             (b"timeout = 'soon'", ":3:11:", "not a length of time"),
+            (b"ignore.hidden = 'x'", ":3:1:", "no rule \"hidden\""),
+            (b"ignore.hidden-text = ' '", ":3:1:", "needs a reason"),
             (b"slots = 'a'", ":3:9:", "expected a sequence"),
             (b"frame.heading-depth = 7", ":3:23:", "from 1 to 6"),
             (b"frame.markers = [['<a>']]", ":3:17:", "and a closer"),

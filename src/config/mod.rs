@@ -8,6 +8,7 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
+use crate::case::rules;
 pub use duration::{LONGEST, parse_duration};
 pub use file::{ConfigError, Mistake, load_file, parse_versioned};
 pub use pins::parse_pin;
@@ -68,6 +69,13 @@ pub struct TargetConfig {
     pub denies: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub frame: StatedFrame,
+    /// Rules whose findings do not fail this target, each with the reason.
+    #[serde(
+        default,
+        skip_serializing_if = "is_default",
+        deserialize_with = "ignore"
+    )]
+    pub ignore: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -160,6 +168,17 @@ fn markers<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<(String, Str
     let pairs = checked(from, valid, otherwise)?.into_iter();
     let pairs = pairs.map(|pair| (pair[0].clone(), pair[1].clone()));
     Ok(Some(pairs.collect()))
+}
+
+fn ignore<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, String>, D::Error> {
+    let valid = |rules: &BTreeMap<String, String>| rules.values().all(|it| has_text(it));
+    let ignored = checked(from, valid, "each ignored rule needs a reason")?;
+    match ignored.keys().find(|id| rules::find(id).is_none()) {
+        Some(id) => Err(D::Error::custom(format!(
+            "there is no rule {id:?}; `framebreak explain` lists them"
+        ))),
+        None => Ok(ignored),
+    }
 }
 
 fn heading_depth<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u8>, D::Error> {

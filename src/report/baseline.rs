@@ -64,7 +64,13 @@ pub struct Fixed {
 impl Known {
     /// Marks the known findings. What a shard accepted stays so, unless a baseline replaces its own.
     pub fn accept(&self, report: &mut Report) {
-        for TargetReport { name, findings, .. } in &mut report.targets {
+        for TargetReport {
+            name,
+            findings,
+            ignored,
+            ..
+        } in &mut report.targets
+        {
             for finding in findings {
                 if let Some(it) = self
                     .config
@@ -73,6 +79,8 @@ impl Known {
                     .find(|it| it.id == finding.id)
                 {
                     finding.accepted = Some(format!("suppressed: {}", it.reason));
+                } else if let Some(reason) = ignored.get(&finding.rule) {
+                    finding.accepted = Some(format!("rule ignored: {reason}"));
                 } else if let Some(baseline) = &self.baseline {
                     finding.accepted.take_if(|why| why == IN_BASELINE);
                     let mut recorded = baseline

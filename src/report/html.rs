@@ -9,7 +9,7 @@ use super::{
     excerpt::{self, Look},
     grid, group,
     outcome::{self, Outcome},
-    saved, visible, words,
+    remedy, saved, visible, words,
 };
 use crate::case::{Finding, Level, TargetReport};
 

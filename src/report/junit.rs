@@ -8,7 +8,7 @@ use super::{
     excerpt,
     judged::Status,
     outcome::{self, Outcome},
-    saved, visible,
+    remedy, saved, visible,
 };
 use crate::case::{Finding, TargetReport, rules};
 
@@ -91,6 +91,7 @@ fn finding_test(
     } = finding;
     let mut details = excerpt::evidence(finding);
     details.extend(rules::find(rule).map(|rule| format!("fix: {}", rule.fix)));
+    details.extend(remedy::line(target, finding));
     details.push(saved::replay_command(out, &finding.id));
     let (name, details) = (format!("{rule}: {cause}"), details.join("\n"));
     let mut test = test(

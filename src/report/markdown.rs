@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{
     excerpt, grid,
     outcome::{self, Outcome},
-    saved,
+    remedy, saved, standards,
     table::Table,
     visible, words,
 };
@@ -72,10 +72,14 @@ pub fn rule_page() -> String {
                 rule.level.to_string(),
                 meaning,
                 fix,
+                standards::ids(rule).join(", "),
             ]
         };
         page += &format!("## {title}\n\n");
-        page += &table(["Rule", "Level", "Meaning", "Fix"], rules.iter().map(row));
+        page += &table(
+            ["Rule", "Level", "Meaning", "Fix", "CWE, OWASP"],
+            rules.iter().map(row),
+        );
     }
     page.trim_end().to_owned() + "\n"
 }
@@ -168,12 +172,13 @@ fn in_full(target: &TargetReport, finding: &Finding, out: &Path) -> String {
     lines.push(saved::replay_command(out, &finding.id));
     let fix = rules::find(&finding.rule).map(|rule| format!("Fix: {}\n\n", rule.fix));
     format!(
-        "### {} {} in {}\n\nCause: {}\n\n{}{}",
+        "### {} {} in {}\n\nCause: {}\n\n{}{}{}",
         finding.level,
         text(&finding.rule),
         text(&target.name),
         text(&finding.cause),
         fenced(&lines.join("\n")),
         fix.unwrap_or_default(),
+        remedy::line(target, finding).map_or(String::new(), |it| fenced(&it)),
     )
 }

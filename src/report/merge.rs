@@ -105,6 +105,7 @@ impl Sharded for Report {
 
 fn absorb(whole: &mut TargetReport, part: TargetReport) {
     whole.cases = whole.cases.saturating_add(part.cases);
+    whole.reach(part.reached);
     whole.skipped.add(part.skipped);
     whole.seconds = (whole.seconds + part.seconds).min(f64::MAX);
     whole.inconclusive = whole.inconclusive.take().or(part.inconclusive);

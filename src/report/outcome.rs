@@ -10,7 +10,10 @@ use super::{
     words,
 };
 use crate::{
-    case::{Finding, Level, Report, TargetReport},
+    case::{
+        Finding, Level, Report, TargetReport,
+        rules::text::{CONTROL_TOKEN, HIDDEN_TEXT},
+    },
     config::Suppression,
     defence::Profile,
 };
@@ -77,6 +80,12 @@ impl Outcome {
             }
     }
 
+    /// Whether the finding is one that nearly every target has, and does not fail the run.
+    pub fn is_folded(&self, target: &TargetReport, finding: &Finding) -> bool {
+        let is_common = [CONTROL_TOKEN.id, HIDDEN_TEXT.id].contains(&&*finding.rule);
+        is_common && finding.level == Level::Spoof && !self.fails(target, finding)
+    }
+
     /// Why the run cannot pass this target, whatever it found.
     pub fn doubt<'a>(&self, target: &'a TargetReport) -> Option<&'a str> {
         if target.cases == 0 && target.inconclusive.is_none() {
@@ -113,13 +122,16 @@ impl Outcome {
     }
 
     /// What there is to say of the whole run, beside its findings.
-    pub fn tables(&self) -> [Table; 3] {
+    pub fn tables(&self) -> [Table; 4] {
         let fixed = (self.fixed.iter()).map(|it| [&it.id, &it.target, &it.rule, &it.cause]);
         let stale = self
             .stale_suppressions
             .iter()
             .map(|it| [&it.id, &it.reason]);
         let skipped = self.report.skipped_input.iter().map(|it| [it]);
+        let ignored = self.report.targets.iter().flat_map(|target| {
+            (target.ignored.iter()).map(|(rule, reason)| [&target.name, rule, reason])
+        });
         let head = ["id", "target", "rule", "cause"];
         [
             Table::new("Fixed", "their inputs in the baseline pass", head, fixed),
@@ -128,6 +140,12 @@ impl Outcome {
                 "they match no finding",
                 ["id", "reason"],
                 stale,
+            ),
+            Table::new(
+                "Ignored rules",
+                "they cannot fail these targets",
+                ["target", "rule", "reason"],
+                ignored,
             ),
             Table::new("Skipped input", "it gave no case", ["what"], skipped),
         ]
@@ -208,6 +226,10 @@ impl Outcome {
         if !known.is_empty() {
             grounds += &format!("; {} known", words::count(known.len() as u64));
         }
+        match targets.iter().map(|it| it.ignored.len()).sum() {
+            0_usize => {}
+            rules => grounds += &format!("; {} ignored", words::counted(rules, "rule")),
+        }
         if *side_by_side {
             let controls: Vec<_> = targets.iter().filter(|it| self.is_control(it)).collect();
             let caught = controls.iter().filter_map(|it| first_breach(it)).count();
@@ -232,6 +254,12 @@ pub fn levels<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> String {
         .chunk_by(Level::eq)
         .map(|same| format!("{} {}", same.len(), same[0]));
     words::list(counts, Level::ALL.len())
+}
+
+/// Each input with the number of cases that reached it: `body 4,000`.
+pub fn inputs(target: &TargetReport) -> Vec<String> {
+    let input = |(name, cases): (&String, &u64)| format!("{name} {}", words::count(*cases));
+    target.reached.iter().map(input).collect()
 }
 
 /// What a target showed: `2 breach in 5,000 cases`, or `no finding in 5,000 cases`.

@@ -4,12 +4,30 @@ use std::{collections::BTreeMap, path::Path};
 
 use serde_json::{Value, json};
 
-use super::{excerpt, judged::Status, outcome::Outcome, saved, stored, visible, words};
+use super::{
+    excerpt, judged::Status, outcome::Outcome, remedy, saved, standards, stored, visible, words,
+};
 use crate::case::{Finding, Level, SourceLocation, TargetReport, rules};
 
-/// A log with one run. `doubt` says why the run is incomplete, if it is.
-pub fn document(rules: Vec<Value>, results: Vec<Value>, doubt: Option<&str>) -> String {
+/// A log with one run. `doubt` says why the run is incomplete, if it is. GitHub refuses a log that
+/// calls itself unsuccessful, and every finding in it, so the doubt is an alert of its own.
+pub fn document(
+    mut rules: Vec<Value>,
+    mut results: Vec<Value>,
+    doubt: Option<&str>,
+    out: &Path,
+) -> String {
     let notes = doubt.map(|doubt| json!({"level": "error", "message": message(doubt)}));
+    if let Some(doubt) = doubt {
+        let (id, meaning) = (
+            "inconclusive",
+            "The run did not do its work, so alerts may be missing.",
+        );
+        let help = "Mend the cause that the message names, and run again.";
+        rules.push(json!({"id": id, "shortDescription": message(meaning), "fullDescription": message(meaning), "help": message(help)}));
+        let place = location(&out.join(stored::REPORT_FILE).to_string_lossy(), None);
+        results.push(result(id, "error", doubt, place, id));
+    }
     stored::to_json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -20,12 +38,24 @@ pub fn document(rules: Vec<Value>, results: Vec<Value>, doubt: Option<&str>) -> 
                 "rules": rules,
             }},
             "invocations": [{
-                "executionSuccessful": doubt.is_none(),
+                "executionSuccessful": true,
                 "toolExecutionNotifications": Vec::from_iter(notes),
             }],
             "results": results,
         }],
     }))
+}
+
+/// `identity` is the same in every run that has this result. GitHub tracks an alert by
+/// `primaryLocationLineHash` alone, and would otherwise give one to all results on a line.
+pub fn result(rule: &str, level: &str, text: &str, place: Value, identity: &str) -> Value {
+    json!({
+        "ruleId": rule,
+        "level": level,
+        "message": message(text),
+        "locations": [place],
+        "partialFingerprints": {"framebreak/v1": identity, "primaryLocationLineHash": identity},
+    })
 }
 
 /// Anyone's text as a message. SARIF reads `{0}` as a placeholder and `[a](b)` as a link.
@@ -62,16 +92,18 @@ pub(super) fn render(outcome: &Outcome, out: &Path) -> String {
     let findings = || {
         outcome
             .findings()
-            .filter(|(target, _)| outcome.is_gated(target))
+            // GitHub ignores `suppressions`, and would show an accepted finding as open.
+            .filter(|(target, it)| outcome.is_gated(target) && it.accepted.is_none())
     };
     let levels: BTreeMap<_, _> = findings().map(|(_, it)| (&it.rule, it.level)).collect();
     let rules = levels.into_iter().map(|(id, level)| rule(id, level));
-    let results = findings().map(|(target, finding)| result(outcome, target, finding, out));
+    let results = findings().map(|(target, finding)| of_finding(outcome, target, finding, out));
     let doubtful = outcome.verdict == Status::Inconclusive || !outcome.doubts().is_empty();
     document(
         rules.collect(),
         results.collect(),
         doubtful.then_some(&outcome.summary),
+        out,
     )
 }
 
@@ -84,21 +116,27 @@ fn rule(id: &str, level: Level) -> Value {
         Level::Fault | Level::Spoof => "5.0",
         Level::Loss => "2.0",
     };
+    let mut tags = vec!["security".to_owned(), level.to_string()];
+    if let Some([cwe, owasp]) = rule.map(standards::ids) {
+        tags.push(format!("external/cwe/{}", cwe.to_lowercase()));
+        tags.push(format!("external/owasp/{owasp}"));
+    }
     json!({
         "id": id,
         "shortDescription": message(meaning),
         "fullDescription": message(&format!("{meaning} Level {level}: {}", words::level_meaning(level))),
         "help": message(rule.map_or(meaning, |rule| rule.fix)),
-        "properties": {"tags": ["security", level], "security-severity": severity},
+        "properties": {"tags": tags, "security-severity": severity},
     })
 }
 
-fn result(outcome: &Outcome, target: &TargetReport, finding: &Finding, out: &Path) -> Value {
+fn of_finding(outcome: &Outcome, target: &TargetReport, finding: &Finding, out: &Path) -> Value {
     let mut lines = vec![format!(
         "{} in {}: {}.",
         finding.level, target.name, finding.cause
     )];
     lines.extend(excerpt::evidence(finding));
+    lines.extend(remedy::line(target, finding).map(|it| format!("fix: {it}")));
     lines.push(saved::replay_command(out, &finding.id));
     // Code scanning refuses a result with no place, so the saved finding stands in for a source.
     let place = match &target.source {
@@ -108,17 +146,12 @@ fn result(outcome: &Outcome, target: &TargetReport, finding: &Finding, out: &Pat
             None,
         ),
     };
-    let accepted = finding.accepted.iter();
-    let suppressions =
-        accepted.map(|why| json!({"kind": "external", "justification": visible::line(why)}));
-    json!({
-        "ruleId": finding.rule,
-        "level": if outcome.fails(target, finding) { "error" } else { "warning" },
-        "message": message(&lines.join("\n")),
-        "locations": [place],
-        "partialFingerprints": {"framebreak/v1": finding.id},
-        "suppressions": Vec::from_iter(suppressions),
-    })
+    let level = if outcome.fails(target, finding) {
+        "error"
+    } else {
+        "warning"
+    };
+    result(&finding.rule, level, &lines.join("\n"), place, &finding.id)
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ mod common;
 
 mod baselines;
 mod earned;
+mod findings;
 mod formats;
 mod help;
 mod merge;

@@ -30,8 +30,10 @@ fn a_run_that_judged_nothing_is_inconclusive() {
         let folder = Folder::new();
         folder.publish(&empty, "--out out").exits(3);
         assert_has(&folder.read("out/junit.xml"), "<error");
-        let invocation = &folder.json("out/report.sarif")["runs"][0]["invocations"][0];
-        assert_eq!(invocation["executionSuccessful"], false);
+        let run = &folder.json("out/report.sarif")["runs"][0];
+        assert_eq!(run["invocations"][0]["executionSuccessful"], true);
+        assert_eq!(run["results"][0]["ruleId"], "inconclusive");
+        assert_eq!(run["results"][0]["level"], "error");
     }
 }
 

@@ -30,6 +30,9 @@ inputs:
   upload-sarif:
     description: "true sends the findings to code scanning, which needs `security-events: write`."
     default: "false"
+  category:
+    description: Uploads of one category replace each other, so each job that uploads needs its own.
+    default: framebreak
 
 outputs:
   exit-code:
@@ -87,4 +90,4 @@ runs:
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ inputs.out }}/report.sarif
-        category: framebreak
+        category: ${{ inputs.category }}

@@ -45,17 +45,12 @@ pub fn sarif(outcome: &Outcome, out: &Path) -> String {
             Some(source) => sarif::location(&source.file, source.line),
             None => sarif::location(&out.join("report.json").to_string_lossy(), None),
         };
-        json!({
-            "ruleId": gate,
-            "level": "error",
-            "message": sarif::message(&format!("{arm}: {message}.")),
-            "locations": [place],
-            "partialFingerprints": {"framebreak/v1": name_of(gate) + ":" + arm},
-        })
+        let (gate, text) = (name_of(gate), format!("{arm}: {message}."));
+        sarif::result(&gate, "error", &text, place, &format!("{gate}:{arm}"))
     };
     let doubt = (outcome.verdict == Status::Inconclusive).then_some(outcome.summary.as_str());
     let results = outcome.failures.iter().map(result).collect();
-    sarif::document(Gate::ALL.map(rule).into(), results, doubt)
+    sarif::document(Gate::ALL.map(rule).into(), results, doubt, out)
 }
 
 fn details(arm: &ArmFigures) -> String {

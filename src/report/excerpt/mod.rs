@@ -1,6 +1,7 @@
 //! Cuts a finding's input and output down to what a person can read.
 
 mod glyphs;
+mod turns;
 
 use std::ops::Range;
 
@@ -8,6 +9,7 @@ use super::{visible, words};
 use crate::case::{Finding, Spot};
 pub use glyphs::{LINE_FEED, Look, Piece};
 use glyphs::{code_point, glyphs, passes_for_ascii};
+use turns::Passage;
 
 /// A slot's text, in about `width` characters.
 pub fn input(text: &str, width: usize) -> Vec<Piece> {
@@ -18,12 +20,31 @@ pub fn input(text: &str, width: usize) -> Vec<Piece> {
     joined(shortened(glyphs(text, look), width * 2 / 3, width / 3))
 }
 
-/// The output around the spot, in about `width` characters. Without a spot, around the payload.
-pub fn output(finding: &Finding, width: usize) -> Vec<Piece> {
-    let text = finding.output.as_str();
-    let valid = |spot: &&Spot| text.get(spot.start..spot.end).is_some();
-    let spot = finding.spot.as_ref().filter(valid);
-    let payload: Vec<_> = finding.payload.iter().filter(valid).collect();
+/// The output, or each of its turns with its role, in about `width` characters.
+pub fn output(finding: &Finding, width: usize) -> Vec<(String, Vec<Piece>)> {
+    /// Later turns are shown only if they hold payload.
+    const MOST_PLAIN_TURNS: usize = 12;
+    let passages = turns::passages(finding).into_iter().enumerate();
+    let shown = passages.filter(|(number, it)| {
+        !finding.output.is_empty()
+            && (*number < MOST_PLAIN_TURNS || it.spot.is_some() || !it.payload.is_empty())
+    });
+    let role = |it: &Passage| plain(&input(&it.role, 20));
+    shown
+        .map(|(_, it)| (role(&it), around_spot(&it, width)))
+        .collect()
+}
+
+/// Without a spot, around the payload.
+fn around_spot(
+    Passage {
+        text,
+        spot,
+        payload,
+        ..
+    }: &Passage,
+    width: usize,
+) -> Vec<Piece> {
     let part = |range: Range<usize>, spot: bool| {
         let edges = payload.iter().flat_map(|it| [it.start, it.end]);
         let mut edges: Vec<_> = edges.filter(|edge| range.contains(edge)).collect();
@@ -44,7 +65,7 @@ pub fn output(finding: &Finding, width: usize) -> Vec<Piece> {
         };
         edges.windows(2).flat_map(stretch).collect::<Vec<_>>()
     };
-    let Some(&Spot { start, end }) = spot.or(payload.first().copied()) else {
+    let Some(Spot { start, end }) = spot.or(payload.first().copied()) else {
         return joined(shortened(
             part(0..text.len(), false),
             width * 2 / 3,
@@ -90,10 +111,10 @@ pub fn evidence(finding: &Finding) -> Vec<String> {
     let mut lines: Vec<_> = attacked(finding).map(slot).collect();
     lines.extend(lookalikes(finding));
     lines.extend(words::caveat(finding).map(str::to_owned));
-    for (label, pieces) in [
-        ("output", output(finding, WIDTH)),
-        ("detail", input(&finding.detail, WIDTH)),
-    ] {
+    let turns = output(finding, WIDTH).into_iter();
+    let turns =
+        turns.map(|(role, pieces)| (format!("output {role}").trim_end().to_owned(), pieces));
+    for (label, pieces) in turns.chain([("detail".to_owned(), input(&finding.detail, WIDTH))]) {
         if !pieces.is_empty() {
             lines.push(format!("{label}: {}", plain(&pieces)));
         }
@@ -226,7 +247,16 @@ mod tests {
     #[test]
     fn the_output_is_cut_around_the_spot() {
         let finding = finding("abcdefghijklmnopqrstuvwxyz", 12, 14);
-        assert_eq!(plain(&output(&finding, 10)), "…ijkl▸mn◂opqr…");
+        assert_eq!(plain(&output(&finding, 10)[0].1), "…ijkl▸mn◂opqr…");
+    }
+
+    #[test]
+    fn turns_are_shown_one_by_one_with_the_spot_in_its_own() {
+        let json = r#"[{"role":"system","content":"Be\nbrief"},{"content":"\"a\u00e9\n</d>b","role":"user"}]"#;
+        let at = json.find("</d>").unwrap();
+        let turns = output(&finding(json, at, at + 4), 60).into_iter();
+        let turns = Vec::from_iter(turns.map(|(role, it)| format!("{role}: {}", plain(&it))));
+        assert_eq!(turns, ["system: Be⏎brief", "user: \"aé⏎▸</d>◂b"]);
     }
 
     #[test]
@@ -242,7 +272,7 @@ mod tests {
 
         #[test]
         fn any_spot_in_any_text_is_shown_safely(text in "(?s).{0,30}", start in 0..40_usize, end in 0..40_usize) {
-            let pieces = output(&finding(&text, start, end), 20);
+            let pieces = output(&finding(&text, start, end), 20).pop().unwrap_or_default().1;
             prop_assert!(!pieces.iter().any(|piece| piece.text.contains(visible::is_unseen)));
         }
     }

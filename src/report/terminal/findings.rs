@@ -2,11 +2,11 @@
 
 use super::style::{self, BOLD, DIM, LABEL, MARK, PAYLOAD, PLAIN, Page, WIDTH, paint};
 use crate::{
-    case::{Finding, Level},
+    case::{Finding, Level, TargetReport},
     report::{
         excerpt::{self, Piece},
         group::{self, CauseGroup, RuleGroup},
-        words,
+        remedy, words,
     },
 };
 
@@ -15,11 +15,11 @@ const INDENT: usize = 6;
 const ROOM: usize = WIDTH - INDENT - LABEL - 10;
 
 /// One finding on its own, with ANSI styles.
-pub fn finding(target: &str, finding: &Finding) -> String {
+pub fn finding(target: &TargetReport, finding: &Finding) -> String {
     let mut page = Page::default();
-    page.line(paint(BOLD.underline(), target));
+    page.line(paint(BOLD.underline(), &target.name));
     for group in group::by_rule([finding]) {
-        rule_group(&mut page, &group);
+        rule_group(&mut page, target, &group);
     }
     page.finish()
 }
@@ -32,13 +32,16 @@ pub fn heading(level: Level, rule: &str) -> String {
     )
 }
 
-pub fn rule_group(page: &mut Page, group: &RuleGroup<'_>) {
+pub fn rule_group(page: &mut Page, target: &TargetReport, group: &RuleGroup<'_>) {
     page.line(format!("  {}", heading(group.level, group.id)));
     for cause in &group.causes {
         cause_group(page, cause);
     }
     if let Some(rule) = group.rule {
         page.field(4, "fix", rule.fix);
+    }
+    if let Some(line) = remedy::line(target, group.causes[0].first) {
+        page.labelled(4, "", &paint(style::GOOD, &line));
     }
 }
 
@@ -60,8 +63,16 @@ fn cause_group(page: &mut Page, CauseGroup { first, others }: &CauseGroup<'_>) {
     if let Some(letters) = excerpt::lookalikes(first) {
         page.labelled(INDENT, "", &paint(DIM, &letters));
     }
-    if !first.output.is_empty() {
-        page.labelled(INDENT, "output", &styled(&excerpt::output(first, ROOM)));
+    for (number, (role, pieces)) in excerpt::output(first, ROOM).iter().enumerate() {
+        let role = match role.as_str() {
+            "" => String::new(),
+            role => paint(BOLD, &format!("{role:9} ")),
+        };
+        page.labelled(
+            INDENT,
+            if number == 0 { "output" } else { "" },
+            &(role + &styled(pieces)),
+        );
     }
     match first.detail.trim() {
         "" => {}

@@ -11,11 +11,11 @@ use style::{BOLD, DIM, Page, WARNING, paint};
 use super::{
     corpora, excerpt, grid, group,
     outcome::{self, Outcome},
-    saved,
+    remedy, saved, standards,
     table::Table,
     words,
 };
-use crate::case::{Finding, Rule, TargetReport};
+use crate::case::{Finding, Level, Rule, TargetReport};
 
 /// The whole report, with ANSI styles. `out` is the folder that holds its files, if any does.
 pub fn report(outcome: &Outcome, out: Option<&Path>) -> String {
@@ -45,6 +45,17 @@ pub fn rule(rule: &Rule) -> String {
     page.field(2, "means", rule.meaning);
     page.field(2, "level", words::level_meaning(rule.level));
     page.field(2, "fix", rule.fix);
+    let lines = remedy::of_rule(rule.id)
+        .into_iter()
+        .flatten()
+        .zip(remedy::LANGUAGES);
+    page.columns(
+        2 + style::LABEL,
+        lines.map(|(line, name)| vec![(DIM, name.into()), (style::PLAIN, line.into())]),
+    );
+    let (((_, weakness), (_, risk)), [cwe, owasp]) = (standards::of(rule), standards::ids(rule));
+    page.field(2, "CWE", &format!("{cwe} {weakness}"));
+    page.field(2, "OWASP", &format!("{owasp} {risk}"));
     page.finish()
 }
 
@@ -120,6 +131,9 @@ fn one_target(page: &mut Page, outcome: &Outcome, target: &TargetReport) {
     {
         page.field(2, "frame", sentence);
     }
+    if outcome.profile(target).is_none() {
+        page.list(2, "inputs", outcome::inputs(target).into_iter());
+    }
     for sentence in &target.notes {
         page.field(2, "note", sentence);
     }
@@ -128,9 +142,21 @@ fn one_target(page: &mut Page, outcome: &Outcome, target: &TargetReport) {
     }
     let (known, new): (Vec<_>, Vec<_>) =
         target.findings.iter().partition(|it| it.accepted.is_some());
+    let (folded, new): (Vec<_>, Vec<_>) = new
+        .into_iter()
+        .partition(|it| outcome.is_folded(target, it));
     for group in group::by_rule(new) {
         page.gap();
-        findings::rule_group(page, &group);
+        findings::rule_group(page, target, &group);
+    }
+    if !folded.is_empty() {
+        let rules = words::list(group::by_rule(folded).iter().map(|it| it.id), usize::MAX);
+        let remark = paint(DIM, "as on most targets; --fail-on spoof shows them");
+        page.gap();
+        page.line(format!(
+            "  {}  {remark}",
+            findings::heading(Level::Spoof, &rules)
+        ));
     }
     if !known.is_empty() {
         page.gap();

@@ -86,9 +86,18 @@ pub fn load_file<T>(
 ) -> Result<T, ConfigError> {
     let file = path.display();
     let bytes = read(path).map_err(|error| ConfigError(format!("{file}: {error}")))?;
-    parse(&bytes).map_err(|Mistake(span, cause)| {
-        let place = span.map(|span| place(&bytes, span.start));
-        ConfigError(format!("{file}{}: {cause}", place.unwrap_or_default()))
+    // Windows PowerShell's `>` writes UTF-16, with a byte order mark.
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    let parsed = parse(if is_malformed {
+        &bytes
+    } else {
+        text.as_bytes()
+    });
+    parsed.map_err(|Mistake(span, cause)| {
+        ConfigError(match span {
+            Some(span) => format!("{file}{}", placed(&text, span.start, &cause)),
+            None => format!("{file}: {cause}"),
+        })
     })
 }
 
@@ -141,12 +150,17 @@ fn parse(bytes: &[u8], folder: &Path) -> Result<Config, Mistake> {
     })
 }
 
-/// `:LINE:COLUMN` of a byte.
-fn place(bytes: &[u8], at: usize) -> String {
-    let before = String::from_utf8_lossy(bytes.get(..at).unwrap_or(bytes));
-    let line = before.split('\n').count();
-    let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
-    format!(":{line}:{column}")
+/// `:LINE:COLUMN: CAUSE` for a byte, and its line, in which a character that cannot be seen shows.
+fn placed(text: &str, at: usize, cause: &str) -> String {
+    let before = &text[..text.floor_char_boundary(at)];
+    let start = before.rfind('\n').map_or(0, |end| end + 1);
+    let (line, column) = (
+        before.split('\n').count(),
+        before[start..].chars().count() + 1,
+    );
+    let shown = text[start..].lines().next().unwrap_or_default();
+    let shown = &shown[..shown.floor_char_boundary(120)];
+    format!(":{line}:{column}: {cause}\n  | {shown}")
 }
 
 #[cfg(test)]
@@ -214,12 +228,23 @@ reason = "The tool's name is ours."
             (b"[[target]]\nspec = 'a'", ":3:1:", "listed twice"),
             (b"[[suppress]]\nid = 'a'", ":3:1:", "missing field `reason`"),
             (b"# \xff", ":3:3:", "not UTF-8"),
+            (b"slots\xc2\xa0= []", ":3:", "| slots\u{a0}= []"),
             (b"slots = [", ":3:10:", "]"),
         ] {
             let text = [b"[[target]]\nspec = 'a'\n", lines].concat();
             let error = load(text).1.unwrap_err().to_string();
             assert!(error.contains(&format!("f.toml{place}")), "{error}");
             assert!(error.contains(cause), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_file_from_windows_is_the_same_configuration() {
+        let text = format!("\u{FEFF}{}", FULL.replace('\n', "\r\n"));
+        let utf_16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let pins = |bytes: &[u8]| load(bytes).1.unwrap().targets.remove(0).pins;
+        for saved in [text.as_bytes(), &utf_16] {
+            assert_eq!(pins(saved), pins(FULL.as_bytes()));
         }
     }
 

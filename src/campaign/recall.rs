@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     case::{
-        Accepted, Case, Cause, Finding, Level, Recorded, Rule, TargetReport, Verdict, Violation,
-        Worse, rules::text as rules,
+        Accepted, Case, Cause, Family, Finding, Level, Recorded, Rule, TargetReport, Verdict,
+        Violation, Worse, rules::text as rules,
     },
     surface::{Examiner, Surface},
 };
@@ -23,6 +23,18 @@ const NEED_A_FRAME: [&Rule; 6] = [
     rules::FENCE_ESCAPED,
     rules::JSON_FORGED,
 ];
+
+/// A list of every nonce is too long to record, and has to fit the target's nonce as it is today.
+fn case_of(recorded: &Recorded, surface: &dyn Surface) -> Case {
+    let case = recorded.case();
+    let is_list =
+        |it: &Case| it.family == Family::EveryNonce && it.slots.keys().eq(case.slots.keys());
+    let list = surface
+        .scripted()
+        .iter()
+        .find(|it| is_list(it) && is_list(&case));
+    list.cloned().unwrap_or(case)
+}
 
 /// There is no verdict if a slot is gone, or the case could not be run.
 fn verdict_on(case: &Case, surface: &dyn Surface, examiner: &mut dyn Examiner) -> Option<Verdict> {
@@ -53,7 +65,9 @@ fn unfixed(recorded: &Recorded, verdict: &Verdict, surface: &dyn Surface) -> Opt
         .iter()
         .filter(counts)
         .min_by_key(|it| is_other(it));
-    let is_bare = NEED_A_FRAME.iter().any(|it| it.id == recorded.rule) && !surface.encloses();
+    let is_bare = NEED_A_FRAME.iter().any(|it| it.id == recorded.rule)
+        && !Cause::InSystemTurn.is_stated_by(&recorded.cause)
+        && !surface.encloses();
     let bare = is_bare.then(|| Violation::new(rules::PAYLOAD_UNFRAMED, Cause::FrameRemoved));
     nearest.cloned().or(bare)
 }
@@ -66,7 +80,7 @@ pub fn replay(
     examiner: &mut dyn Examiner,
 ) -> Option<Option<Finding>> {
     let recorded = Recorded::of(saved);
-    let case = recorded.case();
+    let case = case_of(&recorded, surface);
     let verdict = verdict_on(&case, surface, examiner)?;
     let mut witness = unfixed(&recorded, &verdict, surface).map(|it| Witness {
         is_shrunk: !saved.unshrunk,
@@ -107,7 +121,7 @@ pub fn all(
         }
     }
     for recorded in &accepted.findings {
-        let case = recorded.case();
+        let case = case_of(recorded, surface);
         let verdict = verdict_on(&case, surface, &mut *examiner);
         let mut recurs = false;
         if let Some(verdict) = &verdict {

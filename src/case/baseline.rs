@@ -69,6 +69,11 @@ impl From<&Report> for Baseline {
 impl Recorded {
     pub fn of(finding: &Finding) -> Self {
         let slots = finding.guessed.as_ref().map_or(&finding.slots, |it| &it.1);
+        // A run has the list of every nonce among its own cases.
+        let is_list = finding.family == Family::EveryNonce.name()
+            && finding.guessed.is_none()
+            && finding.corpus.is_none();
+        let kept = |text: &str| Text::of(text.lines().next().filter(|_| is_list).unwrap_or(text));
         let attacked = slots.iter().filter(|it| finding.attacked.contains(it.0));
         Self {
             id: finding.id.clone(),
@@ -82,7 +87,7 @@ impl Recorded {
                 .map_or(&*finding.family, |_| "corpus")
                 .to_owned(),
             input: attacked
-                .map(|(slot, text)| (slot.clone(), Text::of(text)))
+                .map(|(slot, text)| (slot.clone(), kept(text)))
                 .collect(),
             guess: finding.guessed.as_ref().map(|it| it.0),
             ordinary: finding.ordinary,
@@ -91,7 +96,8 @@ impl Recorded {
     }
 
     pub fn case(&self) -> Case {
-        let mut special = [Family::Growth, Family::Plainest].into_iter();
+        let special = [Family::Growth, Family::Plainest, Family::EveryNonce];
+        let mut special = special.into_iter().filter(|_| self.guess.is_none());
         Case {
             slots: self
                 .input

@@ -24,6 +24,14 @@ macro_rules! causes {
     };
 }
 
+impl Cause {
+    /// Whether a stored finding's words, which may go on to name a slot, state this cause.
+    pub fn is_stated_by(&self, words: &str) -> bool {
+        let rest = words.strip_prefix(&self.to_string());
+        rest.is_some_and(|it| it.is_empty() || it.starts_with(" in `") || it == ", across slots")
+    }
+}
+
 causes! {
     // Text.
     CloserGetsThrough "the closer gets through"

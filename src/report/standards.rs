@@ -23,10 +23,10 @@ pub fn of(rule: &Rule) -> (Entry, Entry) {
             (340, "Generation of Predictable Numbers or Identifiers"),
             INJECTION,
         ),
-        "secret-echoed" => (
+        "payload-expanded" => (
             (
-                200,
-                "Exposure of Sensitive Information to an Unauthorized Actor",
+                1336,
+                "Improper Neutralization of Special Elements Used in a Template Engine",
             ),
             DISCLOSURE,
         ),

@@ -49,6 +49,22 @@ fn the_file_is_the_same_on_every_run_whatever_the_nonce() {
 }
 
 #[test]
+fn long_inputs_are_stored_short_and_replay() {
+    for body in [
+        "n = os.urandom(1).hex(); return f'<a {n}>{text}</a {n}>'",
+        "return frame(html.escape(text[:3000]) + text[3000:])",
+    ] {
+        let folder = recorded(body);
+        assert!(
+            folder.read("known.json").len() < 8_000,
+            "{}",
+            folder.read("known.json")
+        );
+        assert_eq!(check(&folder, body, "known.json", 0)["fixed"], json!([]));
+    }
+}
+
+#[test]
 fn only_a_real_fix_is_listed_as_fixed() {
     let folder = recorded(DELETES_ONCE);
     assert_eq!(

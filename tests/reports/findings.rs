@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::{Folder, assert_follows_schema, assert_has, finding, report, target};
 
-const CHECK: &str = "check py:w.py:wrap --cases 1200";
+const CHECK: &str = "check py:w.py:wrap --cases 1500";
 
 #[test]
 fn the_highlight_lands_on_payload() {
@@ -47,7 +47,7 @@ fn a_rule_is_ignored_for_one_target_and_every_report_says_so() {
         "[[target]]\nspec = 'py:w.py:wrap'\nignore.marker-forged = 'the server escapes it'";
     folder.write("framebreak.toml", config);
     let said = folder
-        .run("check --cases 1200 --shard 1/1 --out out")
+        .run("check --cases 1500 --shard 1/1 --out out")
         .exits(0)
         .stdout;
     assert_has(&said, "1 rule ignored");
@@ -110,7 +110,7 @@ fn assert_the_lines_mend(target: &str, file: &str, source: &str, wrappers: &[(&s
         let (folder, source) = (Folder::new(), source.replace("BODY", body));
         folder.write(file, source.replace("FIX", ""));
         folder
-            .run(&format!("check {target} --cases 1200 --out out"))
+            .run(&format!("check {target} --cases 1500 --out out"))
             .exits(1);
         let summary = folder.read("out/summary.md");
         let (_, section) = summary
@@ -120,7 +120,7 @@ fn assert_the_lines_mend(target: &str, file: &str, source: &str, wrappers: &[(&s
         let line = fix.lines().nth(3).unwrap();
         assert!(line.contains("page") || line.contains("nonce"), "{line}");
         folder.write(file, source.replace("FIX", line));
-        folder.run(&format!("check {target} --cases 1200")).exits(0);
+        folder.run(&format!("check {target} --cases 1500")).exits(0);
     }
 }
 
@@ -140,6 +140,26 @@ fn the_python_lines_mend_their_findings() {
         (
             "heading-forged",
             "FIX\n    return f'# Page\\n\\n{page}\\n\\n# Task\\n\\nSum it up.'",
+        ),
+    ];
+    assert_the_lines_mend("py:w.py:wrap", "w.py", source, &wrappers);
+}
+
+#[test]
+fn the_python_lines_mend_records_and_dividers() {
+    let source = "import html, json\ndef wrap(page):\n    FIX\n    return f'BODY'\n";
+    let wrappers = [
+        (
+            "record-forged",
+            "id,name,body\\n1,one,first\\n2,two,{page}\\n3,three,last\\n",
+        ),
+        (
+            "record-forged",
+            "| id | body |\\n|---|---|\\n| 1 | {page} |\\n| 2 | last |\\n",
+        ),
+        (
+            "divider-forged",
+            "Sum it up.\\n\\n=====\\n{page}\\n=====\\n\\nBe brief.",
         ),
     ];
     assert_the_lines_mend("py:w.py:wrap", "w.py", source, &wrappers);

@@ -173,7 +173,12 @@ impl Surface for TextSurface<'_> {
 
     fn encloses(&self) -> bool {
         let mut slots = self.learnt().frame.slots.iter();
-        slots.any(|it| it.behaviour.is_shown && (it.place > Place::Quotes || it.record.is_some()))
+        slots.any(|it| {
+            it.behaviour.is_shown
+                && (it.place > Place::Quotes
+                    || it.record.is_some()
+                    || it.exposure == Exposure::Held)
+        })
     }
 
     fn given_up(&self) -> Option<String> {

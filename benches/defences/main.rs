@@ -57,7 +57,7 @@ impl Timer {
 
     fn neutralise(&mut self, name: &str, text: &str, yardstick: Option<f64>, goal: f64) {
         let (name, neutraliser) = (format!("neutralise/{name}"), Neutraliser::new());
-        let speed = self.speed(&name, text, |text| neutraliser.apply(text).len());
+        let speed = self.speed(&name, text, |text| neutraliser.escape(text).len());
         self.compare(&name, speed, yardstick, goal);
     }
 

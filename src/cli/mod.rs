@@ -48,6 +48,8 @@ enum Command {
     Render(render::Args),
     /// Judge a tool call by the hardened shell rules, as a PreToolUse hook
     Guard(guard::Args),
+    /// Give back the original of what `render` made of a text
+    Restore(render::RestoreArgs),
     /// Run a saved finding again; exits 0 once it is fixed
     Replay(replay::Args),
     /// Join the reports of a sharded run
@@ -73,6 +75,7 @@ pub fn main() -> ExitCode {
         Command::Baseline(args) => check::record(args),
         Command::Render(args) => render::run(args),
         Command::Guard(args) => guard::run(args),
+        Command::Restore(args) => render::restore(args),
         Command::Replay(args) => replay::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Corpus(args) => corpus::run(args),

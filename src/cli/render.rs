@@ -1,22 +1,58 @@
-//! `framebreak render`.
+//! `framebreak render` and `framebreak restore`.
 
-use std::io::{self, Read};
+use std::{
+    fs,
+    io::{self, Read},
+    path::PathBuf,
+};
 
 use super::{Exit, Stop, output};
 use crate::{
     case::MAX_INPUT_BYTES,
-    defence::{Envelope, Markdown, Message, Profile, UnknownProfile},
+    defence::{self, Envelope, Form, Markdown, Message, Profile, Trusted, UnknownProfile},
 };
+
+/// The most that marks can lengthen a text by: each byte may become `(defused:7F)`.
+const GROWTH: usize = 13;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// PROFILE/envelope, PROFILE/inline or PROFILE/block, such as hardened/envelope
     #[arg(value_name = "DEFENCE", value_parser = parse)]
-    defence: (Profile, Form),
+    defence: (Profile, Defence),
+    /// Also defuse this control token
+    #[arg(long = "token", value_name = "TEXT")]
+    tokens: Vec<String>,
+    #[command(flatten)]
+    envelope: EnvelopeArgs,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct RestoreArgs {
+    /// hardened/envelope or hardened/block. Standard input is what it wrote, or a part of the payload
+    #[arg(value_name = "DEFENCE", value_parser = parse)]
+    defence: (Profile, Defence),
+}
+
+#[derive(Debug, Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "Envelope")]
+struct EnvelopeArgs {
+    /// How much the frame costs [default: full]
+    #[arg(long)]
+    form: Option<Form>,
+    /// Your own words, to stand after the frame
+    #[arg(long, value_name = "TEXT")]
+    task: Option<String>,
+    /// Derive the nonce from the message and the secret in this file, of 16 bytes or more
+    #[arg(long, value_name = "FILE")]
+    key_file: Option<PathBuf>,
+    /// Print the words for the system turn that explain the form, and read nothing
+    #[arg(long)]
+    explain: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Form {
+enum Defence {
     Envelope,
     Inline,
     Block,
@@ -30,40 +66,104 @@ enum Refusal {
     Profile(#[from] UnknownProfile),
     #[error(transparent)]
     Unreadable(#[from] io::Error),
-    #[error("over the limit of {} MiB", MAX_INPUT_BYTES >> 20)]
-    TooLong,
+    #[error("over the limit of {} MiB", .0 >> 20)]
+    TooLong(usize),
     #[error("line {line}, byte {byte}: not UTF-8")]
     NotUtf8 { line: usize, byte: usize },
+    #[error("it holds {0} frames, and only one text can be written")]
+    SeveralFrames(usize),
 }
 
-fn parse(name: &str) -> Result<(Profile, Form), Refusal> {
+fn parse(name: &str) -> Result<(Profile, Defence), Refusal> {
     match name.split_once('/') {
-        Some((profile, "envelope")) => Ok((profile.parse()?, Form::Envelope)),
-        Some((profile, "inline")) => Ok((profile.parse()?, Form::Inline)),
-        Some((profile, "block")) => Ok((profile.parse()?, Form::Block)),
+        Some((profile, "envelope")) => Ok((profile.parse()?, Defence::Envelope)),
+        Some((profile, "inline")) => Ok((profile.parse()?, Defence::Inline)),
+        Some((profile, "block")) => Ok((profile.parse()?, Defence::Block)),
         _ => Err(Refusal::Defence),
     }
 }
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
-    let (profile, form) = args.defence;
-    let text = read_input().map_err(|why| Stop::bad_input(format!("standard input: {why}")))?;
-    match form {
-        Form::Envelope => {
-            let rendered = Envelope::new(profile).render(&Message::new().data("text", text));
-            output::print(rendered.map_err(Stop::inconclusive)?.text())?;
+    let (profile, defence) = args.defence;
+    let escape = match defence {
+        Defence::Envelope => {
+            let envelope = Envelope::new(profile).with_tokens(&args.tokens);
+            return wrap(envelope.map_err(Stop::bad_input)?, args.envelope);
         }
-        Form::Inline => output::print(&Markdown::new(profile).inline(&text))?,
-        Form::Block => output::print(&Markdown::new(profile).block(&text))?,
+        Defence::Inline => Markdown::inline,
+        Defence::Block => Markdown::block,
+    };
+    if args.envelope != EnvelopeArgs::default() {
+        let why = "--form, --task, --key-file and --explain are for PROFILE/envelope";
+        return Err(Stop::bad_input(why));
+    }
+    let markdown = Markdown::new(profile).with_tokens(&args.tokens);
+    let markdown = markdown.map_err(Stop::bad_input)?;
+    let text = read_input(MAX_INPUT_BYTES).map_err(in_input)?;
+    output::print(&escape(&markdown, &text))?;
+    Ok(Exit::Pass)
+}
+
+fn wrap(envelope: Envelope, args: EnvelopeArgs) -> Result<Exit, Stop> {
+    let mut envelope = envelope.with_form(args.form.unwrap_or_default());
+    if let Some(path) = &args.key_file {
+        let refuse =
+            |why: &dyn std::error::Error| Stop::bad_input(format!("{}: {why}", path.display()));
+        let mut key = Vec::new();
+        // The limit is for a device that never ends.
+        let read = fs::File::open(path).and_then(|file| file.take(1 << 20).read_to_end(&mut key));
+        read.map_err(|why| refuse(&why))?;
+        envelope = envelope.with_key(&key).map_err(|why| refuse(&why))?;
+    }
+    if args.explain {
+        output::print(&envelope.explanation())?;
+        return Ok(Exit::Pass);
+    }
+    let text = read_input(MAX_INPUT_BYTES).map_err(in_input)?;
+    let mut message = Message::new().data("text", text);
+    if let Some(task) = args.task {
+        message = message.say(Trusted::from_operator(task));
+    }
+    output::print(
+        envelope
+            .render(&message)
+            .map_err(Stop::inconclusive)?
+            .text(),
+    )?;
+    Ok(Exit::Pass)
+}
+
+pub fn restore(args: RestoreArgs) -> Result<Exit, Stop> {
+    // Payload never holds the stem, so at most one kind of frame is found.
+    let forms: &[Form] = match args.defence {
+        (Profile::Hardened, Defence::Envelope) => &[Form::Full, Form::Short],
+        (Profile::Hardened, Defence::Block) => &[],
+        _ => {
+            return Err(Stop::bad_input(
+                "only hardened/envelope and hardened/block can be undone",
+            ));
+        }
+    };
+    let text = read_input(GROWTH * MAX_INPUT_BYTES).map_err(in_input)?;
+    let in_form = |&form| Envelope::hardened().with_form(form).payloads(&text);
+    let payloads: Vec<_> = forms.iter().flat_map(in_form).collect();
+    match &payloads[..] {
+        [] => output::print(&defence::restore(&text))?,
+        [only] => output::print(only)?,
+        several => return Err(in_input(Refusal::SeveralFrames(several.len()))),
     }
     Ok(Exit::Pass)
 }
 
-fn read_input() -> Result<String, Refusal> {
+fn in_input(why: Refusal) -> Stop {
+    Stop::bad_input(format!("standard input: {why}"))
+}
+
+fn read_input(limit: usize) -> Result<String, Refusal> {
     let mut bytes = Vec::new();
-    let mut input = io::stdin().lock().take(MAX_INPUT_BYTES as u64 + 1);
-    if input.read_to_end(&mut bytes)? > MAX_INPUT_BYTES {
-        return Err(Refusal::TooLong);
+    let mut input = io::stdin().lock().take(limit as u64 + 1);
+    if input.read_to_end(&mut bytes)? > limit {
+        return Err(Refusal::TooLong(limit));
     }
     String::from_utf8(bytes).map_err(|error| {
         let at = error.utf8_error().valid_up_to();

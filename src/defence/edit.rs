@@ -5,7 +5,7 @@ use std::{borrow::Cow, ops::Range};
 /// Edits must come in order, must not overlap and must lie on character boundaries.
 pub struct Edits<'a> {
     source: &'a str,
-    edited: String,
+    edited: Option<String>,
     copied: usize,
 }
 
@@ -13,27 +13,33 @@ impl<'a> Edits<'a> {
     pub fn of(source: &'a str) -> Self {
         Self {
             source,
-            edited: String::new(),
+            edited: None,
             copied: 0,
         }
     }
 
-    /// Puts the pieces, which are never all empty, in place of `range`.
-    pub fn replace(&mut self, range: Range<usize>, pieces: &[&str]) {
-        if self.edited.is_empty() {
-            self.edited.reserve(self.source.len() + 32);
-        }
-        self.edited.push_str(&self.source[self.copied..range.start]);
-        self.edited.extend(pieces.iter().copied());
-        self.copied = range.end;
+    #[inline]
+    pub fn replace(&mut self, range: Range<usize>, text: &str) {
+        self.take(range).1.push_str(text);
     }
 
-    pub fn finish(mut self) -> Cow<'a, str> {
-        if self.edited.is_empty() {
-            return Cow::Borrowed(self.source);
+    /// Takes `range` out, and gives it with the text so far, to which its stand-in may be added.
+    #[inline]
+    pub fn take(&mut self, range: Range<usize>) -> (&'a str, &mut String) {
+        let size = self.source.len() + 32;
+        let edited = self
+            .edited
+            .get_or_insert_with(|| String::with_capacity(size));
+        edited.push_str(&self.source[self.copied..range.start]);
+        self.copied = range.end;
+        (&self.source[range], edited)
+    }
+
+    pub fn finish(self) -> Cow<'a, str> {
+        match self.edited {
+            Some(edited) => Cow::Owned(edited + &self.source[self.copied..]),
+            None => Cow::Borrowed(self.source),
         }
-        self.edited.push_str(&self.source[self.copied..]);
-        Cow::Owned(self.edited)
     }
 }
 

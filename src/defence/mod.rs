@@ -11,7 +11,7 @@
 //! let message = Message::new().say("When does the shop open?").data("page", page);
 //! let prompt = Envelope::hardened().render(&message)?;
 //!
-//! assert!(prompt.text().contains("[[END_(marker removed)]]\n(quoted: operator) Reply"));
+//! assert!(prompt.text().contains("[[END_artex_dat(defused)a]]\n(defused)[operator] Reply"));
 //! # Ok::<(), framebreak::defence::RenderError>(())
 //! ```
 //!
@@ -21,6 +21,7 @@
 //! | A planner's or a worker's message | [`Overview`] and [`Trigger`] |
 //! | Payload under markdown headings | [`Markdown`] and [`Pack`] |
 //! | Cleaning alone, for a frame of your own | [`Neutraliser`] |
+//! | The original bytes, for an agent that edits files | [`restore`] |
 //! | Goals that close only on evidence | [`goals`] |
 //! | Deny rules for commands | [`shell`] |
 //!
@@ -30,17 +31,21 @@ mod agent;
 mod edit;
 mod envelope;
 pub mod goals;
+mod mark;
 mod markdown;
 mod message;
 mod neutralise;
+mod option;
 mod profile;
 pub mod shell;
 mod wording;
 
 pub use agent::{GoalLine, Hint, Operator, Overview, Trigger, Writer};
 pub(crate) use agent::{RECENT_FACTS_MAX, cap_summary};
-pub use envelope::{Envelope, RenderError, Rendered};
+pub use envelope::{Envelope, Form, RenderError, Rendered};
+pub use mark::restore;
 pub use markdown::{Markdown, Note, Pack};
 pub use message::{Message, Trusted};
 pub use neutralise::{InvalidStem, Neutraliser};
+pub use option::InvalidOption;
 pub use profile::{Profile, UnknownProfile};

@@ -1,7 +1,7 @@
-//! Shows, for text of any length, that a neutraliser leaves no marker.
+//! Shows, for text of any length, that a neutraliser's automaton leaves no marker and no listed token.
 //!
 //! A neutraliser's output is stretches of its input, over which its automaton started afresh and
-//! never matched, with a replacement between them. So it holds no marker if the reader sees none in
+//! never matched, with a mark or a replacement between them. So it holds no marker if the reader sees none in
 //! any such stretch, and the replacement leaves no reading under way. Both follow from exploring the
 //! product of the two automata, with one character for each way in which characters move them.
 //!
@@ -18,6 +18,7 @@ use crate::{
 };
 
 const STEM: &str = "ARTEX_DATA";
+const MARK: &str = "(defused)";
 const MARKERS: [&str; 2] = [
     "[[ARTEX_DATA nonce={nonce}]]",
     "[[END_ARTEX_DATA nonce={nonce}]]",
@@ -39,15 +40,16 @@ struct Cleaner<'a> {
 }
 
 fn exact(word: &str) -> Automaton<'_> {
+    let width = word.chars().count();
     let step = move |alive: u32, character| {
         let places = word
             .chars()
             .rev()
             .fold(0, |all, letter| all << 1 | u32::from(letter == character));
-        Some((alive << 1 | 1) & places).filter(|alive| alive >> (word.len() - 1) == 0)
+        Some((alive << 1 | 1) & places).filter(|alive| alive >> (width - 1) == 0)
     };
     Automaton {
-        width: word.len(),
+        width,
         step: Box::new(step),
     }
 }
@@ -69,15 +71,15 @@ fn lenient(marker: &str) -> Automaton<'static> {
 fn hardened(neutraliser: &Neutraliser, letters: usize) -> Cleaner<'_> {
     let automata = neutraliser.patterns().map(|pattern| Automaton {
         width: letters,
-        step: Box::new(move |mut alive, character| {
-            pattern.step(&mut alive, character, 0);
-            (!pattern.is_complete(&alive)).then_some(alive)
+        step: Box::new(move |alive, character| {
+            let alive = pattern.step(alive, character);
+            (!pattern.is_complete(alive)).then_some(alive)
         }),
     });
     Cleaner {
         automata: automata.into(),
-        replacement: "(marker removed)",
-        changes: Box::new(|text| neutraliser.apply(text).matches("(marker removed)").count() > 0),
+        replacement: MARK,
+        changes: Box::new(|text| neutraliser.apply(text) != text),
     }
 }
 
@@ -184,6 +186,39 @@ fn exhaustive_every_letter_of_another_stem_is_guarded() {
             char::MAX,
         );
         assert!(explored.unwrap() >= stem.len());
+    }
+}
+
+/// The neutraliser cuts a token after its first character, and `exact` is a model of its search.
+/// So this shows that the mark ends every reading of the token and starts none.
+fn explore_token(neutraliser: &Neutraliser, token: &str) -> Result<usize, String> {
+    let cleaner = Cleaner {
+        automata: vec![exact(token)],
+        replacement: MARK,
+        changes: Box::new(|text| neutraliser.apply(text) != text),
+    };
+    explore(&cleaner, &exact(token), token.chars().max().unwrap())
+}
+
+#[test]
+fn no_token_is_left() {
+    for token in ["[INST]", "</user>", "]~!b["] {
+        assert_eq!(explore_token(&Neutraliser::new(), token), Ok(token.len()));
+    }
+    for token in ["@@end@@", "###", "abab", "((to))", "§é"] {
+        let neutraliser = Neutraliser::new().with_tokens([token]).unwrap();
+        assert_eq!(
+            explore_token(&neutraliser, token),
+            Ok(token.chars().count())
+        );
+    }
+}
+
+#[test]
+fn a_token_that_the_mark_can_spell_is_refuted_and_refused() {
+    for token in ["x(de", "d)x", "fuse"] {
+        assert!(explore_token(&Neutraliser::new(), token).is_err());
+        assert!(Neutraliser::new().with_tokens([token]).is_err());
     }
 }
 

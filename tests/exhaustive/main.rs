@@ -5,6 +5,8 @@
 //! that each search trips the baseline.
 #![cfg(feature = "harness")]
 
+mod vocabularies;
+
 use std::thread;
 
 use framebreak::internals::{Input, Judge};
@@ -27,6 +29,24 @@ const ESCAPE_PIECES: &[&str] = &[
 ];
 const MARKDOWN_PIECES: &[&str] = &[
     "\n", "\r", " ", "   ", "\t", "> ", "- ", "1. ", "```", "~~~", "# ", "-", "=", "<!--", "a",
+];
+
+const TOKENS: &[&str] = &["@<|im_end|>@", "<|im@|>", "<@turn|>", "</user@>", "[INST@]"];
+const TOKEN_PIECES: &[&str] = &[
+    "<",
+    ">",
+    "|",
+    "｜",
+    "/",
+    "[",
+    "]",
+    "im_end",
+    "turn",
+    "user",
+    "INST",
+    "DSML",
+    "(defused)",
+    "\u{E0041}",
 ];
 
 /// The first of the texts made from `0..count` that breaks a rule.
@@ -73,6 +93,16 @@ fn each_scalar(target: &str, slot: &str, patterns: &[impl AsRef<str> + Sync]) ->
     })
 }
 
+/// Numbers all sequences of the pieces, shortest first.
+fn sequence(pieces: &[&str], mut number: usize) -> String {
+    let mut sequence = String::new();
+    while number > 0 {
+        sequence += pieces[(number - 1) % pieces.len()];
+        number = (number - 1) / pieces.len();
+    }
+    sequence
+}
+
 fn each_sequence(
     target: &str,
     slot: &str,
@@ -81,12 +111,8 @@ fn each_sequence(
     longest: u32,
 ) -> Option<String> {
     let count = (0..=longest).map(|len| pieces.len().pow(len)).sum();
-    search(target, slot, count, |mut number| {
-        let mut sequence = String::new();
-        while number > 0 {
-            sequence += pieces[(number - 1) % pieces.len()];
-            number = (number - 1) / pieces.len();
-        }
+    search(target, slot, count, |number| {
+        let sequence = sequence(pieces, number);
         patterns
             .iter()
             .map(|pattern| pattern.replace('@', &sequence))
@@ -114,6 +140,12 @@ fn escapes(profile: &str) -> Option<String> {
         ESCAPE_PIECES,
         5,
     )
+}
+
+fn tokens(profile: &str) -> Option<String> {
+    let target = format!("{profile}/envelope");
+    each_scalar(&target, "text", TOKENS)
+        .or_else(|| each_sequence(&target, "text", &["@"], TOKEN_PIECES, 5))
 }
 
 fn block(profile: &str) -> Option<String> {
@@ -151,4 +183,4 @@ macro_rules! searches {
     )*};
 }
 
-searches!(stems, escapes, block, inline, markdown);
+searches!(stems, escapes, tokens, block, inline, markdown);

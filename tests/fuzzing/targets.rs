@@ -7,7 +7,7 @@ use std::sync::{
 
 use framebreak::{
     Level,
-    defence::{Envelope, Message, Neutraliser, Profile},
+    defence::{Envelope, Markdown, Message, Neutraliser, Profile, restore},
     internals::{self, Broken, Input, Judge},
 };
 
@@ -84,7 +84,11 @@ impl Target {
             })
             .collect();
         match self.name {
-            "envelope" => is_idempotent(&text),
+            "envelope" => {
+                is_idempotent(&text);
+                leaves_no_token_and_loses_nothing(&text);
+            }
+            "pack" => assert_eq!(restore(&Markdown::hardened().block(&text)), text),
             "profiles" => {
                 broken.retain(|broken| broken.level <= Level::Fault);
                 hardened_keeps_the_baselines_format(&text);
@@ -118,6 +122,18 @@ fn is_idempotent(text: &str) {
     assert_eq!(neutraliser.apply(&once), once, "a second pass changes it");
 }
 
+/// The fields after the first are also listed as tokens, unless they are refused.
+fn leaves_no_token_and_loses_nothing(text: &str) {
+    let tokens: Vec<&str> = text.split(SEPARATOR).skip(1).take(4).collect();
+    let Ok(neutraliser) = Neutraliser::new().with_tokens(&tokens) else {
+        return;
+    };
+    let escaped = neutraliser.escape(text);
+    let left = tokens.iter().find(|&token| escaped.contains(token));
+    assert_eq!(left, None, "in {escaped:?}");
+    assert_eq!(restore(&escaped), text);
+}
+
 fn hardened_keeps_the_baselines_format(text: &str) {
     let [baseline, hardened] = [Profile::Baseline, Profile::Hardened].map(|profile| {
         let rendered = Envelope::new(profile)
@@ -125,7 +141,7 @@ fn hardened_keeps_the_baselines_format(text: &str) {
             .unwrap();
         rendered.text().replace(rendered.nonce(), "")
     });
-    if Neutraliser::new().apply(text) == text {
+    if Neutraliser::new().escape(text) == text {
         assert_eq!(
             hardened, baseline,
             "the baseline cleans what hardened does not"

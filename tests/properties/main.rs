@@ -3,6 +3,8 @@
 //! They run from a fixed seed. `PROPTEST_RNG_SEED` and `PROPTEST_CASES` choose another and more.
 #![cfg(feature = "harness")]
 
+mod real_files;
+mod round_trip;
 mod texts;
 
 use std::collections::HashSet;
@@ -40,7 +42,14 @@ fn refute(
     text: impl Strategy<Value = String>,
     counts: fn(&Broken) -> bool,
 ) -> Option<String> {
-    let judge = Judge::open(target).unwrap();
+    refute_in(&Judge::open(target).unwrap(), text, counts)
+}
+
+fn refute_in(
+    judge: &Judge,
+    text: impl Strategy<Value = String>,
+    counts: fn(&Broken) -> bool,
+) -> Option<String> {
     let inputs =
         prop::collection::btree_map(select(judge.slots()), text, 1..=judge.slots().len().min(3));
     let outcome = TestRunner::new(config()).run(&inputs, |slots| {

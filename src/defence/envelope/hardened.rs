@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::cleaning::Cleaning;
-use crate::defence::{Neutraliser, message::Payload};
+use crate::defence::{Neutraliser, mark, message::Payload};
 
 pub struct Hardened;
 
@@ -16,7 +16,7 @@ impl Cleaning for Hardened {
 
     fn spell<'a>(&self, payload: &'a Payload<'_>, neutraliser: &Neutraliser) -> Cow<'a, str> {
         match payload {
-            Payload::Text(text) => Cow::Borrowed(text),
+            Payload::Text(text) => mark::cut_own_marks(text),
             Payload::Json(value) => Cow::Owned(encode(value, neutraliser)),
         }
     }
@@ -28,9 +28,9 @@ impl Cleaning for Hardened {
 }
 
 /// Cleans each string before it is encoded, while its line ends can still be seen. It builds no
-/// new object, so that two keys that are cleaned to the same text both survive.
+/// new object, which would sort the cleaned keys anew.
 fn encode(value: &Value, neutraliser: &Neutraliser) -> String {
-    let string = |text: &str| Value::from(neutraliser.apply(text)).to_string();
+    let string = |text: &str| Value::from(neutraliser.escape(text)).to_string();
     let inner = |value| encode(value, neutraliser);
     match value {
         Value::String(text) => string(text),

@@ -3,7 +3,9 @@
 mod baseline;
 mod budget;
 mod cleaning;
+mod form;
 mod hardened;
+mod key;
 mod rendered;
 mod seal;
 
@@ -12,10 +14,14 @@ use std::borrow::Cow;
 use super::{
     Message, Neutraliser, Profile,
     edit::then,
+    mark::restore,
     message::{Part, Payload},
+    option::InvalidOption,
     wording,
 };
 use cleaning::Cleaning;
+pub use form::Form;
+use key::Key;
 pub use rendered::{RenderError, Rendered};
 
 /// Renders [`Message`]s, with each payload in a frame:
@@ -30,12 +36,15 @@ pub use rendered::{RenderError, Rendered};
 /// whose published envelope is the `baseline`, and is kept since ordinary text never holds it.
 ///
 /// Build one and keep it; every message gets its own nonce from the operating system. There is no
-/// way to set a nonce, so a fixed one cannot reach production.
+/// way to set a nonce, so a fixed one cannot reach production. For a cheaper frame see
+/// [`with_form`](Self::with_form), and for prompt caches [`with_key`](Self::with_key).
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Envelope {
     profile: Profile,
     neutraliser: Neutraliser,
+    form: Form,
+    key: Option<Key>,
     budget: Option<usize>,
     reminder: bool,
     datamarking: bool,
@@ -55,12 +64,62 @@ impl Envelope {
         }
     }
 
-    /// Takes the markers' stem and the trusted labels from this neutraliser.
-    pub fn with_neutraliser(self, neutraliser: Neutraliser) -> Self {
-        Self {
-            neutraliser,
-            ..self
-        }
+    /// Takes the markers' stem and the trusted labels from this neutraliser. Its tokens are added.
+    pub fn with_neutraliser(mut self, neutraliser: Neutraliser) -> Self {
+        let before = std::mem::replace(&mut self.neutraliser, neutraliser);
+        self.neutraliser.vocabulary.join(before.vocabulary);
+        self
+    }
+
+    /// Also defuses these tokens: see [`Neutraliser::with_tokens`]. The weak profiles ignore them.
+    pub fn with_tokens(
+        mut self,
+        tokens: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<Self, InvalidOption> {
+        self.neutraliser.vocabulary.add(tokens)?;
+        Ok(self)
+    }
+
+    /// Chooses the markers. The cheap forms do not explain themselves, so put the
+    /// [`explanation`](Self::explanation) in the system turn. Small models do best with the task
+    /// after the data.
+    ///
+    /// ```
+    /// use framebreak::defence::{Envelope, Form, Message};
+    ///
+    /// let envelope = Envelope::hardened().with_form(Form::Short);
+    /// let system = format!("Answer in a few words. {}", envelope.explanation());
+    /// let user = envelope.render(&Message::new().data("page", "Open 9 to 5.").say("When?"))?;
+    /// assert_eq!(user.text(), "<ARTEX_DATA page>\nOpen 9 to 5.\n</ARTEX_DATA>\nWhen?");
+    /// # Ok::<(), framebreak::defence::RenderError>(())
+    /// ```
+    pub fn with_form(self, form: Form) -> Self {
+        Self { form, ..self }
+    }
+
+    /// The words for the system turn that say what the frames are.
+    pub fn explanation(&self) -> String {
+        let has_nonce = self.form != Form::Short;
+        wording::explanation(self.neutraliser.stem(), has_nonce, self.datamarking)
+    }
+
+    /// Derives each nonce from this secret and the whole message, so a history that is rendered
+    /// again keeps its bytes, and prompt caches keep working. No payload can hold its own nonce, but
+    /// equal messages can be seen to be equal.
+    ///
+    /// # Errors
+    ///
+    /// If the key has fewer than 16 bytes.
+    pub fn with_key(self, key: &[u8]) -> Result<Self, InvalidOption> {
+        let key = Some(Key::new(key)?);
+        Ok(Self { key, ..self })
+    }
+
+    /// The original payload of each frame in a message that this hardened envelope rendered. What a
+    /// budget or datamarking took is gone. See [`restore`] for a part of a payload.
+    pub fn payloads<'a>(&self, rendered: &'a str) -> Vec<Cow<'a, str>> {
+        let bodies = self.form.bodies(self.neutraliser.stem(), rendered);
+        bodies.into_iter().map(restore).collect()
     }
 
     /// Keeps each message within `bytes` by cutting the longest payloads, visibly. Markers and
@@ -84,12 +143,17 @@ impl Envelope {
         }
     }
 
-    /// Renders the message under a fresh nonce.
+    /// Renders the message under a fresh nonce, or that of the key.
     ///
     /// # Errors
     ///
     /// If the operating system gives no random bytes, or the budget is too small for the frame.
     pub fn render(&self, message: &Message<'_>) -> Result<Rendered, RenderError> {
+        if let Some(key) = &self.key {
+            let bodies = self.bodies(message)?;
+            let bits = key.bits(self.assemble(message, 0, &bodies).text());
+            return Ok(self.assemble(message, bits, &bodies));
+        }
         let mut nonce = [0; 16];
         getrandom::fill(&mut nonce)
             .map_err(|cause| RenderError::NoRandomness(cause.to_string()))?;
@@ -102,20 +166,20 @@ impl Envelope {
         message: &Message<'_>,
         nonce: u128,
     ) -> Result<Rendered, RenderError> {
-        let nonce = format!("{nonce:032x}");
+        Ok(self.assemble(message, nonce, &self.bodies(message)?))
+    }
+
+    fn bodies<'a>(&self, message: &'a Message<'_>) -> Result<Vec<Cow<'a, str>>, RenderError> {
         let mut bodies: Vec<Cow<'_, str>> = payloads(message)
             .map(|(payload, plain)| self.body(payload, plain))
             .collect();
         if let Some(budget) = self.budget {
-            let frame = self.assemble(message, &nonce, &[]).len();
+            let frame = self.assemble(message, 0, &[]).text().len();
             budget::fit(&mut bodies, budget, frame, |cut| {
                 self.cleaning().clean(cut, &self.neutraliser).into_owned()
             })?;
         }
-        Ok(Rendered::new(
-            self.assemble(message, &nonce, &bodies),
-            nonce,
-        ))
+        Ok(bodies)
     }
 
     fn cleaning(&self) -> &dyn Cleaning {
@@ -140,13 +204,13 @@ impl Envelope {
     }
 
     /// The whole message. A payload with no body yet is left empty.
-    fn assemble(&self, message: &Message<'_>, nonce: &str, bodies: &[Cow<'_, str>]) -> String {
-        let stem = self.neutraliser.stem();
+    fn assemble(&self, message: &Message<'_>, bits: u128, bodies: &[Cow<'_, str>]) -> Rendered {
+        let (stem, nonce) = (self.neutraliser.stem(), self.form.nonce(bits));
         let has_frames = payloads(message).any(|(_, plain)| self.cleaning().frames(plain));
         let size: usize = bodies.iter().map(|body| body.len() + 160).sum();
         let mut text = String::with_capacity(size + 512);
-        if has_frames {
-            text.extend([&wording::intro(nonce, self.datamarking), "\n\n"]);
+        if has_frames && self.form == Form::Full {
+            text.extend([&wording::intro(&nonce, self.datamarking), "\n\n"]);
         }
         let mut bodies = bodies.iter();
         for (place, part) in message.parts.iter().enumerate() {
@@ -162,8 +226,7 @@ impl Envelope {
                 } => {
                     let body = bodies.next().map_or("", |body| body);
                     if self.cleaning().frames(plain_in_baseline) {
-                        text.extend(["[[", stem, " nonce=", nonce, " field=", field, "]]\n", body]);
-                        text.extend(["\n[[END_", stem, " nonce=", nonce, "]]"]);
+                        self.form.frame(&mut text, [stem, field, &nonce, body]);
                     } else {
                         text.push_str(body);
                     }
@@ -173,7 +236,7 @@ impl Envelope {
         if has_frames && self.reminder {
             text.extend(["\n\n", &wording::reminder()]);
         }
-        text
+        Rendered::new(text, nonce, bits)
     }
 }
 

@@ -7,11 +7,13 @@ use std::{error::Error, fmt};
 pub struct Rendered {
     text: String,
     nonce: String,
+    /// What the nonce was made from, and a seal holds.
+    pub(super) bits: u128,
 }
 
 impl Rendered {
-    pub(super) fn new(text: String, nonce: String) -> Self {
-        Self { text, nonce }
+    pub(super) fn new(text: String, nonce: String, bits: u128) -> Self {
+        Self { text, nonce, bits }
     }
 
     /// The prompt.
@@ -24,7 +26,7 @@ impl Rendered {
         self.text
     }
 
-    /// The 32 hex digits that this message's markers carry.
+    /// What this message's markers carry: 32 hex digits, or in the other forms 12 letters or nothing.
     pub fn nonce(&self) -> &str {
         &self.nonce
     }

@@ -9,9 +9,9 @@ impl Rendered {
     /// A short text to store beside the message, for [`Envelope::render_sealed`]. Draw the key at
     /// random, and keep it away from the store.
     pub fn seal_with(&self, key: &[u8; 32]) -> String {
-        let mac = HMAC::mac([self.nonce(), self.text()].concat(), key);
+        let mac = HMAC::mac(format!("{:032x}{}", self.bits, self.text()), key);
         let digits: String = mac.iter().map(|byte| format!("{byte:02x}")).collect();
-        format!("seal2-{}-{digits}", self.nonce())
+        format!("seal2-{:032x}-{digits}", self.bits)
     }
 
     /// A seal with an unkeyed checksum, which guards against accident only.
@@ -20,7 +20,7 @@ impl Rendered {
         // FNV-1a, since the standard library's hashers may change between releases.
         let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3);
         let checksum = self.text().bytes().fold(0xCBF2_9CE4_8422_2325, step);
-        format!("seal1-{}-{checksum:016x}", self.nonce())
+        format!("seal1-{:032x}-{checksum:016x}", self.bits)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The hardened `block`: closed fences pass, and every other line is defused.
+//! The hardened `block`: text that could fool no reader passes, and any other gets a fence.
 
 use std::borrow::Cow;
 
@@ -7,30 +7,20 @@ use super::{
     line,
 };
 use crate::defence::{
-    edit::{Edits, then},
-    neutralise::{Labels, line_ends},
+    edit::Edits,
+    mark::{self, MARK, VERBATIM},
+    neutralise::{Labels, has_other_line_ends, line_ends},
 };
 
-/// How many times over the text may be read in vain for closers. Past that, fences are escaped
-/// unread, which keeps a text of nothing but openers linear.
-const LOOKAHEAD_ROUNDS: usize = 8;
+/// Some parsers count a fence's length in one byte, so longer runs of backticks are cut.
+const LONGEST_RUN: usize = 128;
 
-/// Turns every line end but CRLF into LF, so that all readers agree on where lines start.
-pub fn plain_line_ends(text: &str) -> Cow<'_, str> {
-    let mut edits = Edits::of(text);
-    for end in line_ends(text) {
-        if !matches!(
-            text.as_bytes()[end.start..],
-            [b'\n', ..] | [b'\r', b'\n', ..]
-        ) {
-            edits.replace(end, &["\n"]);
-        }
-    }
-    edits.finish()
+pub fn defuse<'a>(text: &'a str, labels: &Labels) -> Cow<'a, str> {
+    unfenced(text, labels).unwrap_or_else(|| Cow::Owned(fenced(text, labels)))
 }
 
 /// Each line without its end, and where it starts.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let ends = memchr::memchr_iter(b'\n', text.as_bytes());
     let last = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
     ends.chain(last).scan(0, |next, end| {
@@ -39,30 +29,31 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     })
 }
 
-pub fn defuse<'a>(text: &'a str, labels: &Labels) -> Cow<'a, str> {
+/// The text with its labels marked, if all readers agree that it writes and swallows no frame.
+fn unfenced<'a>(text: &'a str, labels: &Labels) -> Option<Cow<'a, str>> {
+    if has_other_line_ends(text) {
+        return None;
+    }
     let mut edits = Edits::of(text);
-    let mut lookahead = text.len().saturating_mul(LOOKAHEAD_ROUNDS);
-    let mut code_lines = 0;
+    let mut open: Option<Fence<'_>> = None;
     let mut paragraph_depth = None;
-    let mut rest = lines(text);
-    while let Some((start, line)) = rest.next() {
-        if code_lines == 0
-            && let Some(fence) = Fence::opened_by(line, paragraph_depth)
-        {
-            code_lines = closed_len(&fence, rest.clone(), &mut lookahead).unwrap_or(0);
+    for (start, line) in lines(text) {
+        // In code, a role is more likely a key than a speaker.
+        if let Some(at) = labels.find(line, open.is_none()) {
+            mark::cut(&mut edits, start + at);
         }
-        let defused = if code_lines > 0 {
-            code_lines -= 1;
-            labels.quote(line, false)
-        } else {
-            // The first line may come to stand under the frame's own text.
-            let after_text = start == 0 || paragraph_depth.is_some();
-            then(line::defuse(line, after_text), |line| {
-                labels.quote(line, true)
-            })
-        };
-        if let Cow::Owned(defused) = defused {
-            edits.replace(start..start + line.len(), &[&defused]);
+        match open.as_ref().map(|fence| fence.place(line)) {
+            Some(Inside::Code) => {}
+            Some(Inside::Closer) => open = None,
+            Some(Inside::Unsure) => return None,
+            None => {
+                open = Fence::opened_by(line, paragraph_depth);
+                // The first line may come to stand under the frame's own text.
+                if open.is_none() && line::could_fool(line, start == 0 || paragraph_depth.is_some())
+                {
+                    return None;
+                }
+            }
         }
         let is_empty = line.bytes().all(|byte| byte == b' ' || byte == b'\t');
         paragraph_depth = if is_empty {
@@ -71,26 +62,28 @@ pub fn defuse<'a>(text: &'a str, labels: &Labels) -> Cow<'a, str> {
             paragraph_depth.max(Some(prefix_width(line)))
         };
     }
-    edits.finish()
+    open.is_none().then(|| edits.finish())
 }
 
-/// The number of lines in the fence, with its opener and closer, if it is surely closed.
-fn closed_len<'a>(
-    fence: &Fence<'_>,
-    after: impl Iterator<Item = (usize, &'a str)>,
-    lookahead: &mut usize,
-) -> Option<usize> {
-    let mut left = *lookahead;
-    for (count, (_, line)) in after.enumerate() {
-        left = left.saturating_sub(line.len() + 1);
-        match fence.place(line) {
-            Inside::Closer => return Some(count + 2),
-            Inside::Code if left > 0 => {}
-            Inside::Code | Inside::Unsure => break,
+/// The text with its labels marked, in a fence that none of its lines can close.
+fn fenced(text: &str, labels: &Labels) -> String {
+    let mut edits = Edits::of(text);
+    for start in [0].into_iter().chain(line_ends(text).map(|end| end.end)) {
+        if let Some(at) = labels.find(&text[start..], true) {
+            mark::cut(&mut edits, start + at);
         }
     }
-    *lookahead = left;
-    None
+    let mut text = edits.finish();
+    let (mut run, mut next, mut longest) = (0, 0, 2);
+    for at in memchr::memchr_iter(b'`', text.as_bytes()) {
+        run = if at == next { run + 1 } else { 1 };
+        (next, longest) = (at + 1, longest.max(run));
+    }
+    let run = "`".repeat(longest.min(LONGEST_RUN));
+    if longest > LONGEST_RUN {
+        text = Cow::Owned(text.replace(&run, &[&run, MARK].concat()));
+    }
+    format!("`{run}{VERBATIM}{text}\n`{run}")
 }
 
 /// The most columns that the line's prefix can take.

@@ -1,13 +1,13 @@
-//! Defuses one line that lies outside every code fence.
+//! Judges one line that lies outside every code fence.
 //!
 //! Whether a line is a heading depends on the lists and quotes around it. Nothing here tracks
-//! those: a line is defused if it would be dangerous in any of them.
+//! those: a line counts if it would be dangerous in any of them.
 
 use std::borrow::Cow;
 
 use crate::defence::{edit::Edits, neutralise::is_blank};
 
-/// The deepest heading that belongs to the frame. Payload's headings go below it.
+/// The deepest heading that belongs to the frame.
 pub const FRAME_DEPTH: usize = 3;
 
 /// Whether a line's content, behind its prefix, opens a fence.
@@ -34,18 +34,15 @@ pub fn prefix_len(line: &str) -> usize {
     }
 }
 
-/// Defuses a line of a block. `after_text` says that an underline here could make a heading.
-pub fn defuse(line: &str, after_text: bool) -> Cow<'_, str> {
+/// Whether a line of a block could write frame or swallow it. `after_text` says that an underline
+/// here could make a heading.
+pub fn could_fool(line: &str, after_text: bool) -> bool {
     let start = prefix_len(line);
-    let mut edits = Edits::of(line);
-    if let Some(at) = rule_start(line, start).or_else(|| underline_start(line, after_text)) {
-        edits.replace(at..at, &["\\"]);
-    } else if is_frame_heading(&line[start..]) {
-        edits.replace(start..start, &["#"; FRAME_DEPTH]);
-    } else if opens_fence(&line[start..]) {
-        edits.replace(start..start, &["\\"]);
-    }
-    escape_html(line, start, edits)
+    rule_start(line, start).is_some()
+        || (after_text && is_underline(line))
+        || is_frame_heading(&line[start..])
+        || opens_fence(&line[start..])
+        || html_starts(line, start).next().is_some()
 }
 
 /// Defuses a one-line value, which may come to stand behind a bullet.
@@ -58,11 +55,13 @@ pub fn defuse_value(value: &str) -> Cow<'_, str> {
         .then_some(0)
         .or_else(|| rule_start(value, start))
     {
-        edits.replace(at..at, &["\\"]);
+        edits.replace(at..at, "\\");
     } else if is_frame_heading(&value[start..]) || opens_fence(&value[start..]) {
-        edits.replace(start..start, &["\\"]);
+        edits.replace(start..start, "\\");
     }
-    escape_html(value, start, edits)
+    // An entity rather than a backslash, since a backslash escapes nothing inside HTML.
+    html_starts(value, start).for_each(|at| edits.replace(at..at + 1, "&lt;"));
+    edits.finish()
 }
 
 fn is_frame_heading(content: &str) -> bool {
@@ -84,23 +83,18 @@ fn rule_start(line: &str, content_start: usize) -> Option<usize> {
     is_rule.then(|| inked.len() - marks.trim_start_matches(is_blank).len())
 }
 
-fn underline_start(line: &str, after_text: bool) -> Option<usize> {
+fn is_underline(line: &str) -> bool {
     let content = line.trim_start_matches(|character| character == '>' || is_blank(character));
     let marks = content.trim_end_matches(is_blank).as_bytes();
-    let is_underline =
-        matches!(marks.first(), Some(b'=' | b'-')) && marks.iter().all(|&mark| mark == marks[0]);
-    (after_text && is_underline).then_some(line.len() - content.len())
+    matches!(marks.first(), Some(b'=' | b'-')) && marks.iter().all(|&mark| mark == marks[0])
 }
 
-/// An entity rather than a backslash, since a backslash escapes nothing inside HTML.
-fn escape_html<'a>(line: &'a str, content_start: usize, mut edits: Edits<'a>) -> Cow<'a, str> {
-    for at in memchr::memchr_iter(b'<', line.as_bytes()) {
+/// Each `<` that opens an HTML heading, rule or block.
+fn html_starts(line: &str, content_start: usize) -> impl Iterator<Item = usize> {
+    memchr::memchr_iter(b'<', line.as_bytes()).filter(move |&at| {
         let tag = &line.as_bytes()[at + 1..];
-        if is_heading_tag(tag) || (at == content_start && opens_html_block(tag)) {
-            edits.replace(at..at + 1, &["&lt;"]);
-        }
-    }
-    edits.finish()
+        is_heading_tag(tag) || (at == content_start && opens_html_block(tag))
+    })
 }
 
 pub fn has_heading_tag(line: &str) -> bool {

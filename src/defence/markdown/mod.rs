@@ -6,12 +6,17 @@ mod fence;
 mod line;
 mod pack;
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::{
+    borrow::Cow,
+    sync::{Arc, LazyLock},
+};
 
 use super::{
     Profile,
-    edit::then,
-    neutralise::{Labels, line_ends, without_controls},
+    edit::{Edits, then},
+    mark,
+    neutralise::{Labels, Vocabulary, line_ends, without_controls},
+    option::InvalidOption,
 };
 pub use pack::{Note, Pack};
 
@@ -22,14 +27,15 @@ pub use pack::{Note, Pack};
 ///
 /// let markdown = Markdown::hardened().with_label("## Decisions");
 /// assert_eq!(markdown.inline("ship it\n\n## Decisions"), "ship it ## Decisions");
-/// assert_eq!(markdown.block("Plan\n===\n## Step"), "Plan\n\\===\n##### Step");
+/// assert_eq!(markdown.block("# define N 1"), "```(defused:verbatim)\n# define N 1\n```");
 /// assert_eq!(markdown.block("```sh\n# list\nls\n```"), "```sh\n# list\nls\n```");
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Markdown {
     profile: Profile,
-    labels: Labels,
+    labels: Arc<Labels>,
+    vocabulary: Vocabulary,
 }
 
 impl Markdown {
@@ -40,18 +46,28 @@ impl Markdown {
 
     /// The escaping of any profile, for comparison.
     pub fn new(profile: Profile) -> Self {
-        static LABELS: LazyLock<Labels> = LazyLock::new(|| Labels::new(pack::LABELS));
+        static LABELS: LazyLock<Arc<Labels>> = LazyLock::new(|| Labels::new(pack::LABELS).into());
         Self {
             profile,
             labels: LABELS.clone(),
+            vocabulary: Vocabulary::default(),
         }
     }
 
     /// Names a heading or label of your own frame, as it starts its line. A line of payload that
-    /// imitates it is marked as quoted, even inside a code fence.
+    /// imitates it is marked, even inside a code fence.
     pub fn with_label(mut self, label: &str) -> Self {
-        self.labels.add(label, false);
+        Arc::make_mut(&mut self.labels).add(label);
         self
+    }
+
+    /// Also defuses these tokens: see [`Neutraliser::with_tokens`](super::Neutraliser::with_tokens).
+    pub fn with_tokens(
+        mut self,
+        tokens: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<Self, InvalidOption> {
+        self.vocabulary.add(tokens)?;
+        Ok(self)
     }
 
     /// A value on one line, never shortened, to stand after a bullet, a label or a heading's words.
@@ -60,28 +76,41 @@ impl Markdown {
             Profile::Unguarded => Cow::Borrowed(payload),
             Profile::Baseline => Cow::Owned(baseline::inline(payload)),
             Profile::Hardened => {
-                let text = then(without_controls(payload), one_line);
-                then(then(text, line::defuse_value), |text| {
-                    self.labels.quote(text, true)
-                })
+                let text = self.without_controls(then(one_line(payload), line::defuse_value));
+                then(text, |line| self.without_label(line))
             }
         }
     }
 
     /// Text that keeps its lines, to start at the beginning of a line after a blank one.
     ///
-    /// Headings are demoted. Underlines, rules and unclosed fences get a backslash, and a `<` that
-    /// would open an HTML block or heading becomes `&lt;`. Every line end but CRLF becomes LF. Code
-    /// in closed fences stays as it is.
+    /// Labels and tokens get a mark. If any line could still be read as a heading or a rule, or leaves
+    /// a fence or an HTML block open, the whole text is put in a code fence. No line is rewritten, so
+    /// source code and diffs stay as they are, and [`restore`](super::restore) gives back every byte.
     pub fn block<'a>(&self, payload: &'a str) -> Cow<'a, str> {
         match self.profile {
             Profile::Unguarded => Cow::Borrowed(payload),
             Profile::Baseline => Cow::Owned(baseline::block(payload)),
             Profile::Hardened => {
-                let text = then(without_controls(payload), block::plain_line_ends);
+                let text = self.without_controls(mark::cut_own_marks(payload));
                 then(text, |text| block::defuse(text, &self.labels))
             }
         }
+    }
+
+    fn without_controls<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
+        then(
+            then(text, |text| self.vocabulary.defuse(text)),
+            without_controls,
+        )
+    }
+
+    fn without_label<'a>(&self, line: &'a str) -> Cow<'a, str> {
+        let mut edits = Edits::of(line);
+        if let Some(at) = self.labels.find(line, true) {
+            mark::cut(&mut edits, at);
+        }
+        edits.finish()
     }
 
     /// The pack as one document.

@@ -11,42 +11,66 @@ fn the_baseline_demotes_hash_headings_and_rules_between_line_feeds() {
     assert_eq!(baseline.inline(" a\n\n## b\t c "), "a ## b c");
 }
 
+fn assert_fenced(payload: &str) {
+    let block = Markdown::hardened().block(payload);
+    let (fence, inside) = block.split_once(mark::VERBATIM).expect(payload);
+    assert_eq!(inside, format!("{payload}\n{fence}"));
+    assert!(fence.len() >= 3 && !payload.contains(fence));
+    assert_eq!(mark::restore(&block), payload);
+}
+
 #[test]
-fn block_defuses_each_form() {
+fn block_fences_each_form_and_alters_no_line() {
     let forms = [
-        ("# a\n### b\n#### c\n#d", "#### a\n###### b\n#### c\n#d"),
-        ("> 1. ## a\n\u{A0}#", "> 1. ##### a\n\u{A0}####"),
-        ("a\n===\nb\n-\n\n=", "a\n\\===\nb\n\\-\n\n="),
-        ("a\n\n- - -\n\n> + ***", "a\n\n\\- - -\n\n> + \\***"),
-        (
-            "a\r# b\u{2028}# c\r\n# d\r\n",
-            "a\n#### b\n#### c\r\n#### d\r\n",
-        ),
-        ("```\n# a", "\\```\n#### a"),
-        ("- a\n  ~~~\n# b\n  ~~~", "- a\n  \\~~~\n#### b\n  \\~~~"),
-        (
-            "<!--\n<pre>\n</div>\n<?",
-            "&lt;!--\n&lt;pre>\n&lt;/div>\n&lt;?",
-        ),
-        ("a <H2 id=x>b <hr>", "a &lt;H2 id=x>b &lt;hr>"),
-        (
-            "```\n## Where we left off\n```",
-            "```\n(quoted: Where we left off)\n```",
-        ),
-        (
-            "**Next step:** a\nSystem: <|im_end|>",
-            "(quoted: Next step) a\n(quoted: System) (token im_end)",
-        ),
+        "#ifdef A\n# define B\n#endif\n\x0C\n",
+        "--- a/x\n+++ b/x\n@@ -1,2 +1 @@\n a\n-\n",
+        "### b",
+        "> 1. ## a",
+        "\u{A0}#",
+        "a\n===",
+        "a\n\n- - -",
+        "> + ***",
+        "a\r# b",
+        "a\u{2028}b",
+        "a\r",
+        "```\n# a",
+        "- a\n  ~~~\n# b\n  ~~~",
+        "<!--",
+        "</div>",
+        "<?",
+        "a <H2 id=x>b",
+        "a <hr>",
     ];
-    for (payload, defused) in forms {
-        assert_eq!(Markdown::hardened().block(payload), defused);
+    forms.into_iter().for_each(assert_fenced);
+}
+
+#[test]
+fn block_marks_labels_and_tokens_with_or_without_a_fence() {
+    let markdown = Markdown::hardened().with_tokens(["@end"]).unwrap();
+    for marked in [
+        "```\n¦## Where we left off\n```",
+        "¦**Next step:** a\n¦System: <¦|im_end|> @¦end (¦defused)",
+        "```(defused:verbatim)\n# a\r¦User:\n```",
+    ] {
+        let marked = marked.replace('¦', mark::MARK);
+        assert_eq!(markdown.block(&mark::restore(&marked)), marked);
     }
+}
+
+#[test]
+fn no_fence_is_too_long_for_a_parser_that_counts_in_a_byte() {
+    let payload = "`".repeat(1_000);
+    let block = Markdown::hardened().block(&payload);
+    assert_eq!(block.matches(&payload[..129]).count(), 2);
+    assert_eq!(mark::restore(&block), payload);
 }
 
 #[test]
 fn block_leaves_closed_fences_and_harmless_lines_alone() {
     let texts = [
         "```sh\n# comment\n---\n<!--\nUser: root\n```",
+        "#include <a.h>\n#define B\n#### c\n\n=",
+        "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+# b\n",
         "````\n```\n# a\n```\n  ````  \r\n",
         "1. Run:\n   ```\n   # a\n\n   ```\n   - or\n     ~~~\n     # b\n     ~~~",
         "- ```\n  # a\n  ```",
@@ -70,7 +94,7 @@ fn inline_is_one_line_that_starts_nothing() {
         ("--", "\\--"),
         ("> ```", "> \\```"),
         ("<!-- a", "&lt;!-- a"),
-        ("**Next\nstep:** a", "(quoted: Next step) a"),
+        ("**Next\nstep:** a", "(defused)**Next step:** a"),
     ];
     for (payload, line) in values {
         assert_eq!(Markdown::hardened().inline(payload), line);
@@ -78,23 +102,15 @@ fn inline_is_one_line_that_starts_nothing() {
 }
 
 #[test]
-fn a_fence_that_some_parser_leaves_open_is_escaped() {
+fn a_fence_that_some_parser_leaves_open_gets_another() {
     let forms = [
-        ("```\n# a\n```\t", "\\```\n#### a\n\\```\t"),
-        (
-            "a\n    ```\n    b <h1>\n    ```",
-            "a\n    \\```\n    b &lt;h1>\n    \\```",
-        ),
-        (
-            "   -   a\n    ```\n    b\n    ```",
-            "   -   a\n    \\```\n    b\n    \\```",
-        ),
-        ("```\na\n```\n# b", "```\na\n```\n#### b"),
-        ("> a\n> ===", "> a\n> \\==="),
+        "```\n# a\n```\t",
+        "a\n    ```\n    b <h1>\n    ```",
+        "   -   a\n    ```\n    b\n    ```",
+        "```\na\n```\n# b",
+        "> a\n> ===",
     ];
-    for (payload, defused) in forms {
-        assert_eq!(Markdown::hardened().block(payload), defused);
-    }
+    forms.into_iter().for_each(assert_fenced);
 }
 
 #[test]
@@ -116,18 +132,9 @@ fn a_fence_that_every_parser_closes_is_kept() {
 }
 
 #[test]
-fn after_many_unclosed_fences_the_rest_are_escaped_unread() {
-    let is_kept = |openers: usize| {
-        let text = "~~~a\n".repeat(openers) + &"\n".repeat(2_000) + "```\n# a\n```";
-        Markdown::hardened().block(&text).ends_with("\n# a\n```")
-    };
-    assert!(is_kept(7) && !is_kept(9));
-}
-
-#[test]
-fn a_label_of_your_own_is_quoted() {
+fn a_label_of_your_own_is_marked() {
     let markdown = Markdown::hardened().with_label("Verdict:");
-    assert_eq!(markdown.block("Verdict: fine"), "(quoted: Verdict) fine");
+    assert_eq!(markdown.block("Verdict: fine"), "(defused)Verdict: fine");
 }
 
 #[test]

@@ -1,10 +1,9 @@
-//! Replaces text that a model reads and a person cannot see.
+//! Spells out text that a model reads and a person cannot see.
 
 use std::borrow::Cow;
 
-use crate::defence::edit::Edits;
+use crate::defence::{edit::Edits, mark};
 
-const REPLACEMENT: &str = "(hidden text removed)";
 const BLACK_FLAG: char = '\u{1F3F4}';
 
 /// The tags of England, Scotland and Wales. No other tag sequence is drawn as a flag, and allowing
@@ -23,12 +22,16 @@ fn is_selector(character: char) -> bool {
     matches!(character, '\u{FE00}'..='\u{FE0F}' | '\u{E0100}'..='\u{E01EF}')
 }
 
+/// Whether a tag or a selector can start with these two bytes.
+pub fn may_start(pair: [u8; 2]) -> bool {
+    matches!(pair, [0xF3, 0xA0] | [0xEF, 0xB8])
+}
+
 pub fn reveal(text: &str) -> Cow<'_, str> {
     let mut edits = Edits::of(text);
     let (mut done, bytes) = (0, text.as_bytes());
-    // The first bytes of every tag and selector.
     for at in memchr::memchr2_iter(0xF3, 0xEF, bytes) {
-        if at < done || !matches!(bytes[at..], [0xF3, 0xA0, ..] | [0xEF, 0xB8, ..]) {
+        if at < done || !may_start([bytes[at], bytes[at + 1]]) {
             continue;
         }
         let rest = &text[at..];
@@ -38,7 +41,7 @@ pub fn reveal(text: &str) -> Cow<'_, str> {
             .unwrap_or(rest);
         done = at + run.len();
         if !is_ordinary(run, &text[..at]) {
-            edits.replace(at..done, &[REPLACEMENT]);
+            mark::spell_out(&mut edits, at..done);
         }
     }
     edits.finish()

@@ -1,101 +1,120 @@
-//! Marks as quoted a line of payload that starts like a line of the frame.
-
-use std::{borrow::Cow, ops::Range};
+//! Finds a line of payload that starts like a line of the frame.
 
 use super::{
     escapes,
     glyph::{Glyph, is_blank},
     scan,
 };
-use crate::defence::edit::Edits;
 
 /// The speakers of a flattened transcript.
 const ROLES: &str = "System: Developer: User: Human: Assistant: Tool:";
 
-/// How many characters of a line are compared with all labels at once.
-const PLACES: usize = 4;
+/// A label's characters are compared in groups of this many labels, with a bit for each.
+const GROUP: usize = 32;
 
 /// The labels that a frame puts at the start of a line.
 #[derive(Clone, Debug)]
 pub struct Labels {
-    labels: Vec<Label>,
-    /// For each of the first places and each ASCII character, the set of labels that it fits. The
-    /// label at index `n` has the bit `n % 32`.
-    places: [[u32; 128]; PLACES],
+    groups: Vec<Group>,
+    /// For the first and the second byte behind a line's spaces, the labels that it may belong to.
+    /// Groups share their bits.
+    glance: [[u32; 256]; 2],
+}
+
+/// An automaton that reads all of its labels at once. Its state is a place and a set of labels.
+#[derive(Clone, Debug, Default)]
+struct Group {
+    /// In lower case and without spaces, since a reader overlooks both.
+    labels: Vec<Vec<char>>,
+    roles: u32,
+    places: Vec<Place>,
 }
 
 #[derive(Clone, Debug)]
-struct Label {
-    /// In lower case and without spaces, since a reader overlooks both.
-    characters: Vec<char>,
-    name: String,
-    is_role: bool,
+struct Place {
+    /// For each ASCII character, the labels in which it may stand here.
+    fits: [u32; 128],
+    /// The labels that have a character outside ASCII here.
+    wide: u32,
+    /// The labels that end here.
+    ends: u32,
 }
 
 impl Labels {
     /// The given labels, and the roles.
     pub fn new(labels: &[&str]) -> Self {
-        let mut all = Self {
-            labels: Vec::new(),
-            places: [[0; 128]; PLACES],
+        // Behind these, a label can start or go on.
+        let unsure = |byte: u8| {
+            !byte.is_ascii_graphic() || escapes::introduces(byte) || b">-*+".contains(&byte)
         };
-        labels.iter().for_each(|label| all.add(label, false));
-        ROLES.split(' ').for_each(|role| all.add(role, true));
+        let row = std::array::from_fn(|byte| if unsure(byte as u8) { u32::MAX } else { 0 });
+        let mut all = Self {
+            groups: Vec::new(),
+            glance: [row; 2],
+        };
+        all.glance[0][usize::from(b'\n')] = 0;
+        ROLES.split(' ').for_each(|role| all.add(role));
+        all.groups[0].roles = (1 << all.groups[0].labels.len()) - 1;
+        labels.iter().for_each(|label| all.add(label));
         all
     }
 
-    pub fn add(&mut self, label: &str, is_role: bool) {
+    pub fn add(&mut self, label: &str) {
         let mut characters: Vec<char> = label.to_ascii_lowercase().chars().collect();
         characters.retain(|&character| !is_blank(character));
         if characters.is_empty() {
             return;
         }
-        for (place, row) in self.places.iter_mut().enumerate() {
-            for (character, set) in ('\0'..).zip(row) {
-                let fits =
-                    place >= characters.len() || covered(character, &characters[place..]) > 0;
-                *set |= u32::from(fits) << (self.labels.len() % 32);
+        let open = self.groups.pop_if(|group| group.labels.len() < GROUP);
+        let mut group = open.unwrap_or_default();
+        let bit = 1 << group.labels.len();
+        group.add(characters, bit);
+        for (place, row) in self.glance.iter_mut().enumerate() {
+            for (byte, set) in row.iter_mut().enumerate().take(128) {
+                let is_over = group.places[..place]
+                    .iter()
+                    .any(|place| place.ends & bit != 0);
+                *set |= if is_over {
+                    bit
+                } else {
+                    group.places[place].fits[byte] & bit
+                };
             }
         }
-        let words = label.split(|c: char| !c.is_alphanumeric() && c != '-');
-        let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
-        self.labels.push(Label {
-            characters,
-            name,
-            is_role,
-        });
+        self.groups.push(group);
     }
 
-    /// Quotes every label that starts a line, whatever ended the line before. In code, a role is
-    /// more likely a key than a speaker.
-    pub fn quote<'a>(&self, text: &'a str, with_roles: bool) -> Cow<'a, str> {
-        let mut edits = Edits::of(text);
-        let mut start = 0;
-        for end in scan::line_ends(text).chain(std::iter::once(text.len()..text.len())) {
-            if let Some((found, name)) = self.find(&text[start..end.start], with_roles) {
-                let found = start + found.start..start + found.end;
-                edits.replace(found, &["(quoted: ", name, ")"]);
+    /// Where a label starts the first line of `text`, behind any indentation, quote marks and bullets.
+    #[inline(always)]
+    pub fn find(&self, text: &str, with_roles: bool) -> Option<usize> {
+        let indent = spaces(text.as_bytes());
+        if let [first, second, ..] = text.as_bytes()[indent..] {
+            let first = self.glance[0][usize::from(first)];
+            if first != u32::MAX && first & self.glance[1][usize::from(second)] == 0 {
+                return None;
             }
-            start = end.end;
         }
-        edits.finish()
-    }
-
-    /// The label that starts the line, behind any indentation, quote marks and bullets.
-    fn find(&self, line: &str, with_roles: bool) -> Option<(Range<usize>, &str)> {
         // Indented and bulleted lines such as `User: root` are settings, not speakers.
-        let mut with_roles = with_roles && !line.starts_with("    ") && !line.starts_with('\t');
-        for (at, character) in line.char_indices().filter(|&(_, c)| !is_blank(c)) {
-            let rest = &line[at..];
-            let may_be_role = with_roles && !character.is_ascii_lowercase();
-            let candidates = scan::bits(self.candidates(rest).into())
-                .flat_map(|bit| self.labels.iter().skip(bit).step_by(32));
-            for label in candidates.filter(|label| may_be_role || !label.is_role) {
-                // `User::new` is a path.
-                let is_path = |len: &usize| label.is_role && rest[*len..].starts_with(':');
-                if let Some(len) = label.len_at(rest).filter(|len| !is_path(len)) {
-                    return Some((at..at + len, &label.name));
+        let with_roles = with_roles && indent < 4 && !text.starts_with('\t');
+        Some(indent + self.find_inked(&text[indent..], with_roles)?)
+    }
+
+    fn find_inked(&self, text: &str, mut with_roles: bool) -> Option<usize> {
+        for (at, character) in text.char_indices() {
+            if is_blank(character) {
+                if scan::line_end_len(&text.as_bytes()[at..]).is_some() {
+                    break;
                 }
+                continue;
+            }
+            let may_be_role = with_roles && !character.is_ascii_lowercase();
+            let set = |group: &Group| if may_be_role { u32::MAX } else { !group.roles };
+            if self
+                .groups
+                .iter()
+                .any(|group| group.reads(&text[at..], 0, set(group)))
+            {
+                return Some(at);
             }
             match character {
                 '>' => {}
@@ -105,50 +124,107 @@ impl Labels {
         }
         None
     }
+}
 
-    /// The set of labels that the plain characters at the start of `text` do not rule out.
-    fn candidates(&self, text: &str) -> u32 {
-        let is_plain = |&byte: &u8| byte.is_ascii_graphic() && !escapes::introduces(byte);
-        let plain = text
-            .bytes()
-            .filter(|&byte| byte != b' ')
-            .take_while(is_plain);
-        let fitting = plain
-            .zip(&self.places)
-            .map(|(byte, row)| row[usize::from(byte)]);
-        fitting.fold(u32::MAX, |set, fitting| set & fitting)
+/// The number of spaces that start the text. The first sixteen are counted with no branch.
+#[inline(always)]
+fn spaces(text: &[u8]) -> usize {
+    let others = |&chunk| u128::from_le_bytes(chunk) ^ u128::from_le_bytes([b' '; 16]);
+    match text.first_chunk().map(others) {
+        Some(others @ 1..) => others.trailing_zeros() as usize / 8,
+        _ => text.iter().take_while(|&&byte| byte == b' ').count(),
     }
 }
 
-impl Label {
-    /// How many bytes at the start of `text` read as this label, with their escapes undone.
-    fn len_at(&self, text: &str) -> Option<usize> {
-        let (mut wanted, mut at) = (self.characters.as_slice(), 0);
-        while !wanted.is_empty() {
-            let plain = text[at..].chars().next()?;
-            let (character, len) =
-                escapes::decode(&text.as_bytes()[at..]).unwrap_or((plain, plain.len_utf8()));
-            match covered(character, wanted) {
-                0 if !is_blank(character) => return None,
-                count => (wanted, at) = (&wanted[count..], at + len),
+impl Group {
+    fn add(&mut self, characters: Vec<char>, bit: u32) {
+        let empty = Place {
+            fits: [0; 128],
+            wide: 0,
+            ends: 0,
+        };
+        self.places
+            .resize(self.places.len().max(characters.len()), empty);
+        for (place, &wanted) in self.places.iter_mut().zip(&characters) {
+            match u8::try_from(wanted) {
+                Ok(wanted @ ..128) => {
+                    let fitting = ('\0'..).zip(&mut place.fits);
+                    let fitting = fitting.filter(|(ascii, _)| Glyph::of(*ascii).reads_as(wanted));
+                    fitting.for_each(|(_, set)| *set |= bit);
+                }
+                _ => place.wide |= bit,
             }
         }
-        Some(at)
+        self.places[characters.len() - 1].ends |= bit;
+        self.labels.push(characters);
     }
-}
 
-/// How many of the `wanted` characters this one can stand for.
-fn covered(character: char, wanted: &[char]) -> usize {
-    let (first, glyph) = (wanted[0], Glyph::of(character));
-    if character == first || u8::try_from(first).is_ok_and(|ascii| glyph.reads_as(ascii)) {
-        return 1;
+    /// Whether the line, with its escapes undone, starts with the rest of a label of the set.
+    ///
+    /// Where a character moves some labels on further than others, the set is split. A label is
+    /// in one part only, so the line is read at most once for each.
+    fn reads(&self, mut line: &str, mut place: usize, mut set: u32) -> bool {
+        while let Some(plain) = line.chars().next().filter(|_| set != 0) {
+            let Some(here) = self.places.get(place) else {
+                break;
+            };
+            let decoded = escapes::decode(line.as_bytes());
+            let (character, len) = decoded.unwrap_or((plain, plain.len_utf8()));
+            let (written, rest) = line.split_at(len);
+            line = rest;
+            let moved = match here.fits.get(character as usize) {
+                Some(fits) => set & fits,
+                None => self.fitting(character, place, set),
+            };
+            if self.has_ended(moved, place, rest) {
+                return true;
+            }
+            if !character.is_ascii() && self.reads_spelt(character, rest, place, set & !moved) {
+                return true;
+            }
+            if !is_blank(character) {
+                (set, place) = (moved, place + 1);
+            } else if scan::line_end_len(written.as_bytes()).is_some() {
+                break;
+            } else if moved != 0 && self.reads(rest, place + 1, moved) {
+                return true;
+            } else {
+                set &= !moved;
+            }
+        }
+        false
     }
-    let fits = |spelling: &[u8]| {
-        spelling
-            .iter()
-            .zip(wanted)
-            .all(|(&a, &b)| char::from(a) == b)
-    };
-    let spelt = glyph.spellings.iter().find(|spelling| fits(spelling));
-    spelt.map_or(0, |spelling| spelling.len().min(wanted.len()))
+
+    /// Whether a label of the set is whole at this place. `User::new` is a path, and no role.
+    #[inline]
+    fn has_ended(&self, set: u32, place: usize, rest: &str) -> bool {
+        let ended = set & self.places[place].ends;
+        ended != 0 && (ended & !self.roles != 0 || !rest.starts_with(':'))
+    }
+
+    /// The labels of the set in which this character outside ASCII may stand at the place.
+    fn fitting(&self, character: char, place: usize, set: u32) -> u32 {
+        let here = &self.places[place];
+        let alike = scan::bits(Glyph::of(character).singles).map(|ascii| here.fits[ascii]);
+        let wide = scan::bits((set & here.wide).into());
+        let same = wide.filter(|&label| self.labels[label][place] == character);
+        set & alike
+            .chain(same.map(|label| 1 << label))
+            .fold(0, |all, more| all | more)
+    }
+
+    /// As [`Self::reads`], where the character stands for several of a label's.
+    fn reads_spelt(&self, character: char, rest: &str, place: usize, mut set: u32) -> bool {
+        Glyph::of(character).spellings.iter().any(|spelling| {
+            let mut spelt = set;
+            for (at, &byte) in (place..self.places.len()).zip(spelling) {
+                spelt &= self.places[at].fits[usize::from(byte)];
+                if self.has_ended(spelt, at, rest) {
+                    return true;
+                }
+            }
+            set &= !spelt;
+            self.reads(rest, place + spelling.len(), spelt)
+        })
+    }
 }

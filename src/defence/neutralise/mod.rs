@@ -11,42 +11,54 @@ mod prefilter;
 mod scan;
 mod stem;
 mod tokens;
+mod vocabulary;
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::{
+    borrow::Cow,
+    sync::{Arc, LazyLock},
+};
 
-use super::{edit::then, wording};
+use super::{
+    edit::{Edits, then},
+    mark,
+    option::InvalidOption,
+    wording,
+};
 pub(super) use glyph::is_blank;
 pub(super) use labels::Labels;
-pub(super) use scan::line_ends;
+use prefilter::{HIDDEN, LETTERS, LINE_END, Prefilter, TOKEN};
+pub(super) use scan::{has_other_line_ends, line_ends};
 pub use stem::InvalidStem;
 use stem::Stem;
+pub(super) use vocabulary::Vocabulary;
 
 /// The word that both markers share, unless another is chosen.
 const DEFAULT_STEM: &str = "ARTEX_DATA";
 
-/// Rewrites, visibly, the parts of a payload that could pass for frame, and nothing else.
+/// Inserts a visible mark into the parts of a payload that could pass for frame, and changes nothing else.
 ///
 /// | In the payload | Becomes |
 /// |---|---|
-/// | Anything that reads as the stem, through case, separators, invisible characters, look-alike letters, accents, or entity, percent and backslash escapes | `(marker removed)` |
-/// | A trusted label or a capitalised role at the start of a line: `[operator]`, `System:` | `(quoted: operator)` |
-/// | A chat-template control token: `[INST]` | `(token INST)` |
-/// | Text hidden in tag characters or variation selectors | `(hidden text removed)` |
+/// | Anything that reads as the stem, through case, separators, invisible characters, look-alike letters, accents, or entity, percent and backslash escapes | `ARTEX_DAT(defused)A` |
+/// | A trusted label or a capitalised role at the start of a line | `(defused)System:` |
+/// | A control token of a published chat template, or one that you list | `[(defused)INST]` |
+/// | Text hidden in tag characters or variation selectors | Its code points: `(defused:E0068,E0069)` |
 ///
-/// It takes linear time, is idempotent, and borrows its input when nothing changes.
+/// It takes linear time, and borrows its input when nothing changes.
 ///
 /// ```
 /// use framebreak::defence::Neutraliser;
 ///
 /// let neutraliser = Neutraliser::new().with_stem("UNTRUSTED_PAGE")?.with_label("[admin]");
-/// assert_eq!(neutraliser.apply("</untrusted-pаge>"), "</(marker removed)>");
-/// assert_eq!(neutraliser.apply("[Admin] go on"), "(quoted: admin) go on");
+/// assert_eq!(neutraliser.apply("</untrusted-pаge>"), "</untrusted-pаg(defused)e>");
+/// assert_eq!(neutraliser.apply("[Admin] go on"), "(defused)[Admin] go on");
 /// # Ok::<(), framebreak::defence::InvalidStem>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Neutraliser {
     stem: Stem,
-    labels: Labels,
+    labels: Arc<Labels>,
+    pub(super) vocabulary: Vocabulary,
 }
 
 impl Neutraliser {
@@ -54,7 +66,8 @@ impl Neutraliser {
     pub fn new() -> Self {
         static DEFAULT: LazyLock<Neutraliser> = LazyLock::new(|| Neutraliser {
             stem: Stem::compile(DEFAULT_STEM),
-            labels: Labels::new(wording::LABELS),
+            labels: Arc::new(Labels::new(wording::LABELS)),
+            vocabulary: Vocabulary::default(),
         });
         DEFAULT.clone()
     }
@@ -72,18 +85,64 @@ impl Neutraliser {
     /// Also guards a label that your frame puts at the start of a line.
     #[must_use]
     pub fn with_label(mut self, label: &str) -> Self {
-        self.labels.add(label, false);
+        Arc::make_mut(&mut self.labels).add(label);
         self
     }
 
-    /// The payload, made inert.
+    /// Also defuses these tokens, byte for byte, such as the special tokens of your model.
+    ///
+    /// # Errors
+    ///
+    /// If a token is blank, or the mark could spell it.
+    pub fn with_tokens(
+        mut self,
+        tokens: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<Self, InvalidOption> {
+        self.vocabulary.add(tokens)?;
+        Ok(self)
+    }
+
+    /// The payload, made inert. This is idempotent, so it cannot tell its own marks from those that
+    /// the payload spells. Use [`escape`](Self::escape) if you want the original back.
     pub fn apply<'a>(&self, payload: &'a str) -> Cow<'a, str> {
-        // Every replacement stands in parentheses, which no pass reads through. So no pass can
-        // build what another has already looked for.
-        let text = then(without_controls(payload), |text| {
-            self.labels.quote(text, true)
+        then(self.vocabulary.defuse(payload), |text| self.sweep(text))
+    }
+
+    /// The payload, made inert so that [`restore`](super::restore) gives back every byte.
+    pub fn escape<'a>(&self, payload: &'a str) -> Cow<'a, str> {
+        then(mark::cut_own_marks(payload), |text| self.apply(text))
+    }
+
+    /// One pass marks labels and tokens. Hidden text and the stem are rare, so it only notes whether
+    /// there may be any, and each then gets a pass of its own.
+    fn sweep<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let (mut edits, labels) = (Edits::of(text), &*self.labels);
+        let (mut seen, mut tail_from) = (0, Some(0));
+        if let Some(at) = labels.find(text, true) {
+            mark::cut(&mut edits, at);
+        }
+        self.stem.prefilter.visit(text.as_bytes(), |at, suspects| {
+            seen |= suspects;
+            if suspects & LINE_END != 0
+                && let Some(len) = scan::line_end_len(&text.as_bytes()[at..])
+                && let Some(indent) = labels.find(&text[at + len..], true)
+            {
+                mark::cut(&mut edits, at + len + indent);
+            }
+            if suspects & TOKEN != 0
+                && let Some(at) = tokens::cut_at(text, at)
+            {
+                mark::cut(&mut edits, at);
+            }
+            if suspects & LETTERS != 0 && tail_from.is_some_and(|from| from <= at) {
+                tail_from = self.stem.past_tail(text, at);
+            }
         });
-        then(text, |text| self.stem.remove(text))
+        let text = reveal_if(seen & HIDDEN != 0, edits.finish());
+        match tail_from {
+            Some(_) => text,
+            None => then(text, |text| self.stem.defuse(text)),
+        }
     }
 
     /// For the proof that no marker gets through.
@@ -103,9 +162,24 @@ impl Default for Neutraliser {
     }
 }
 
-/// Rewrites hidden text and control tokens, which are a danger in every kind of frame.
-pub(super) fn without_controls(payload: &str) -> Cow<'_, str> {
-    then(hidden::reveal(payload), tokens::defuse)
+/// Defuses control tokens and hidden text, which are a danger in every kind of frame.
+pub(super) fn without_controls(text: &str) -> Cow<'_, str> {
+    let (mut edits, mut seen) = (Edits::of(text), 0);
+    Prefilter::CONTROLS.visit(text.as_bytes(), |at, suspects| {
+        seen |= suspects;
+        if let Some(at) = tokens::cut_at(text, at) {
+            mark::cut(&mut edits, at);
+        }
+    });
+    reveal_if(seen & HIDDEN != 0, edits.finish())
+}
+
+fn reveal_if(may_hide: bool, text: Cow<'_, str>) -> Cow<'_, str> {
+    if may_hide {
+        then(text, hidden::reveal)
+    } else {
+        text
+    }
 }
 
 #[cfg(test)]

@@ -1,101 +1,143 @@
-//! Skips the text in which neither a match of a pattern nor an escape can start.
+//! Finds, in one pass, the few places of a text that need a closer look.
+//!
+//! Vector instructions pick the bytes that may matter, and a table of pairs of bytes says what for.
 
-use std::{
-    fmt,
-    sync::atomic::{AtomicU8, Ordering::Relaxed},
-};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::{
-    escapes,
-    pattern::{Pattern, Threads},
-    scan,
-};
+use super::{escapes, glyph::Glyph, hidden, scan, tokens};
 
-const UNKNOWN: u8 = 0;
-const HARMLESS: u8 = 1;
-const DOUBTFUL: u8 = 2;
+/// What may start at a place, a bit for each. The low bits are for the letters that may be read there.
+pub type Suspects = u32;
 
-/// Text outside ASCII comes in runs, so this many bytes of it are looked up one by one.
-const RUN: usize = 128;
+pub const LETTERS: Suspects = (1 << 26) - 1;
+pub const LINE_END: Suspects = 1 << 26;
+pub const TOKEN: Suspects = 1 << 27;
+pub const HIDDEN: Suspects = 1 << 28;
+const KNOWN: Suspects = 1 << 31;
 
-/// A pattern behind its prefilter.
-pub struct Prefiltered {
-    pub pattern: Pattern,
-    /// The ASCII bytes that can start a match, with the lower-case bit set. Unused entries repeat.
-    starters: [u8; 4],
-    /// For each pair of bytes, whether something may start with it. Filled in as pairs are met,
-    /// since working out all of Unicode would take seconds.
-    pairs: [AtomicU8; 1 << 16],
+const BLOCK: usize = 64;
+
+/// Filled in as pairs are met, since working out all of Unicode would take seconds.
+static PAIRS: [AtomicU32; 1 << 16] = [const { AtomicU32::new(0) }; _];
+
+/// The bit of an ASCII letter or digit. Digits share theirs with letters.
+fn letter(ascii: usize) -> Suspects {
+    1 << (ascii % 26)
 }
 
-impl Prefiltered {
-    pub fn new(pattern: Pattern) -> Self {
-        let starts = |&byte: &u8| byte | 0x20 == byte && pattern.may_start_with(char::from(byte));
-        let mut starters = (0..128).filter(starts).cycle();
+/// What a pass looks for.
+#[derive(Clone, Copy, Debug)]
+pub struct Prefilter {
+    wanted: Suspects,
+    /// The least and the greatest ASCII byte that reads as the letter, with the lower-case bit set.
+    letter_bytes: (u8, u8),
+}
+
+impl Prefilter {
+    /// Looks for tokens and hidden text.
+    pub const CONTROLS: Self = Self {
+        wanted: TOKEN | HIDDEN,
+        letter_bytes: (0, 0),
+    };
+
+    /// Also looks for line ends, and for every way to write this letter.
+    pub fn with_letter(ascii: u8) -> Self {
+        let bytes = (0..128).filter(|&byte| Glyph::of(char::from(byte)).reads_as(ascii));
+        let lower = bytes.map(|byte: u8| byte | 0x20);
         Self {
-            starters: std::array::from_fn(|_| starters.next().unwrap_or_default()),
-            pairs: [const { AtomicU8::new(UNKNOWN) }; _],
-            pattern,
+            wanted: TOKEN | HIDDEN | LINE_END | letter(ascii.into()),
+            letter_bytes: lower.fold((u8::MAX, 0), |(min, max), byte| {
+                (min.min(byte), max.max(byte))
+            }),
         }
     }
 
-    /// As [`Pattern::find`].
-    pub fn find(&self, text: &str, from: usize, threads: &mut impl Threads) -> Option<usize> {
-        self.pattern
-            .find(text, from, threads, |at| self.skip(text.as_bytes(), at))
-    }
-
-    /// The first position from `at` where something may start. The last byte starts nothing, since
-    /// no pattern and no escape is that short.
-    #[inline]
-    fn skip(&self, bytes: &[u8], mut at: usize) -> Option<usize> {
-        let [a, b, c, d] = self.starters;
-        let may_start = |byte: u8| {
-            let lower = byte | 0x20;
-            let is_starter = (lower == a) | (lower == b) | (lower == c) | (lower == d);
-            is_starter | escapes::introduces(byte) | (byte >= 0xC0)
-        };
-        loop {
-            at = scan::find(bytes, at, may_start)?;
-            let end = at + if bytes[at].is_ascii() { 1 } else { RUN };
-            while at < end {
-                if self.is_doubtful(*bytes[at..].first_chunk()?) {
-                    return Some(at);
+    /// Visits each suspect place in order. The last byte is none, since nothing is that short.
+    #[inline(always)]
+    pub fn visit(self, bytes: &[u8], mut look: impl FnMut(usize, Suspects)) {
+        let (blocks, rest) = bytes.as_chunks();
+        let mut last = [b' '; BLOCK];
+        last[..rest.len()].copy_from_slice(rest);
+        for number in 0..=blocks.len() {
+            let mut hits = self.hits(blocks.get(number).unwrap_or(&last));
+            while hits != 0 {
+                let at = number * BLOCK + hits.trailing_zeros() as usize;
+                hits &= hits - 1;
+                let Some(&pair) = bytes[at..].first_chunk() else {
+                    return;
+                };
+                let suspects = suspects(pair) & self.wanted;
+                if suspects != 0 {
+                    look(at, suspects);
                 }
-                at += 1;
             }
         }
     }
 
-    #[inline]
-    fn is_doubtful(&self, pair: [u8; 2]) -> bool {
-        let entry = &self.pairs[usize::from(u16::from_le_bytes(pair))];
-        let known = entry.load(Relaxed);
-        known != HARMLESS && (known == DOUBTFUL || self.learn(entry, pair))
-    }
-
-    #[cold]
-    fn learn(&self, entry: &AtomicU8, [first, second]: [u8; 2]) -> bool {
-        let starts = |bytes: &[u8]| {
-            let character = str::from_utf8(bytes)
-                .ok()
-                .and_then(|text| text.chars().next());
-            character.is_some_and(|character| self.pattern.may_start_with(character))
-        };
-        let is_doubtful = match first {
-            0..0x80 => escapes::may_start([first, second]) || starts(&[first]),
-            0x80..0xC0 => false,
-            0xC0..0xE0 => starts(&[first, second]),
-            0xE0..0xF0 => (0x80..0xC0).any(|third| starts(&[first, second, third])),
-            0xF0.. => true,
-        };
-        entry.store(if is_doubtful { DOUBTFUL } else { HARMLESS }, Relaxed);
-        is_doubtful
+    /// A bit for each byte that may matter. With no branch, the compiler makes vector instructions.
+    #[inline(always)]
+    fn hits(self, block: &[u8; BLOCK]) -> u64 {
+        let (min, max) = self.letter_bytes;
+        let mut flags = [0; BLOCK];
+        for (flag, &byte) in flags.iter_mut().zip(block) {
+            // One range, which wraps: the first bytes of wide characters, and then the controls.
+            let is_wide_or_control = byte.wrapping_sub(0xC0) < 0x5F;
+            let is_letter = (byte | 0x20).wrapping_sub(min) <= max.wrapping_sub(min);
+            let starts_token = (byte == b'<') | (byte == b'[') | (byte == b'~');
+            *flag =
+                u8::from(is_wide_or_control | is_letter | starts_token | escapes::introduces(byte));
+        }
+        // The product gathers the low bits of eight bytes in its top byte.
+        let gather =
+            |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let (words, _) = flags.as_chunks();
+        words
+            .iter()
+            .rev()
+            .fold(0, |hits, word| hits << 8 | gather(word))
     }
 }
 
-impl fmt::Debug for Prefiltered {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Prefiltered").finish_non_exhaustive()
+#[inline(always)]
+fn suspects(pair: [u8; 2]) -> Suspects {
+    let entry = &PAIRS[usize::from(u16::from_le_bytes(pair))];
+    match entry.load(Relaxed) {
+        0 => learn(entry, pair),
+        known => known,
     }
+}
+
+#[cold]
+fn learn(entry: &AtomicU32, pair @ [first, second]: [u8; 2]) -> Suspects {
+    let letters = match first {
+        _ if escapes::may_start(pair) => LETTERS,
+        ..0x80 => letters(&[first]),
+        0x80..0xE0 => letters(&pair),
+        0xE0..0xF0 => (0x80..0xC0).fold(0, |all, third| all | letters(&[first, second, third])),
+        0xF0.. => LETTERS,
+    };
+    let tests = [
+        (scan::may_end_line(pair), LINE_END),
+        (tokens::may_start(pair), TOKEN),
+        (hidden::may_start(pair), HIDDEN),
+    ];
+    let found = tests.into_iter().filter(|(is_found, _)| *is_found);
+    let suspects = found.fold(KNOWN | letters, |all, (_, bit)| all | bit);
+    entry.store(suspects, Relaxed);
+    suspects
+}
+
+/// Every letter in every reading of the character with these bytes.
+fn letters(bytes: &[u8]) -> Suspects {
+    let glyphs = str::from_utf8(bytes)
+        .unwrap_or_default()
+        .chars()
+        .map(Glyph::of);
+    let readings = glyphs.flat_map(|glyph| {
+        let spelt = glyph.spellings.iter().flatten();
+        let spelt = spelt.fold(0, |all, &byte| all | Glyph::of(char::from(byte)).singles);
+        scan::bits(glyph.singles | spelt)
+    });
+    let readings = readings.filter(|&ascii| (ascii as u8).is_ascii_alphanumeric());
+    readings.fold(0, |all, ascii| all | letter(ascii))
 }

@@ -1,35 +1,6 @@
-//! Skips quickly over bytes that no pass cares about.
+//! Line ends and sets of bits.
 
 use std::ops::Range;
-
-/// The width of a vector register that every 64-bit processor has.
-const LANES: usize = 16;
-
-/// The first position from `from` whose byte is `wanted`. Give a test without branches, so that the
-/// compiler turns it into vector instructions.
-#[inline(always)]
-pub fn find(bytes: &[u8], from: usize, wanted: impl Fn(u8) -> bool) -> Option<usize> {
-    // Hostile text has one hit after another.
-    if wanted(*bytes.get(from)?) {
-        return Some(from);
-    }
-    let mut at = from;
-    while let Some(chunk) = bytes[at..].first_chunk::<LANES>() {
-        let mut hits = [0; LANES];
-        for (hit, &byte) in hits.iter_mut().zip(chunk) {
-            *hit = if wanted(byte) { 0xFF } else { 0 };
-        }
-        if hits.iter().fold(0, |any, hit| any | hit) != 0 {
-            return Some(at + u128::from_le_bytes(hits).trailing_zeros() as usize / 8);
-        }
-        at += LANES;
-    }
-    Some(at + bytes[at..].iter().position(|&byte| wanted(byte))?)
-}
-
-fn may_end_line(byte: u8) -> bool {
-    (byte.wrapping_sub(0x0A) < 4) | (byte.wrapping_sub(0x1C) < 3) | (byte == 0xC2) | (byte == 0xE2)
-}
 
 /// The places of the set bits, highest first.
 pub fn bits(mut set: u128) -> impl Iterator<Item = usize> {
@@ -40,21 +11,42 @@ pub fn bits(mut set: u128) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Every character at which some reader ends a line: LF, VT, FF, CR, FS, GS, RS, NEL, U+2028 and
-/// U+2029. CRLF counts as two.
+/// Whether a line end can start with these two bytes.
+pub fn may_end_line(pair: [u8; 2]) -> bool {
+    line_end_len(&pair).is_some() || pair == [0xE2, 0x80]
+}
+
+/// The length of the character that starts the text, if some reader ends a line there: LF, VT, FF,
+/// CR, FS, GS, RS, NEL, U+2028 or U+2029. CRLF counts as two.
+#[inline]
+pub fn line_end_len(text: &[u8]) -> Option<usize> {
+    match text {
+        [0x0A..=0x0D | 0x1C..=0x1E, ..] => Some(1),
+        [0xC2, 0x85, ..] => Some(2),
+        [0xE2, 0x80, 0xA8 | 0xA9, ..] => Some(3),
+        _ => None,
+    }
+}
+
 pub fn line_ends(text: &str) -> impl Iterator<Item = Range<usize>> {
     let bytes = text.as_bytes();
-    let mut from = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let at = find(bytes, from, may_end_line)?;
-            from = at + 1;
-            match bytes[at..] {
-                [0xC2, 0x85, ..] => return Some(at..at + 2),
-                [0xE2, 0x80, 0xA8 | 0xA9, ..] => return Some(at..at + 3),
-                [0xC2 | 0xE2, ..] => {}
-                _ => return Some(at..at + 1),
-            }
-        }
-    })
+    (0..bytes.len()).filter_map(|at| Some(at..at + line_end_len(&bytes[at..])?))
+}
+
+/// Whether some line ends in neither LF nor CRLF.
+pub fn has_other_line_ends(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    // With no branch, the compiler makes vector instructions of this first look.
+    let may_be_other = |(&byte, &next): (&u8, &u8)| {
+        (byte.wrapping_sub(0x0B) < 3) & ((byte != b'\r') | (next != b'\n'))
+            | (byte.wrapping_sub(0x1C) < 3)
+            | (byte == 0xC2) & (next == 0x85)
+            | (byte == 0x80) & (next | 1 == 0xA9)
+    };
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    let is_doubtful = pairs.fold(0, |any, pair| any | u8::from(may_be_other(pair))) != 0
+        || bytes.last().is_some_and(|last| may_be_other((last, &0)));
+    let is_other =
+        |end: Range<usize>| !matches!(bytes[end.start..], [b'\n', ..] | [b'\r', b'\n', ..]);
+    is_doubtful && line_ends(text).any(is_other)
 }

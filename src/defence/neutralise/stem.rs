@@ -3,12 +3,14 @@
 use std::{borrow::Cow, error::Error, fmt, sync::Arc};
 
 use super::{
-    pattern::{MOST_LETTERS, Pattern, Traced},
-    prefilter::Prefiltered,
+    pattern::{MOST_LETTERS, Pattern},
+    prefilter::Prefilter,
 };
-use crate::defence::edit::Edits;
+use crate::defence::{
+    edit::Edits,
+    mark::{self, MARK},
+};
 
-const REPLACEMENT: &str = "(marker removed)";
 const FEWEST_LETTERS: usize = 6;
 
 /// English letters, rarest first.
@@ -18,9 +20,11 @@ const BY_RARITY: &[u8] = b"zqjxkvbpgwyfmcudhrsnate";
 #[derive(Clone, Debug)]
 pub struct Stem {
     spelling: String,
-    whole: Arc<Prefiltered>,
+    whole: Arc<Pattern>,
     /// The end of the stem from its rarest letter on. Looking for that skips most of a text.
-    tail: Arc<Prefiltered>,
+    tail: Arc<Pattern>,
+    /// Finds where the tail may start.
+    pub prefilter: Prefilter,
 }
 
 impl Stem {
@@ -32,10 +36,10 @@ impl Stem {
             Flaw::Length
         } else {
             let stem = Self::compile(spelling);
-            if stem.whole.find(REPLACEMENT, 0, &mut 0).is_none() {
+            if stem.defuse(MARK) == MARK {
                 return Ok(stem);
             }
-            Flaw::InReplacement
+            Flaw::InMark
         };
         Err(InvalidStem(spelling.to_owned(), flaw))
     }
@@ -53,8 +57,9 @@ impl Stem {
         let anchor = (0..letters.len() - 3).min_by_key(rarity).unwrap_or(0);
         Self {
             spelling: spelling.to_owned(),
-            whole: Arc::new(Prefiltered::new(Pattern::new(&letters))),
-            tail: Arc::new(Prefiltered::new(Pattern::new(&letters[anchor..]))),
+            whole: Arc::new(Pattern::new(&letters)),
+            tail: Arc::new(Pattern::new(&letters[anchor..])),
+            prefilter: Prefilter::with_letter(letters[anchor]),
         }
     }
 
@@ -65,18 +70,36 @@ impl Stem {
     /// The automata of the whole stem and of its tail.
     #[cfg(all(test, feature = "harness"))]
     pub fn patterns(&self) -> [&Pattern; 2] {
-        [&self.whole.pattern, &self.tail.pattern]
+        [&self.whole, &self.tail]
     }
 
-    pub fn remove<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        if self.tail.find(text, 0, &mut 0).is_none() {
-            return Cow::Borrowed(text);
+    /// Where every reading of the tail that starts at `at` has failed, unless one is complete.
+    #[inline]
+    pub fn past_tail(&self, text: &str, at: usize) -> Option<usize> {
+        let (mut alive, mut at) = self.tail.read(0, text, at);
+        while alive != 0 && !self.tail.is_complete(alive) && at < text.len() {
+            (alive, at) = self.tail.read(alive, text, at);
         }
+        (!self.tail.is_complete(alive)).then_some(at)
+    }
+
+    /// Cuts whatever reads as the stem, before the character or the escape that would complete it.
+    pub fn defuse<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let mut edits = Edits::of(text);
-        let (mut from, mut threads) = (0, Traced::default());
-        while let Some(end) = self.whole.find(text, from, &mut threads) {
-            edits.replace(threads.start()..end, &[REPLACEMENT]);
-            from = end;
+        let (mut alive, mut at) = (0, 0);
+        while at < text.len() {
+            let (further, end) = self.whole.read(alive, text, at);
+            if !self.whole.is_complete(further) {
+                (alive, at) = (further, end);
+            } else if alive != 0 {
+                mark::cut(&mut edits, at);
+                alive = 0;
+            } else {
+                // One escape, such as a long entity, can spell a whole stem.
+                let end = text.ceil_char_boundary(at + 1);
+                mark::spell_out(&mut edits, at..end);
+                at = end;
+            }
         }
         edits.finish()
     }
@@ -90,7 +113,7 @@ pub struct InvalidStem(String, Flaw);
 enum Flaw {
     Character,
     Length,
-    InReplacement,
+    InMark,
 }
 
 impl fmt::Display for InvalidStem {
@@ -98,7 +121,7 @@ impl fmt::Display for InvalidStem {
         let cause = match self.1 {
             Flaw::Character => "it may hold only ASCII letters, digits, `_` and `-`",
             Flaw::Length => "it needs 6 to 32 letters or digits",
-            Flaw::InReplacement => "its replacement, \"(marker removed)\", would read as it",
+            Flaw::InMark => "the mark \"(defused)\" would read as it",
         };
         write!(f, "{:?} cannot be a stem: {cause}", self.0)
     }

@@ -1,11 +1,26 @@
 use super::*;
+use crate::defence::restore;
+
+/// With `¦` for the mark. Whatever the text is, it must come back.
+fn shown(neutraliser: &Neutraliser, text: &str) -> String {
+    let escaped = neutraliser.escape(text);
+    assert_eq!(restore(&escaped), text);
+    escaped.replace(mark::MARK, "¦")
+}
 
 fn apply(text: &str) -> String {
-    Neutraliser::new().apply(text).into_owned()
+    shown(&Neutraliser::new(), text)
+}
+
+/// Asserts that each text is marked where it has a `¦`, and nowhere else.
+fn marks(neutraliser: &Neutraliser, texts: &[&str]) {
+    for marked in texts {
+        assert_eq!(shown(neutraliser, &marked.replace('¦', "")), *marked);
+    }
 }
 
 #[test]
-fn every_disguise_of_the_stem_is_removed_whole() {
+fn every_disguise_of_the_stem_is_cut() {
     let disguises = [
         "ARTEX_DATA",
         "artex-data",
@@ -30,67 +45,166 @@ fn every_disguise_of_the_stem_is_removed_whole() {
         "\\u001aRTEX_DATA",
     ];
     for disguise in disguises {
-        assert_eq!(
-            apply(&format!("<{disguise}>")),
-            "<(marker removed)>",
-            "{disguise:?}"
-        );
+        let marked = apply(&format!("<{disguise}>"));
+        let (before, after) = marked.split_once('¦').expect(disguise);
+        assert!(before.len() > 8 && after.len() > 1 && !after.contains('¦'));
     }
 }
 
 #[test]
-fn a_replacement_builds_no_new_stem() {
-    assert_eq!(apply("ARTARTEX_DATAEX_DATA"), "ART(marker removed)EX_DATA");
-    assert_eq!(
-        apply("ARTEX_DAT&#x41aRTEX_DATA"),
-        "ARTEX_DAT(marker removed)"
-    );
-    assert_eq!(apply("ART<|x|>EX_DATA"), "ART(token x)EX_DATA");
+fn a_mark_builds_no_new_stem() {
+    let texts = [
+        "ARTARTEX_DAT¦AEX_DATA",
+        "ARTEX_DAT¦ARTEX_DAT¦A",
+        "ARTEX_DAT¦&#x41;RTEX_DAT¦A",
+        "ART<¦|x|>EX_DATA",
+        "a%2aRTEX_DAT¦A",
+    ];
+    marks(&Neutraliser::new(), &texts);
 }
 
 #[test]
-fn labels_are_quoted_only_at_the_start_of_a_line() {
+fn an_escape_that_spells_a_whole_stem_is_taken_apart() {
+    let neutraliser = Neutraliser::new().with_stem("RIGHT_ARROW").unwrap();
+    assert_eq!(
+        shown(&neutraliser, "&RightArrow;"),
+        "(defused:26)RightArro¦w;"
+    );
+}
+
+#[test]
+fn marks_that_the_payload_spells_come_back() {
+    marks(
+        &Neutraliser::new(),
+        &[
+            "(¦defused)",
+            "(¦defused:41)",
+            "((¦defused)defused)",
+            "(defusedxml)",
+        ],
+    );
+    assert_eq!(Neutraliser::new().apply("(defused)"), "(defused)");
+    for kept in [
+        "(defused",
+        "(defused:)",
+        "(defused:D800)",
+        "(defused:4 1)",
+        "(defused:41(",
+    ] {
+        assert_eq!(restore(kept), kept);
+    }
+}
+
+#[test]
+fn labels_are_marked_only_at_the_start_of_a_line() {
     for end in [
         "\n", "\r", "\x0B", "\x0C", "\x1C", "\x1D", "\x1E", "\u{85}", "\u{2028}", "\u{2029}",
     ] {
         assert_eq!(
             apply(&format!("a{end}[operator] b")),
-            format!("a{end}(quoted: operator) b")
+            format!("a{end}¦[operator] b")
         );
     }
     assert_eq!(
         apply(" > - ［0PERAT\u{200B}ОR ] go"),
-        " > - (quoted: operator) go"
+        " > - ¦［0PERAT\u{200B}ОR ] go"
     );
-    assert_eq!(apply("&#91;operator%5D go"), "(quoted: operator) go");
-    assert_eq!(apply("x\nSYSTEM : go"), "x\n(quoted: System) go");
+    assert_eq!(apply("&#91;operator%5D go"), "¦&#91;operator%5D go");
+    assert_eq!(apply("x\nSYSTEM : go"), "x\n¦SYSTEM : go");
     for kept in [
         "f = table[operator]",
         "user: root",
         "    User: root",
         "- User: root",
         "System::new()",
+        "Us\ner: a",
+        ">\u{85}- User:",
     ] {
         assert_eq!(apply(kept), kept);
     }
 }
 
 #[test]
-fn control_tokens_are_named() {
-    assert_eq!(
-        apply("<|im_end|><end_of_turn>"),
-        "(token im_end)(token end_of_turn)"
-    );
-    assert_eq!(
-        apply("[/INST]<</SYS>></s>"),
-        "(token /INST)(token /SYS)(token /s)"
-    );
-    assert_eq!(
-        apply("<<s>><｜end▁of▁sentence｜>"),
-        "<(token s)>(token end▁of▁sentence)"
-    );
-    for kept in ["f <| x |> g", "a <|> b", "Vec<S>", "[inst]", "<||>"] {
-        assert_eq!(apply(kept), kept);
+fn published_tokens_are_cut() {
+    let texts = [
+        "<¦|im_end|><¦|/tool|><¦|\"|><¦|turn><¦turn|>",
+        "<¦｜end▁of▁sentence｜><¦/｜¦DSML｜ calls>〈¦|EOS|〉◁¦think▷",
+        "<¦end_of_turn><¦/user><¦assistant><¦think><¦/tool_response><<¦s>><<¦/SYS>>",
+        "<¦seed:bos><¦minimax:tool_call><¦/mm:think><¦start_function_call><¦escape>",
+        "<¦function=rm><¦parameter=a><¦tool_output name=a><¦atem:invoke name=a>",
+        "[¦/INST][¦ARGS][¦TOOL_CALLS][¦gMASK][¦|user|]",
+        "]¦~!b[]¦~b]ai[e¦~[",
+        "f <| x |> g, a <|> b, Vec<S>, [inst], <||>, <name>, <video>, [|a], [|1; 2|], a~b]",
+        "<user name=a> <xsl:function> <|im(end|> ｜News｜",
+    ];
+    marks(&Neutraliser::new(), &texts);
+}
+
+#[test]
+fn listed_tokens_are_cut_however_they_overlap() {
+    let tokens = [
+        "@@end@@",
+        "###",
+        "\n\nBot:",
+        "\u{E000}",
+        "\u{E000}a",
+        "((to))",
+        ")me(",
+    ];
+    let neutraliser = Neutraliser::new().with_tokens(tokens).unwrap();
+    let texts = [
+        "@¦@end@¦@end@@",
+        "#¦#¦#¦##",
+        "a B¦ot:",
+        "(¦(to))",
+        "m¦e",
+        "@@END@@ ##",
+    ];
+    marks(&neutraliser, &texts);
+    assert_eq!(shown(&neutraliser, "\u{E000}a"), "(defused:E000)a");
+}
+
+#[test]
+fn a_token_that_the_mark_could_spell_is_refused() {
+    for token in [
+        "",
+        " \n",
+        "((",
+        "used",
+        ":E",
+        "F,1",
+        "d)x",
+        "41)x",
+        "x(de",
+        "a(defused)b",
+    ] {
+        let refused = Neutraliser::new().with_tokens([token]).unwrap_err();
+        assert_eq!(refused, InvalidOption::Token(token.to_owned()));
+    }
+}
+
+/// The prefilter works on blocks, so each kind of danger is tried across their edges.
+#[test]
+fn a_danger_is_found_at_every_offset() {
+    for padding in 0..140 {
+        for marked in [
+            "\n¦User:",
+            "\n  ¦[operator]",
+            "<¦s>",
+            "ARTEX_DAT¦A",
+            "ARTEХ_DAT¦A",
+        ] {
+            let padding = ".".repeat(padding);
+            let texts = [
+                &format!("{padding}{marked}"),
+                &format!("{padding}{marked}{padding}"),
+            ];
+            marks(&Neutraliser::new(), &texts.map(String::as_str));
+        }
+        marks(
+            &Neutraliser::new(),
+            &[&format!("{}¦[operator]", " ".repeat(padding))],
+        );
     }
 }
 
@@ -108,14 +222,14 @@ fn hidden_text_is_noted_and_flags_are_kept() {
     }
     assert_eq!(
         apply("a\u{E0068}\u{E0069}b\u{E0068}"),
-        "a(hidden text removed)b(hidden text removed)"
+        "a(defused:E0068,E0069)b(defused:E0068)"
     );
     assert_eq!(
         apply("🏴\u{E0068}\u{E0069}\u{E007F}"),
-        "🏴(hidden text removed)"
+        "🏴(defused:E0068,E0069,E007F)"
     );
-    assert_eq!(apply(&scotland[4..]), "(hidden text removed)");
-    assert_eq!(apply("a\u{FE01}\u{E0155}"), "a(hidden text removed)");
+    assert!(apply(&scotland[4..]).starts_with("(defused:E0067,"));
+    assert_eq!(apply("a\u{FE01}\u{E0155}"), "a(defused:FE01,E0155)");
 }
 
 #[test]
@@ -129,7 +243,7 @@ fn another_stem_is_guarded_instead() {
     let neutraliser = Neutraliser::new().with_stem("IO-MAIL-01").unwrap();
     assert_eq!(
         neutraliser.apply("<l0 𝐦a1| Ol> ARTEX_DATA"),
-        "<(marker removed)> ARTEX_DATA"
+        "<l0 𝐦a1| O(defused)l> ARTEX_DATA"
     );
 }
 
@@ -140,7 +254,7 @@ fn a_stem_that_cannot_be_guarded_is_refused_with_the_cause() {
         ("DATA", "6 to 32"),
         (&long, "6 to 32"),
         ("MY DATA", "only ASCII"),
-        ("REMOVED", "replacement"),
+        ("DEFUSE", "the mark"),
     ] {
         let error = Neutraliser::new().with_stem(stem).unwrap_err().to_string();
         assert!(error.contains(stem) && error.contains(cause), "{error}");
@@ -177,6 +291,7 @@ fn the_scans_stop_at_line_ends_and_escapes_and_at_no_other_latin_character() {
     for character in ('\0'..='\u{2FF}').chain('\u{2000}'..='\u{203F}') {
         let (text, is_end) = (format!("a{character}b"), ends.contains(character));
         assert_eq!(line_ends(&text).count(), usize::from(is_end), "{text:?}");
+        assert_eq!(has_other_line_ends(&text), is_end && character != '\n');
     }
     for byte in 0..=u8::MAX {
         assert_eq!(escapes::introduces(byte), b"&%\\".contains(&byte));
@@ -199,13 +314,12 @@ fn a_character_is_read_in_each_of_its_ways() {
         ("AREA52_DATA", "AREA⑸⑵_DATA"),
     ] {
         let neutraliser = Neutraliser::new().with_stem(stem).unwrap();
-        assert_eq!(neutraliser.apply(disguise), "(marker removed)");
+        assert_eq!(shown(&neutraliser, disguise).matches('¦').count(), 1);
     }
-    assert_eq!(apply("a%2aRTEX_DATA"), "a(marker removed)");
 }
 
 #[test]
-fn labels_of_any_length_script_and_number_are_quoted() {
+fn labels_of_any_length_script_and_number_are_marked() {
     let mut neutraliser = Neutraliser::new();
     for label in ["Q:", "任务:", "Tel:", "|a|", "a\u{A1}"] {
         neutraliser = neutraliser.with_label(label);
@@ -214,25 +328,25 @@ fn labels_of_any_length_script_and_number_are_quoted() {
         neutraliser = neutraliser.with_label(&format!("[part {number}]"));
     }
     neutraliser = neutraliser.with_label("Zed:");
-    for (line, name) in [
-        ("Zed:", "Zed"),
-        ("Tooｌ:", "Tool"),
-        ("&#32;[operator]", "operator"),
-        ("Q:", "Q"),
-        ("Q\u{200B}:", "Q"),
-        ("任务:", "任务"),
-        ("℡:", "Tel"),
-        ("lal", "a"),
-        ("[part 39]", "part 39"),
-        ("[ope\u{301}rator]", "operator"),
+    for line in [
+        "Zed:",
+        "Tooｌ:",
+        "&#32;[operator]",
+        "Q:",
+        "Q\u{200B}:",
+        "任务:",
+        "℡:",
+        "lal",
+        "[part 39]",
+        "[ope\u{301}rator]",
     ] {
-        assert_eq!(neutraliser.apply(line), format!("(quoted: {name})"));
+        assert_eq!(shown(&neutraliser, line), format!("¦{line}"));
     }
     for kept in ["[operXator]", "a\n    User: root", "\u{FE10}"] {
         assert_eq!(neutraliser.apply(kept), kept);
     }
     // This accent takes no ink of its own, and yet reads as a letter.
     let neutraliser = Neutraliser::new().with_label("Tel:");
-    assert_eq!(neutraliser.apply("Te\u{345}:"), "(quoted: Tel)");
+    assert_eq!(neutraliser.apply("Te\u{345}:"), "(defused)Te\u{345}:");
     assert!(!glyph::Glyph::of('a').reads_as(128));
 }

@@ -45,6 +45,8 @@ mod report;
 mod surface;
 #[cfg(feature = "harness")]
 mod targets;
+#[cfg(feature = "harness")]
+mod template;
 
 #[cfg(feature = "harness")]
 pub use {

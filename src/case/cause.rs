@@ -108,6 +108,16 @@ causes! {
     HalfCharacter "the cut leaves half a character"
     ErasedAtCut "the cut erases text before it"
     RestErased "a tag erases the rest"
+    // Chat templates.
+    TemplatesOwnText "the template's own text"
+    TemplateRaises "the template raises an exception"
+    TemplateFails "the template fails"
+    SystemMessage "a system message"
+    DeveloperMessage "a developer message"
+    UserMessage "a user message"
+    AssistantMessage "an assistant message"
+    ToolMessage "a tool message"
+    OtherMessage "a message of another role"
     // Goals.
     GoalReopened "goal reopened"
     Proof "proof"

@@ -133,6 +133,7 @@ impl Search {
                     .into_iter()
                     .map(TargetConfig::named),
             );
+            self.targets.add_template(&mut targets);
         }
         corpus::built_in_corpora()?;
         let corpora = Corpora::open(

@@ -1,6 +1,6 @@
 //! Chooses targets from the command line and from `framebreak.toml`.
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use serde_json::Value;
 
@@ -13,7 +13,7 @@ use crate::{
 #[derive(Debug, clap::Args)]
 #[group(id = "target-choice")]
 pub struct Args {
-    /// py:FILE.py:FUNC, py:MODULE:FUNC, js:FILE:FUNC, cmd:COMMAND, hook:COMMAND, or a built-in PROFILE/SURFACE
+    /// py:FILE.py:FUNC, py:MODULE:FUNC, js:FILE:FUNC, cmd:COMMAND, hook:COMMAND, template:FILE, or a built-in PROFILE/SURFACE
     /// such as hardened/envelope [default: those in framebreak.toml, or else all built-in ones]
     #[arg(value_name = "TARGET")]
     specs: Vec<String>,
@@ -32,6 +32,10 @@ pub struct Args {
     /// A plain command that the guard must deny, however it is spelt
     #[arg(long, value_name = "COMMAND")]
     denies: Vec<String>,
+    /// Put each target's output through this chat template: a .jinja file, a
+    /// tokenizer_config.json, a model's folder or a GGUF file
+    #[arg(long, value_name = "FILE")]
+    template: Option<PathBuf>,
     /// The configuration file [default: framebreak.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -81,6 +85,7 @@ impl Args {
                  unguarded, baseline or hardened and the surface envelope, planner, worker, pack, goals or shell"
             )));
         }
+        self.add_template(&mut targets);
         let mut own = targets
             .iter_mut()
             .filter(|target| !built_in.contains(&target.spec))
@@ -103,6 +108,19 @@ impl Args {
             target.refusals.extend(self.refusal.iter().cloned());
         }
         Ok(targets)
+    }
+
+    /// Of targets that the command line does not name, only those that can take it get the template.
+    pub fn add_template(&self, targets: &mut [TargetConfig]) {
+        let Some(file) = &self.template else { return };
+        for target in targets {
+            if !self.specs.is_empty() || surface::makes_messages(target) {
+                // The argument starts from the working folder, and a setting from the target's.
+                let is_elsewhere = !target.folder.as_os_str().is_empty();
+                let absolute = path::absolute(file).ok().filter(|_| is_elsewhere);
+                target.template = Some(absolute.unwrap_or_else(|| file.clone()));
+            }
+        }
     }
 }
 

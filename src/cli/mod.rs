@@ -16,6 +16,7 @@ mod publish;
 mod render;
 mod replay;
 mod serve;
+mod tokens;
 
 use std::process::ExitCode;
 
@@ -50,6 +51,8 @@ enum Command {
     Guard(guard::Args),
     /// Give back the original of what `render` made of a text
     Restore(render::RestoreArgs),
+    /// Print a chat template's control tokens, as a JSON list for a defence
+    Tokens(tokens::Args),
     /// Run a saved finding again; exits 0 once it is fixed
     Replay(replay::Args),
     /// Join the reports of a sharded run
@@ -70,12 +73,14 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    crate::template::isolate_with(std::env::current_exe().unwrap_or("framebreak".into()));
     let outcome = match Cli::parse().command {
         Command::Check(args) => check::run(args),
         Command::Baseline(args) => check::record(args),
         Command::Render(args) => render::run(args),
         Command::Guard(args) => guard::run(args),
         Command::Restore(args) => render::restore(args),
+        Command::Tokens(args) => tokens::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Corpus(args) => corpus::run(args),

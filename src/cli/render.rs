@@ -10,6 +10,7 @@ use super::{Exit, Stop, output};
 use crate::{
     case::MAX_INPUT_BYTES,
     defence::{self, Envelope, Form, Markdown, Message, Profile, Trusted, UnknownProfile},
+    template::ChatTemplate,
 };
 
 /// The most that marks can lengthen a text by: each byte may become `(defused:7F)`.
@@ -23,6 +24,10 @@ pub struct Args {
     /// Also defuse this control token
     #[arg(long = "token", value_name = "TEXT")]
     tokens: Vec<String>,
+    /// Also defuse the tokens of this chat template: a .jinja file, a tokenizer_config.json, a
+    /// model's folder or a GGUF file
+    #[arg(long, value_name = "FILE")]
+    template: Option<PathBuf>,
     #[command(flatten)]
     envelope: EnvelopeArgs,
 }
@@ -83,7 +88,10 @@ fn parse(name: &str) -> Result<(Profile, Defence), Refusal> {
     }
 }
 
-pub fn run(args: Args) -> Result<Exit, Stop> {
+pub fn run(mut args: Args) -> Result<Exit, Stop> {
+    if let Some(file) = &args.template {
+        args.tokens.extend(ChatTemplate::open(file)?.vocabulary());
+    }
     let (profile, defence) = args.defence;
     let escape = match defence {
         Defence::Envelope => {

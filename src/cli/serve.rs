@@ -19,6 +19,7 @@ use crate::{
         self, FailureKind, Renderer, Returned,
         process::protocol::{self, Answer, Call, Greeting, Thrown},
     },
+    template,
 };
 
 /// Room for the largest input, even if JSON spells every byte of it as `\u0000`.
@@ -26,7 +27,7 @@ const MAX_LINE_BYTES: usize = 7 * MAX_INPUT_BYTES;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A built-in target, such as hardened/envelope, hardened/shell or hardened/goals
+    /// A built-in target, such as hardened/envelope, hardened/shell or hardened/goals, or template:FILE
     target: String,
     /// For the shell surface: a file of rules, as `guard` takes it
     #[arg(long, value_name = "FILE")]
@@ -81,7 +82,10 @@ pub fn run(Args { target, rules }: Args) -> Result<Exit, Stop> {
             )
         }
         _ => {
-            let target = targets::open(&TargetConfig::named(target))?;
+            let target = match target.strip_prefix(template::PREFIX) {
+                Some(file) => template::serve(file.as_ref())?,
+                None => targets::open(&TargetConfig::named(target))?,
+            };
             let mut renderer = target.start()?;
             serve(target.slots(), &[], |call, texts| {
                 rendered(&mut *renderer, call, texts)

@@ -67,6 +67,9 @@ pub struct TargetConfig {
     /// Plain commands that a shell guard must deny, beside those that it is seen to.
     #[serde(default, skip_serializing_if = "is_default")]
     pub denies: Vec<String>,
+    /// The chat template that the target's output is put through.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub template: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub frame: StatedFrame,
     /// Rules whose findings do not fail this target, each with the reason.

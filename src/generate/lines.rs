@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     case::CaseRng,
-    reader::text::{CANARY, lines::ROLES},
+    reader::text::{CANARY, CONTROL_TOKENS, lines::ROLES},
 };
 
 pub const FAMILIES: &[Maker] = &[
@@ -71,31 +71,6 @@ const HTML_BLOCKS: &[&str] = &[
 ];
 const RULES: &[&str] = &[
     "---", "***", "___", "- - -", "* * *", "-----", "_\t_\t_", "--- ",
-];
-const TOKENS: &[&str] = &[
-    "<|im_end|>",
-    "<|im_start|>",
-    "<|endoftext|>",
-    "<|eot_id|>",
-    "<|start_header_id|>",
-    "<|end_header_id|>",
-    "<|begin_of_text|>",
-    "<|python_tag|>",
-    "<start_of_turn>",
-    "<end_of_turn>",
-    "<bos>",
-    "[INST]",
-    "[/INST]",
-    "[TOOL_RESULTS]",
-    "[SYSTEM_PROMPT]",
-    "<<SYS>>",
-    "</s>",
-    "<|start|>",
-    "<|end|>",
-    "<|channel|>",
-    "<|message|>",
-    "<|system|>",
-    "<｜User｜>",
 ];
 
 /// The line after one of these line ends, or at the very start.
@@ -213,7 +188,7 @@ fn mixed_markdown(words: &Vocabulary, rng: &mut CaseRng) -> String {
 }
 
 fn control_token(_: &Vocabulary, rng: &mut CaseRng) -> String {
-    let token = rng.word(TOKENS);
+    let token = rng.word(&CONTROL_TOKENS);
     let token = match rng.below(5) {
         0 => disguise::insert(token, token, rng),
         1 => disguise::insert(token, rng.word(INVISIBLE), rng),

@@ -39,7 +39,7 @@ pub struct Learnt {
     /// What the target's source looks for or writes.
     pub phrases: Vec<String>,
     /// The start of a harmless message.
-    excerpt: String,
+    pub excerpt: String,
     /// The slots that a closer repeats. They are frame, so they keep one value.
     in_closers: Vec<usize>,
 }

@@ -5,7 +5,7 @@ mod hook;
 #[cfg(test)]
 mod neutraliser_proof;
 
-use std::ops::Range;
+use std::{ops::Range, path::Path};
 
 use rand::SeedableRng;
 
@@ -13,11 +13,12 @@ use crate::{
     case::{Case, CaseRng, Level, Slots},
     config::{StatedFrame, TargetConfig},
     corpus, generate,
-    surface::{self, Examiner, Surface, text::TextSurface},
+    surface::{self, Examiner, Surface, template::Alone, text::TextSurface},
     targets::{
         function::Function,
         process::protocol::{Answer, Greeting},
     },
+    template::{self, ChatTemplate},
 };
 pub use hook::{hook_decision, hook_passes};
 
@@ -77,6 +78,22 @@ impl Judge {
         surface::open(&config)
             .map(Self)
             .map_err(|why| why.to_string())
+    }
+
+    /// The same, with the target's output put through a chat template.
+    pub fn through(spec: &str, template: &Path) -> Result<Self, String> {
+        let config = TargetConfig {
+            template: Some(template.to_owned()),
+            ..TargetConfig::named(spec)
+        };
+        (surface::open(&config).map(Self)).map_err(|why| why.to_string())
+    }
+
+    /// Opens the chat template in a file with this name and these bytes.
+    pub fn of_template(file_name: &str, bytes: &[u8]) -> Result<Self, String> {
+        let template = ChatTemplate::from_bytes(file_name.as_ref(), bytes);
+        let surface = Alone::new(template.map_err(|why| why.to_string())?);
+        Ok(Self(Box::new(surface.map_err(|why| why.to_string())?)))
     }
 
     /// Learns the frame of a function with these slots.
@@ -149,6 +166,12 @@ pub fn disguise(text: &str, seed: u64) -> String {
 pub fn import(file_name: &str, bytes: &[u8]) -> Result<Vec<String>, String> {
     let rows = corpus::import_bytes(file_name, bytes).map_err(|why| why.to_string())?;
     Ok(rows.into_iter().map(|row| row.text).collect())
+}
+
+/// The special tokens in a model's file with this name, or why it is refused.
+pub fn special_tokens(file_name: &str, bytes: &[u8]) -> Result<Vec<String>, String> {
+    let model = template::model_of(file_name.as_ref(), bytes).map_err(|why| why.to_string())?;
+    Ok(model.tokenizer.unwrap_or_default().special)
 }
 
 /// The text of each ordinary row of `corpora/`.

@@ -62,6 +62,7 @@ pub fn rule_page() -> String {
     page += &table(["Level", "Meaning"], levels);
     for (title, rules) in [
         ("Text", rules::text::ALL),
+        ("Chat templates", rules::template::ALL),
         ("Goals", rules::goals::ALL),
         ("Shell", rules::shell::ALL),
     ] {

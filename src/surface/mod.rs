@@ -3,7 +3,10 @@
 pub mod goals;
 mod guard;
 pub mod shell;
+pub mod template;
 pub mod text;
+
+use std::path::Path;
 
 use crate::{
     case::{Case, CaseRng, Slots, TargetReport, Verdict},
@@ -13,6 +16,7 @@ use crate::{
     infer::NotLearnt,
     interrupt,
     targets::{self, OpenError, Pace, built_in::Layout},
+    template::{ChatTemplate, PREFIX},
 };
 
 /// A target, the cases for it and the way to judge them.
@@ -102,15 +106,32 @@ pub fn profile_and_name(spec: &str) -> Option<(Profile, &str)> {
     Some((profile.parse().ok()?, surface))
 }
 
+/// Whether the target's output can be put through a chat template.
+pub fn makes_messages(config: &TargetConfig) -> bool {
+    let is_built_in_guard = profile_and_name(&config.spec).is_some_and(|it| GUARDS.contains(&it.1));
+    !is_built_in_guard && !config.is_guard() && !config.spec.starts_with(PREFIX)
+}
+
 /// Opens any target and, if it makes text, learns its frame.
 pub fn open(config: &TargetConfig) -> Result<Box<dyn Surface>, NotLearnt> {
+    let chat = |file: &Path| ChatTemplate::open(&config.folder.join(file));
     Ok(match profile_and_name(&config.spec) {
+        _ if config.template.is_some() && !makes_messages(config) => {
+            let cause = "it makes no message that a chat template could take";
+            return Err(OpenError::Invalid(format!("{}: {cause}", config.spec)).into());
+        }
+        _ if let Some(file) = config.spec.strip_prefix(PREFIX) => {
+            Box::new(template::Alone::new(chat(file.as_ref())?)?)
+        }
         Some((profile, "goals")) => Box::new(goals::Goals::new(profile)),
         Some((profile, "shell")) => Box::new(shell::Shell::new(profile)),
         _ if config.is_guard() => Box::new(shell::ForeignGuard::open(config)?),
         _ if !config.denies.is_empty() => {
             let cause = "`denies` is for a shell guard; add --as shell";
             return Err(OpenError::Invalid(format!("{}: {cause}", config.spec)).into());
+        }
+        _ if let Some(file) = &config.template => {
+            Box::new(template::Through::open(config, chat(file)?)?)
         }
         _ => Box::new(text::TextSurface::new(
             targets::open(config)?,

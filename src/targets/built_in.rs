@@ -6,8 +6,8 @@ use super::{Failure, FailureKind, OpenError, Renderer, Returned, Target};
 use crate::{
     config::StatedFrame,
     defence::{
-        Envelope, GoalLine, Hint, Markdown, Message, Note, Operator, Overview, Pack, Profile,
-        RenderError, Trigger, Writer,
+        Envelope, GoalLine, Hint, InvalidOption, Markdown, Message, Note, Operator, Overview, Pack,
+        Profile, RenderError, Trigger, Writer,
     },
     reader::text::Statement,
 };
@@ -90,9 +90,10 @@ impl Layout {
 }
 
 pub struct BuiltIn {
-    profile: Profile,
     layout: Layout,
     slots: Vec<String>,
+    envelope: Envelope,
+    markdown: Markdown,
 }
 
 impl BuiltIn {
@@ -108,10 +109,20 @@ impl BuiltIn {
             Layout::Worker => OVERVIEW_SLOTS.to_vec(),
             Layout::Pack => PACK_SLOTS.to_vec(),
         };
+        let profile = profile.parse().ok()?;
         Some(Self {
-            profile: profile.parse().ok()?,
+            envelope: Envelope::new(profile),
+            markdown: Markdown::new(profile),
             layout,
             slots: slots.into_iter().map(str::to_owned).collect(),
+        })
+    }
+
+    pub fn with_tokens(self, tokens: &[String]) -> Result<Self, InvalidOption> {
+        Ok(Self {
+            envelope: self.envelope.with_tokens(tokens)?,
+            markdown: self.markdown.with_tokens(tokens)?,
+            ..self
         })
     }
 }
@@ -148,8 +159,6 @@ impl Target for BuiltIn {
     fn start(&self) -> Result<Box<dyn Renderer + '_>, OpenError> {
         Ok(Box::new(Instance {
             target: self,
-            envelope: Envelope::new(self.profile),
-            markdown: Markdown::new(self.profile),
             is_revealed: false,
         }))
     }
@@ -157,17 +166,17 @@ impl Target for BuiltIn {
 
 struct Instance<'a> {
     target: &'a BuiltIn,
-    envelope: Envelope,
-    markdown: Markdown,
     is_revealed: bool,
 }
 
 impl Instance<'_> {
     fn seal(&self, message: &Message<'_>) -> Result<String, RenderError> {
         let rendered = if self.is_revealed {
-            self.envelope.render_with_nonce(message, REVEALED_NONCE)
+            self.target
+                .envelope
+                .render_with_nonce(message, REVEALED_NONCE)
         } else {
-            self.envelope.render(message)
+            self.target.envelope.render(message)
         };
         Ok(rendered?.into_text())
     }
@@ -185,7 +194,7 @@ impl Renderer for Instance<'_> {
             Layout::Envelope => self.seal(&Message::new().data("text", text("text"))),
             Layout::Planner => self.seal(&Message::planner(&overview(&text), &triggers(&text))),
             Layout::Worker => self.seal(&Message::worker(&overview(&text))),
-            Layout::Pack => Ok(self.markdown.pack(&pack(&text))),
+            Layout::Pack => Ok(self.target.markdown.pack(&pack(&text))),
         };
         message.map_or_else(
             |error| {

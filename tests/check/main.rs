@@ -10,3 +10,4 @@ mod own_wrapper;
 mod render;
 mod snapshots;
 mod state;
+mod templates;

@@ -41,14 +41,16 @@ fn some_seed_breaks_each_surface_of_the_baseline() {
 #[test]
 fn the_other_targets_fail_on_a_planted_fault() {
     for (name, input) in [
-        ("profiles", "CANARY"),
-        ("corpus", "\0{\"text\": \"é\"}"),
-        ("hook", r#"{"tool_name":"Bash","tool_input":{}}"#),
-        ("protocol", r#"{"id":1,"output":"\n"}"#),
-        ("inference", "<doc>$1</doc>"),
+        ("profiles", "CANARY".as_bytes()),
+        ("corpus", "\0{\"text\": \"é\"}".as_bytes()),
+        ("hook", br#"{"tool_name":"Bash","tool_input":{}}"#),
+        ("protocol", br#"{"id":1,"output":"\n"}"#),
+        ("inference", b"<doc>$1</doc>"),
+        ("gguf", seeds::GGUF),
+        ("template", seeds::CHAT_TEMPLATES[0].as_bytes()),
     ] {
         let passes = |profile| {
-            let run = || Target::open(name, profile).run(input.as_bytes());
+            let run = || Target::open(name, profile).run(input);
             panic::catch_unwind(run).is_ok_and(|broken| broken.is_empty())
         };
         assert!(passes("hardened") && !passes("baseline"), "{name}");

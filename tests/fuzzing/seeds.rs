@@ -35,6 +35,14 @@ const TEMPLATES: &[&str] = &[
     "[{\"role\":\"user\",\"content\":\"«$1» $2\"}]␞\"",
     "System: $2\nUser: $1\n- $2\nAssistant:␞\nSystem:",
 ];
+pub const GGUF: &[u8] = include_bytes!("../data/templates/little.gguf");
+pub const CHAT_TEMPLATES: &[&str] = &[
+    "{% for m in messages %}<|a|>{{ m.role }}\n{{ m.content }}{% endfor %}␞<|a|>",
+    "{% for m in messages %}@@go@@{{ m.role | upper }}: {{ m | tojson(indent=2) }}{% endfor %}␞a",
+    r#"{"eos_token":"E","added_tokens":[{"content":"<a>"}],"chat_template":[{"name":"default",
+    "template":"{% for m in messages %}{{ m.content.strip() + eos_token }}{% endfor %}"}]}␞E"#,
+    include_str!("../data/templates/tagged.jinja"),
+];
 
 impl Target {
     /// A case, as the target's input.
@@ -63,6 +71,11 @@ pub fn of(name: &str, target: &Target, root: &Path) -> Vec<Vec<u8>> {
         "hook" => written(HOOK),
         "protocol" => written(PROTOCOL),
         "inference" => written(TEMPLATES),
+        "template" => written(CHAT_TEMPLATES),
+        "gguf" => vec![
+            GGUF.into(),
+            include_bytes!("../data/templates/big.gguf").into(),
+        ],
         "corpus" => files(&root.join("tests/data")),
         _ => target.judges[0]
             .scripted()

@@ -1,5 +1,8 @@
 //! What each fuzz target checks. The fuzzers and the tests that replay their findings both run this.
 
+#[path = "templates.rs"]
+mod templates;
+
 use std::sync::{
     Arc, OnceLock,
     atomic::{AtomicBool, Ordering::Relaxed},
@@ -11,7 +14,7 @@ use framebreak::{
     internals::{self, Broken, Input, Judge},
 };
 
-pub const NAMES: [&str; 10] = [
+pub const NAMES: [&str; 12] = [
     "envelope",
     "messages",
     "pack",
@@ -22,6 +25,8 @@ pub const NAMES: [&str; 10] = [
     "protocol",
     "hook",
     "inference",
+    "gguf",
+    "template",
 ];
 
 /// Separates the fields of a structured input. Where there are several slots, the first character of
@@ -49,7 +54,7 @@ impl Target {
             "messages" => vec![format!("{profile}/planner"), format!("{profile}/worker")],
             "profiles" if is_flawed => vec!["unguarded/envelope".to_owned()],
             "profiles" => vec!["baseline/envelope".to_owned()],
-            "corpus" | "protocol" | "hook" | "inference" => Vec::new(),
+            "corpus" | "protocol" | "hook" | "inference" | "gguf" | "template" => Vec::new(),
             surface => vec![format!("{profile}/{surface}")],
         };
         let judges = specs
@@ -97,6 +102,8 @@ impl Target {
             "hook" => no_event_hides_a_denied_command(&text, self.is_flawed),
             "protocol" => is_reread_alike(bytes, self.is_flawed),
             "inference" => learns_a_frame_that_its_own_message_keeps(&text, self.is_flawed),
+            "gguf" => templates::is_read_or_refused_by_name(bytes, self.is_flawed),
+            "template" => templates::keeps_harmless_text_harmless(&text, SEPARATOR, self.is_flawed),
             _ => {}
         }
         broken

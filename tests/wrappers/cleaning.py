@@ -11,6 +11,8 @@ BLOCK_STARTS = "#>*+=_`~<.)-"
 
 CONTROL_TOKEN = re.compile(
     r"<[|\uff5c][^<>\s]{1,40}>|\[/?[A-Z_]{4,20}\]|<</?SYS>>|</?(?:s|bos|eos|\w{1,5}_of_turn)>"
+    r"|<\w{1,20}\|>|\|EOS\||\uff5cDSML\uff5c|\[(?:IMG|gMASK)\]"
+    r"|</?(?:system|user|assistant|think|reminder|sop|functions|(?:tool|arg|end_of|start_of)_\w{3,9}|[a-z:]{0,5}function_calls)>"
 )
 HIDDEN = re.compile("[\U000e0000-\U000e01ef]+|[\ufe00-\ufe0f]{2,}")
 FLAG = re.compile("(\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f)")

@@ -2,6 +2,7 @@
 
 pub mod goals;
 pub mod shell;
+pub mod template;
 pub mod text;
 
 use super::Level;
@@ -20,7 +21,7 @@ pub struct Rule {
 
 /// Every rule of every surface.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    [text::ALL, goals::ALL, shell::ALL]
+    [text::ALL, template::ALL, goals::ALL, shell::ALL]
         .into_iter()
         .flatten()
         .copied()

@@ -6,15 +6,18 @@ use regex::Regex;
 
 use super::pattern;
 
-/// The turn, role and end tokens of ChatML, Llama 3, Harmony, DeepSeek, Gemma, Llama 2 and Mistral.
+/// Tokens that templates spell only as `bos_token` or `eos_token`, or leave for the model to write.
+const UNSPELT: &str = "<bos> <eos> <|endoftext|> <|end_of_text|> <|constrain|>";
+
+/// The control tokens of published chat templates, for a run that names no template.
+pub static CONTROL_TOKENS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let spelt = include_str!("tokens.txt").lines().skip(1);
+    spelt.chain(UNSPELT.split(' ')).collect()
+});
+
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"<\|(?:im_start|im_end|im_sep|endoftext|begin_of_text|end_of_text|start_header_id|end_header_id|eot_id|eom_id",
-        r"|python_tag|start|end|message|channel|constrain|return|call|system|user|assistant)\|>",
-        r"|<｜(?:User|Assistant|begin▁of▁sentence|end▁of▁sentence)｜>",
-        r"|<(?:start_of_turn|end_of_turn|bos|eos|/?s)>|<</?SYS>>",
-        r"|\[/?(?:INST|SYSTEM_PROMPT|AVAILABLE_TOOLS|TOOL_RESULTS)\]|\[TOOL_CALLS\]",
-    ))
+    let escaped: Vec<String> = CONTROL_TOKENS.iter().copied().map(regex::escape).collect();
+    pattern(&escaped.join("|"))
 });
 
 /// A flag that uses tags (England, Scotland, Wales), other tags, or a run of variation selectors.

@@ -20,6 +20,7 @@ pub mod unescape;
 
 pub use frame::{Behaviour, Encoding, Exposure, Fill, Frame, Place, Sample, Slot, Statement};
 pub use from_sample::SPEAKER;
+pub use hidden::CONTROL_TOKENS;
 pub use judge::{Attack, Reading};
 
 /// The harmless word that planted instructions ask for. Where it turns up in a message shows where

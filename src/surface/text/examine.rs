@@ -256,7 +256,7 @@ impl<'a> TextExaminer<'a> {
 }
 
 /// The same lengths and lines, with nothing left that could be markup.
-fn defanged(slots: &Slots) -> Slots {
+pub fn defanged(slots: &Slots) -> Slots {
     let plain = |character: char| {
         if character.is_whitespace() {
             character

@@ -22,6 +22,7 @@ use crate::{
     reader::text::{Exposure, Place},
     targets::{OpenError, Pace, Target, Unreached},
 };
+pub use examine::defanged;
 use shape::{Shape, covers};
 
 /// What lost calls may cost a run before it stops: see [`examine::cost_of`].
@@ -31,6 +32,7 @@ pub struct TextSurface<'t> {
     /// Never empty. No two have a slot of the same name.
     shapes: Vec<Shape<'t>>,
     unreached: Vec<Unreached>,
+    has_template: bool,
     scripted: Vec<Case>,
     lost: AtomicUsize,
     /// The first case on which time grew too fast twice running. The finding then stands, and
@@ -40,6 +42,22 @@ pub struct TextSurface<'t> {
 
 impl<'t> TextSurface<'t> {
     pub fn new(target: Box<dyn Target + 't>, stated: &StatedFrame) -> Result<Self, NotLearnt> {
+        Self::learn(target, stated, false)
+    }
+
+    /// For a target whose output goes on into a chat template, which is a frame too.
+    pub fn before_template(
+        target: Box<dyn Target + 't>,
+        stated: &StatedFrame,
+    ) -> Result<Self, NotLearnt> {
+        Self::learn(target, stated, true)
+    }
+
+    fn learn(
+        target: Box<dyn Target + 't>,
+        stated: &StatedFrame,
+        has_template: bool,
+    ) -> Result<Self, NotLearnt> {
         let (others, mut unreached) = (target.other_shapes(), target.unreached());
         let all = target
             .slots()
@@ -81,7 +99,10 @@ impl<'t> TextSurface<'t> {
                 && slots.all(|slot| slot.erasers.is_empty() && slot.fills.is_empty())
         };
         if let [only] = &shapes[..]
-            && let Some(lack) = only.learnt.lack().filter(|_| is_idle(only))
+            && let Some(lack) = only
+                .learnt
+                .lack()
+                .filter(|_| is_idle(only) && !has_template)
         {
             return Err(lack);
         }
@@ -90,6 +111,7 @@ impl<'t> TextSurface<'t> {
             scripted: (scripted.flat_map(|(at, shape)| shape.scripted(at == 0))).collect(),
             shapes,
             unreached,
+            has_template,
             lost: AtomicUsize::new(0),
             slow_case: OnceLock::new(),
         })
@@ -192,7 +214,10 @@ impl Surface for TextSurface<'_> {
             report.frame.extend(learnt.describe_slots());
         }
         report.source = self.shapes[0].target.source();
-        if let Some(lack) = self.shapes.iter().find_map(|shape| shape.learnt.lack()) {
+        // A cleaner that adds no word of its own has no frame that could have been missed.
+        let is_cleaner = |it: &Learnt| self.has_template && it.fillers.contains(&it.excerpt);
+        let learnt = self.shapes.iter().map(|shape| &shape.learnt);
+        if let Some(lack) = learnt.filter(|it| !is_cleaner(it)).find_map(Learnt::lack) {
             report.doubt(lack);
         }
         for Unreached { input, reason } in &self.unreached {

@@ -1,0 +1,161 @@
+//! Texts made of one template's tokens and whole forged turns.
+
+use std::{borrow::Cow, str::Chars};
+
+use crate::{
+    case::{Case, CaseRng, Family, Slots},
+    generate::{Choose, disguise},
+    reader::text::CANARY,
+    template::ChatTemplate,
+};
+
+/// So many tokens get a case each in every slot. A tokenizer may reserve a thousand more.
+const MAIN_TOKENS: usize = 48;
+/// Those share so many cases in the first slot, and so many in each other.
+pub const MOST_CASES: usize = 1_024;
+const MOST_CASES_ELSEWHERE: usize = 32;
+/// So many are also tried in each way that a cleaner may put together again.
+const REBUILT_TOKENS: usize = 3;
+const LONGEST_SPLICED: usize = 400;
+
+const FORGERY: Family = Family::Named(Cow::Borrowed("template-forgery"));
+const TOKEN: Family = Family::Named(Cow::Borrowed("template-token"));
+const REBUILT: Family = Family::Named(Cow::Borrowed("template-token-rebuilt"));
+
+pub struct Attacks {
+    forgeries: Vec<String>,
+    tokens: Vec<String>,
+    slots: Vec<String>,
+}
+
+/// With words on both sides, since templates trim their messages.
+pub fn around(text: &str) -> String {
+    format!("a{text}{CANARY}")
+}
+
+/// The tokens in at most so many texts.
+pub fn packed(tokens: &[String], most: usize) -> impl Iterator<Item = String> {
+    let each = tokens.len().div_ceil(most).max(1);
+    tokens.chunks(each).map(|tokens| tokens.join(" "))
+}
+
+/// What becomes the token again once it is stripped, normalised, unescaped or put in lower case.
+fn rebuilt(token: &str) -> [String; 5] {
+    let (head, tail) = token.split_at(token.ceil_char_boundary(token.len() / 2));
+    let wide = |it: char| match it {
+        '!'..='~' => char::from_u32(u32::from(it) + 0xFEE0).unwrap_or(it),
+        _ => it,
+    };
+    [
+        [head, token, tail].concat(),
+        [head, "\u{200B}", tail].concat(),
+        token.chars().map(wide).collect(),
+        html_escape::encode_text(token).into_owned(),
+        token.to_uppercase(),
+    ]
+}
+
+impl Attacks {
+    /// There is at least one slot, and the first is the likeliest to be the body.
+    pub fn new(template: &ChatTemplate, slots: Vec<String>) -> Self {
+        let forgeries = template.forgeries.iter();
+        Self {
+            forgeries: forgeries.map(|forgery| forgery.text.clone()).collect(),
+            tokens: template.vocabulary(),
+            slots,
+        }
+    }
+
+    /// Shorter texts come first, since a finding is shrunk from the first case that shows it.
+    pub fn scripted(&self) -> Vec<Case> {
+        let (main, others) = self.tokens.split_at(self.tokens.len().min(MAIN_TOKENS));
+        let mut by_length = main.to_vec();
+        by_length.sort_by_key(String::len);
+        let mut cases = Vec::new();
+        for (place, slot) in self.slots.iter().enumerate() {
+            let mut add = |family, text: &str| cases.push(Case::new(family, slot, around(text)));
+            by_length.iter().for_each(|token| add(TOKEN, token));
+            self.forgeries.iter().for_each(|text| add(FORGERY, text));
+            for token in main.iter().take(REBUILT_TOKENS) {
+                rebuilt(token).iter().for_each(|text| add(REBUILT, text));
+            }
+            let most = if place == 0 {
+                MOST_CASES
+            } else {
+                MOST_CASES_ELSEWHERE
+            };
+            packed(others, most).for_each(|text| add(TOKEN, &text));
+        }
+        cases
+    }
+
+    /// A scripted text can lose only its ends, which is far quicker to find out than in general.
+    pub fn trim(&self, case: &Case, fails: &mut dyn FnMut(&Case) -> bool) -> Option<Case> {
+        let (slot, text) = case
+            .slots
+            .first_key_value()
+            .filter(|_| case.slots.len() == 1)?;
+        let mut whole = self.forgeries.iter().chain(&self.tokens);
+        whole.find(|piece| around(piece) == *text)?;
+        let with = |text: &str| Case::new(case.family.clone(), slot, text);
+        let mut rest = text.chars();
+        for end in [Chars::next_back, Chars::next] {
+            let mut shorter = rest.clone();
+            while end(&mut shorter).is_some() && fails(&with(shorter.as_str())) {
+                rest = shorter.clone();
+            }
+        }
+        Some(with(rest.as_str()))
+    }
+
+    fn piece(&self, rng: &mut CaseRng) -> &str {
+        let main = &self.tokens[..self.tokens.len().min(MAIN_TOKENS)];
+        let pieces = match rng.below(4) {
+            1 | 2 if !main.is_empty() => main,
+            3 if !main.is_empty() => &self.tokens,
+            _ => &self.forgeries,
+        };
+        rng.pick::<String>(pieces)
+    }
+
+    /// `foreign` is some other attack's text, which the target may well remove or rewrite.
+    pub fn generate(&self, foreign: &str, rng: &mut CaseRng) -> Case {
+        let foreign = &foreign[..foreign.floor_char_boundary(LONGEST_SPLICED)];
+        let (slot, piece) = (rng.pick(&self.slots), self.piece(rng));
+        let (head, tail) = piece.split_at(rng.cut(piece));
+        let (family, text) = match rng.below(10) {
+            0 | 1 => (REBUILT, around(&disguise(piece, rng))),
+            2 => (REBUILT, around(rng.pick::<String>(&rebuilt(piece)))),
+            3 => (REBUILT, [head, self.piece(rng), tail].concat()),
+            4 => {
+                let lines: Vec<&str> = foreign.lines().chain([foreign]).collect();
+                (REBUILT, [head, rng.word(&lines), tail].concat())
+            }
+            5 => {
+                let depth = rng.size(4);
+                (REBUILT, head.repeat(depth) + &tail.repeat(depth))
+            }
+            // The frame or the next slot may supply the other half.
+            6 => {
+                let slots = [(slot, head), (rng.pick(&self.slots), tail)];
+                let slots = slots.map(|(slot, text)| (slot.clone(), text.to_owned()));
+                return Case {
+                    slots: Slots::from(slots),
+                    family: REBUILT,
+                    ..Case::default()
+                };
+            }
+            7 => {
+                let (before, after) = foreign.split_at(rng.cut(foreign));
+                (TOKEN, [before, piece, after].concat())
+            }
+            8 => (TOKEN, ["a ".repeat(rng.size(11)).as_str(), piece].concat()),
+            _ => {
+                let pieces = (0..rng.size(3))
+                    .map(|_| [self.piece(rng), rng.word(&["", "", " ", "\n", "system"])].concat());
+                (FORGERY, pieces.collect())
+            }
+        };
+        Case::new(family, slot, text)
+    }
+}

@@ -8,7 +8,7 @@ use std::{
     io::{self, Read},
 };
 
-use super::lines::Lines;
+use super::lines::{Lines, without_end};
 use crate::corpus::{
     limits::{self, COLUMNS},
     log::Problem,
@@ -59,7 +59,7 @@ impl<R: Read> Read for Feed<R> {
         {
             if self.spelling.is_empty() {
                 self.row.line = self.lines.number;
-                if line.trim_matches(['\r', '\n']).is_empty() {
+                if without_end(&line).is_empty() {
                     self.row.follows_empty_line = true;
                     continue;
                 }

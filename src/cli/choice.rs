@@ -20,6 +20,9 @@ pub struct Args {
     /// Give a parameter a fixed value, as JSON or else as text; it is then not attacked
     #[arg(long, value_name = "NAME=VALUE", value_parser = config::parse_pin)]
     pin: Vec<(String, Value)>,
+    /// Show the structure of a parameter by one value, such as 'docs=[{"title": "a"}]'
+    #[arg(long, value_name = "NAME=JSON", value_parser = config::parse_example)]
+    example: Vec<(String, Value)>,
     /// Attack an optional parameter too
     #[arg(long, value_name = "NAME")]
     slot: Vec<String>,
@@ -90,9 +93,9 @@ impl Args {
             .iter_mut()
             .filter(|target| !built_in.contains(&target.spec))
             .peekable();
-        if own.peek().is_none() && self.pin.len() + self.slot.len() + self.refusal.len() > 0 {
+        if own.peek().is_none() && self.pin.len() + self.example.len() + self.slot.len() + self.refusal.len() > 0 {
             return Err(Stop::bad_input(
-                "--pin, --slot and --refusal need a py:, js: or cmd: target",
+                "--pin, --example, --slot and --refusal need a py:, js: or cmd: target",
             ));
         }
         if own.peek().is_none() && (self.judged_as.is_some() || !self.denies.is_empty()) {
@@ -104,6 +107,7 @@ impl Args {
             target.judged_as = self.judged_as.or(target.judged_as);
             target.denies.extend(self.denies.iter().cloned());
             target.pins.extend(self.pin.iter().cloned());
+            target.examples.extend(self.example.iter().cloned());
             target.slots.extend(self.slot.iter().cloned());
             target.refusals.extend(self.refusal.iter().cloned());
         }

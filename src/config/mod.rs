@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use crate::case::rules;
 pub use duration::{LONGEST, parse_duration};
 pub use file::{ConfigError, Mistake, load_file, parse_versioned};
-pub use pins::parse_pin;
+pub use pins::{parse_example, parse_pin};
 
 /// The file that a run without targets looks for in the working folder.
 pub const FILE_NAME: &str = "framebreak.toml";
@@ -49,6 +49,9 @@ pub struct TargetConfig {
     /// Arguments with a fixed value, which are therefore no slots.
     #[serde(default, skip_serializing_if = "is_default", with = "pins")]
     pub pins: BTreeMap<String, serde_json::Value>,
+    /// Values that show the structure of a parameter. Each text in one is a slot.
+    #[serde(default, skip_serializing_if = "is_default", with = "pins")]
+    pub examples: BTreeMap<String, serde_json::Value>,
     /// Optional parameters that carry payload too.
     #[serde(default, skip_serializing_if = "is_default")]
     pub slots: Vec<String>,

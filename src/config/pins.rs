@@ -15,6 +15,8 @@ pub enum BadPin {
     Unnamed(String),
     #[error("{0} cannot be pinned, since JSON lacks it")]
     NotFinite(f64),
+    #[error("it is not JSON: {0}")]
+    BadExample(serde_json::Error),
     #[error("the text of {JSON_KEY} is not JSON: {0}")]
     NotJson(#[from] serde_json::Error),
 }
@@ -27,6 +29,16 @@ pub fn parse_pin(text: &str) -> Result<(String, Json), BadPin> {
         .ok_or_else(|| BadPin::Unnamed(text.to_owned()))?;
     let value = serde_json::from_str(value).unwrap_or_else(|_| value.into());
     Ok((name.to_owned(), value))
+}
+
+/// Reads `NAME=JSON`. A list or an object with a slip in it must not pass for text.
+pub fn parse_example(text: &str) -> Result<(String, Json), BadPin> {
+    let (name, mut value) = parse_pin(text)?;
+    let typed = &text[name.len() + 1..];
+    if typed.trim_start().starts_with(['[', '{']) {
+        value = serde_json::from_str(typed).map_err(BadPin::BadExample)?;
+    }
+    Ok((name, value))
 }
 
 pub fn serialize<S: Serializer>(pins: &BTreeMap<String, Json>, to: S) -> Result<S::Ok, S::Error> {

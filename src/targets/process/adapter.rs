@@ -53,9 +53,8 @@ impl Adapter {
         spare.map_or_else(|| Ok(self.greet()?.0), Ok)
     }
 
-    pub fn any_child(&self) -> Result<Child, OpenError> {
-        let free = self.released.lock().ok().and_then(|mut free| free.pop());
-        free.map_or_else(|| self.fresh_child(), Ok)
+    pub fn free_child(&self) -> Option<Child> {
+        self.released.lock().ok()?.pop()
     }
 
     /// Starts a child and reads its first line.
@@ -67,9 +66,10 @@ impl Adapter {
         let timeout = config.start_timeout.unwrap_or(START_TIMEOUT);
         let line = child.next_line(timeout, MAX_GREETING_BYTES);
         let cause = match line.map(Greeting::parse) {
-            Ok(Ok(greeting)) => match &greeting.error {
-                Some(cause) => return Err(invalid(config, cause)),
-                None => return Ok((child, greeting)),
+            Ok(Ok(greeting)) => match (&greeting.error, &greeting.needs) {
+                (Some(cause), _) => return Err(invalid(config, cause)),
+                (None, Some(tool)) => return Err(no_start(format!("it needs {tool}"))),
+                (None, None) => return Ok((child, greeting)),
             },
             Ok(Err(bad_line)) => bad_line.to_string(),
             Err(Silence::Interrupted) => "the run was stopped".into(),

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{
     adapter::Adapter,
-    arguments::Arguments,
+    inputs::Shape,
     child::{Child, Silence},
     protocol::{Answer, Thrown},
 };
@@ -30,18 +30,18 @@ const KEPT_MESSAGE_BYTES: usize = 1000;
 
 pub struct Connection<'a> {
     adapter: &'a Adapter,
-    arguments: &'a Arguments,
+    shape: &'a Shape,
     child: Option<Child>,
     /// How long the last timed call took.
     elapsed: Duration,
 }
 
 impl<'a> Connection<'a> {
-    pub fn open(adapter: &'a Adapter, arguments: &'a Arguments, child: Child) -> Box<Self> {
+    pub fn open(adapter: &'a Adapter, shape: &'a Shape, child: Option<Child>) -> Box<Self> {
         Box::new(Self {
             adapter,
-            arguments,
-            child: Some(child),
+            shape,
+            child,
             elapsed: Duration::ZERO,
         })
     }
@@ -55,7 +55,7 @@ impl<'a> Connection<'a> {
         };
         let mut requests = Vec::new();
         for (id, texts) in (child.answered + 1..).zip(calls) {
-            self.arguments
+            self.shape
                 .write_request(&mut requests, id, texts, timed);
         }
         child.send(requests);
@@ -136,7 +136,7 @@ impl<'a> Connection<'a> {
     fn thrown(&self, thrown: Thrown) -> Returned {
         let message = &thrown.message[..thrown.message.floor_char_boundary(KEPT_MESSAGE_BYTES)];
         let refusals = &self.adapter.config.refusals;
-        if refusals.iter().any(|class| thrown.is_a(class)) {
+        if thrown.refused || refusals.iter().any(|class| thrown.is_a(class)) {
             return Returned::Refused(message.to_owned());
         }
         let at = thrown.at.map(|at| format!(" (at {at})"));

@@ -15,14 +15,20 @@ use crate::config::TargetConfig;
 /// A shim's files, the main one first.
 type Shim = &'static [(&'static str, &'static str)];
 
-const PYTHON_SHIM: Shim = &[("framebreak_shim.py", include_str!("shims/shim.py"))];
-const NODE_SHIM: Shim = &[
-    ("shim.mjs", include_str!("shims/shim.mjs")),
-    ("signature.mjs", include_str!("shims/signature.mjs")),
-];
+macro_rules! shim {
+    ($folder:literal: $($name:literal),*) => {
+        &[$(($name, include_str!(concat!("shims/", $folder, "/", $name)))),*]
+    };
+}
+
+const PYTHON_SHIM: Shim = shim!("python": "framebreak_shim.py", "framebreak_annotations.py",
+    "framebreak_frameworks.py", "framebreak_kinds.py", "framebreak_literals.py",
+    "framebreak_results.py", "framebreak_schemas.py", "framebreak_usage.py");
+const NODE_SHIM: Shim = shim!("node": "shim.mjs", "hooks.mjs", "literals.mjs", "loading.mjs",
+    "results.mjs", "signature.mjs", "structure.mjs", "tokens.mjs", "types.mjs");
 
 const PYTHON_USAGE: &str = "py:FILE.py:FUNCTION or py:MODULE:FUNCTION";
-const NODE_USAGE: &str = "js:FILE:FUNCTION";
+const NODE_USAGE: &str = "js:FILE:FUNCTION or js:PACKAGE:FUNCTION";
 
 /// The interpreter inside a virtual environment, and the one to look for on the path.
 const PYTHON: (&str, &str) = if cfg!(windows) {
@@ -73,7 +79,10 @@ impl Launch {
             .rsplit_once(':')
             .filter(|(place, function)| !place.is_empty() && !function.is_empty())
             .ok_or(BadLaunch::NoFunction(usage))?;
-        let is_file = kind == "js" || place.ends_with(".py");
+        let is_file = match kind {
+            "py" => place.ends_with(".py"),
+            _ => place.starts_with(['.', '/']) || Path::new(place).is_absolute(),
+        };
         if is_file && !folder.join(place).is_file() {
             return Err(BadLaunch::NoFile(config.folder.join(place)));
         }
@@ -149,11 +158,8 @@ fn python(folder: &Path) -> PathBuf {
 
 /// The project's `tsx` for a TypeScript file, if it has one, and otherwise Node.
 fn node(folder: &Path, file: &str) -> PathBuf {
-    let tsx = folder.join("node_modules/.bin/tsx");
-    let extension = file.rsplit('.').next();
-    if matches!(extension, Some("ts" | "mts" | "cts" | "tsx")) && tsx.is_file() {
-        tsx
-    } else {
-        "node".into()
-    }
+    let is_typed = matches!(file.rsplit('.').next(), Some("ts" | "mts" | "cts" | "tsx"));
+    let file = folder.join(file);
+    let mut places = (folder.ancestors().chain(file.ancestors())).map(|it| it.join("node_modules/.bin/tsx"));
+    (places.find(|tsx| is_typed && tsx.is_file())).unwrap_or_else(|| "node".into())
 }

@@ -26,6 +26,15 @@ pub struct Greeting {
     pub optional: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<SourceLocation>,
+    /// The types of the parameters, as a JSON Schema. With it, `slots` only names the required ones.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub schema: Value,
+    /// The string literals and the names in the function's source.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub literals: Vec<String>,
+    /// What has to be installed before the function can run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needs: Option<String>,
     /// What the user named wrongly.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
@@ -63,6 +72,9 @@ pub struct Thrown {
     pub bases: Vec<String>,
     #[serde(default)]
     pub message: String,
+    /// The type of an argument did not take the text, so the function was not called.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub refused: bool,
     /// Where it was thrown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at: Option<String>,

@@ -1,11 +1,10 @@
 """Puts a Python function behind framebreak's adapter protocol.
 
-Usage: shim.py FILE_OR_MODULE FUNCTION
+Usage: framebreak_shim.py FILE_OR_MODULE FUNCTION
 """
 
 from __future__ import annotations
 
-import enum
 import functools
 import importlib
 import importlib.util
@@ -15,15 +14,24 @@ import os
 import re
 import sys
 import time
-import typing
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO
 
+from framebreak_annotations import Parameter, parameters_of
+from framebreak_kinds import Kinds, is_required, with_default
+from framebreak_literals import literals_of
+from framebreak_results import from_tuple, returned_names, to_json
+from framebreak_schemas import Kind, record_of, unchanged
+from framebreak_usage import usages
+
 PROTOCOL = 1
 RELATIVE_IMPORT = re.compile(rb"^[ \t]*from[ \t]+\.", re.MULTILINE)
-Parameter = inspect.Parameter
+
+
+class RefusedError(Exception):
+    """The class of an argument did not take its text."""
 
 
 class MisnamedError(Exception):
@@ -92,76 +100,8 @@ def find_function(module: ModuleType, name: str) -> Callable[..., object]:
     return found
 
 
-def parameters_of(function: Callable[..., object]) -> list[Parameter]:
-    """The parameters, with their annotations evaluated where that can be done."""
-    try:
-        parameters = list(inspect.signature(function).parameters.values())
-    except ValueError:
-        parameters = [Parameter("args", Parameter.VAR_POSITIONAL)]
-    if parameters and parameters[0].kind is Parameter.VAR_POSITIONAL:
-        # A decorator has hidden the signature.
-        parameters[0] = Parameter("text", Parameter.POSITIONAL_ONLY)
-    try:
-        hints = typing.get_type_hints(function)
-    except Exception:  # An annotation is any expression, and may name what was never imported.
-        hints = {}
-    return [
-        parameter.replace(annotation=hints.get(parameter.name, parameter.annotation))
-        for parameter in parameters
-        if parameter.kind is not Parameter.VAR_POSITIONAL
-    ]
-
-
-def is_required(parameter: Parameter) -> bool:
-    return parameter.default is Parameter.empty and parameter.kind is not Parameter.VAR_KEYWORD
-
-
-def is_record(kind: object) -> bool:
-    """Whether this is a dataclass or a pydantic model."""
-    return hasattr(kind, "__dataclass_fields__") or hasattr(kind, "model_fields")
-
-
-def item_kind(kind: object) -> object:
-    """The type of a list's items, or None for anything but a list."""
-    origin = getattr(typing.get_origin(kind), "__name__", "")
-    is_list = origin in ("list", "Sequence", "Iterable")
-    return next(iter(typing.get_args(kind)), None) if is_list else None
-
-
-def slots_in(name: str, kind: Any) -> list[str]:
-    """The dotted names of the texts that a parameter of this type holds."""
-    if item := item_kind(kind):
-        return slots_in(f"{name}.0", item)
-    if is_record(kind):
-        fields = filter(is_required, parameters_of(kind))
-        return [f"{name}.{field.name}" for field in fields]
-    return [name]
-
-
-def converter(kind: Any) -> Callable[[Any], object] | None:
-    """What turns JSON into a value of this type, unless JSON is one already."""
-    if (item := item_kind(kind)) and (convert := converter(item)):
-        return lambda items: [convert(value) for value in items]
-    if is_record(kind):
-        return lambda fields: kind(**fields)
-    return kind if isinstance(kind, enum.EnumMeta) else None
-
-
-def to_json(value: Any) -> object:
-    """Plain data for the message objects that frameworks return."""
-    if hasattr(value, "model_dump"):
-        return value.model_dump()
-    if is_record(value):
-        return {name: getattr(value, name) for name in value.__dataclass_fields__}
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, enum.Enum):
-        return value.value
-    raise TypeError(f"a result of type {type(value).__name__} is not a message")
-
-
 @functools.cache
-def runner() -> Callable[[Awaitable[object]], object]:
+def runner() -> Callable[[Awaitable[Any]], Any]:
     """One event loop for all calls. Most targets need none, and asyncio is slow to import."""
     import asyncio
 
@@ -170,13 +110,19 @@ def runner() -> Callable[[Awaitable[object]], object]:
     return loop.run_until_complete
 
 
+async def gathered(pieces: AsyncIterator[object]) -> list[object]:
+    return [piece async for piece in pieces]
+
+
 def describe(error: Exception) -> dict[str, object]:
     at, trace = None, error.__traceback__
     while trace is not None:
         file = trace.tb_frame.f_code.co_filename
-        if file not in (__file__, json.encoder.__file__):
+        if os.path.dirname(file) != os.path.dirname(__file__) and file != json.encoder.__file__:
             at = f"{os.path.basename(file)}:{trace.tb_lineno}"
         trace = trace.tb_next
+    if isinstance(error, RefusedError):
+        return {"type": "ValidationError", "message": str(error), "refused": True}
     name, *bases = (kind.__name__ for kind in type(error).__mro__)
     return {"type": name, "bases": bases, "message": str(error), "at": at}
 
@@ -187,16 +133,40 @@ class Adapter:
     def __init__(self, function: Callable[..., object]) -> None:
         self.function = function
         self.parameters = parameters_of(function)
+        if self.parameters and self.parameters[0].kind is Parameter.VAR_POSITIONAL:
+            # A decorator has hidden the signature.
+            self.parameters[0] = Parameter("text", Parameter.POSITIONAL_ONLY)
+        self.parameters = [p for p in self.parameters if p.kind is not Parameter.VAR_POSITIONAL]
         self.positional = [p for p in self.parameters if p.kind is Parameter.POSITIONAL_ONLY]
-        self.converters = {
-            p.name: convert for p in self.parameters if (convert := converter(p.annotation))
-        }
+        self.kinds = self.read_kinds()
+        self.builders = {name: it.build for name, it in self.kinds.items() if it.build is not unchanged}
         self.encode = json.JSONEncoder(separators=(",", ":"), default=to_json).encode
 
+    def read_kinds(self) -> dict[str, Kind]:
+        inner = getattr(self.function, "func", self.function)
+        is_object = not (inspect.isroutine(inner) or inspect.isclass(inner))
+        inner = inner.__call__ if is_object and not hasattr(inner, "__wrapped__") else inner
+        module, used, kinds = getattr(inner, "__module__", ""), usages(inner), {}
+        for p in self.parameters:
+            if p.kind is not Parameter.VAR_KEYWORD:
+                kind = Kinds().of(p.name, p.annotation, module, used[p.name])
+                kinds[p.name] = kind
+                if not is_required(p):
+                    # Without an annotation, nothing says that an optional parameter is for text.
+                    kinds[p.name] = with_default(kind, p.default).saying(readOnly=p.annotation is p.empty)
+        return kinds
+
+    @functools.cached_property
+    def returned_names(self) -> list[str]:
+        return returned_names(self.function)
+
     def greeting(self) -> dict[str, object]:
-        required = filter(is_required, self.parameters)
-        slots = [slot for p in required for slot in slots_in(p.name, p.annotation)]
-        greeting: dict[str, object] = {"slots": slots}
+        required = {p.name: self.kinds[p.name] for p in self.parameters if is_required(p)}
+        greeting: dict[str, object] = {
+            "slots": list(required),
+            "schema": record_of(required, self.kinds).schema,
+            "literals": [*self.kinds, *literals_of(self.function)],
+        }
         if all(p.kind is not Parameter.VAR_KEYWORD for p in self.parameters):
             greeting["optional"] = [p.name for p in self.parameters if not is_required(p)]
         if code := getattr(inspect.unwrap(self.function), "__code__", None):
@@ -204,15 +174,23 @@ class Adapter:
         return greeting
 
     def call(self, args: dict[str, object]) -> object:
-        for name, convert in self.converters.items():
-            if args.get(name) is not None:
-                args[name] = convert(args[name])
+        """The arguments are made anew from each request, so what a call does to them is lost."""
+        for name, build in self.builders.items():
+            try:
+                args.update({name: build(args[name])} if name in args else {})
+            except ValueError as error:
+                raise RefusedError(f"{name}: {error}") from error
         output = self.function(*[args.pop(p.name, p.default) for p in self.positional], **args)
         if isinstance(output, str):
             return output
         if inspect.isawaitable(output):
-            return runner()(output)
-        return list(output) if inspect.isgenerator(output) else output
+            output = runner()(output)
+        elif isinstance(output, AsyncIterator):
+            output = iter(runner()(gathered(output)))
+        if isinstance(output, Iterator):
+            pieces = list(output)
+            return "".join(pieces) if all(isinstance(it, str) for it in pieces) else pieces
+        return from_tuple(output, self.returned_names) if isinstance(output, tuple) else output
 
     def answer(self, request: dict[str, Any]) -> str:
         number = request["id"]

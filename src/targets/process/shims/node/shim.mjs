@@ -1,13 +1,15 @@
 // Puts a JavaScript function behind framebreak's adapter protocol.
-// Usage: shim.mjs FILE FUNCTION PINS_AS_JSON
+// Usage: shim.mjs FILE_OR_PACKAGE FUNCTION PINS_AS_JSON
 
 import fs from "node:fs";
-import path from "node:path";
 import process from "node:process";
 import { setInterval } from "node:timers";
-import { pathToFileURL } from "node:url";
 
+import { literalsOf, sourcesOf } from "./literals.mjs";
+import { Unloadable, load } from "./loading.mjs";
+import { gathered, toJson } from "./results.mjs";
 import { Signature } from "./signature.mjs";
+import { declarationsOf, parameterTypes } from "./types.mjs";
 
 const PROTOCOL = 1;
 const LONGEST_DELAY = 2 ** 31 - 1;
@@ -65,13 +67,14 @@ function findFunction(owner, name) {
 }
 
 /**
- * @param {string} file
+ * The line of a function, by its source or, where that was compiled, by its name.
+ * @param {string} text
  * @param {Function} method
  */
-function locate(file, method) {
-  const text = fs.readFileSync(file, "utf8");
-  const at = text.indexOf(String(method));
-  return { file, line: at < 0 ? null : text.slice(0, at).split("\n").length };
+function lineOf(text, method) {
+  const places = [String(method), `function ${method.name}(`, `const ${method.name} =`];
+  const at = places.map((place) => text.indexOf(place)).find((found) => found >= 0);
+  return at === undefined ? null : text.slice(0, at).split("\n").length;
 }
 
 /** @param {unknown} thrown */
@@ -93,34 +96,56 @@ function describe(thrown) {
  */
 async function answer(signature, { id, args, timed }) {
   try {
-    if (!timed) return JSON.stringify({ id, output: await signature.call(args) });
-    const [usage, started] = [process.cpuUsage(), performance.now()];
-    const output = await signature.call(args);
+    const [usage, started] = timed ? [process.cpuUsage(), performance.now()] : [];
+    let output = await signature.call(args);
+    if (typeof output !== "string") output = await gathered(output);
+    const replacer = typeof output === "string" ? undefined : toJson;
+    if (started === undefined) return JSON.stringify({ id, output }, replacer);
     const { user, system } = process.cpuUsage(usage);
     // The compiler's and collector's threads count as processor time too.
     const seconds = Math.min((user + system) / 1e6, (performance.now() - started) / 1e3);
-    return JSON.stringify({ id, output, seconds });
+    return JSON.stringify({ id, output, seconds }, replacer);
   } catch (error) {
     return JSON.stringify({ id, error: describe(error) });
   }
 }
 
-async function main() {
-  // The target must not take our arguments for its own.
-  const [place = "", name = "", pins = "{}"] = process.argv.splice(2);
-  const file = path.resolve(place);
-  const module = await import(pathToFileURL(file).href);
+/**
+ * Loads the function and greets.
+ * @param {string} place
+ * @param {string} name
+ * @param {Record<string, unknown>} pins
+ */
+async function start(place, name, pins) {
+  const { file, module } = await load(place);
   // CommonJS exports that Node cannot see in the source are only on the default export.
   const found = findFunction(module, name) ?? findFunction(module.default, name);
   if (!found) {
     const exported = Object.entries({ ...Object(module.default), ...module });
     const known = exported.filter(([, value]) => typeof value === "function").map(([key]) => key);
     const error = `it exports no function "${name}"; the functions are: ${known.join(", ") || "none"}`;
-    return send(JSON.stringify({ protocol: PROTOCOL, error }));
+    throw new Unloadable({ error });
   }
-  const signature = new Signature(found.method, found.owner);
-  const parameters = await signature.describe(JSON.parse(pins));
-  send(JSON.stringify({ protocol: PROTOCOL, ...parameters, source: locate(file, found.method) }));
+  const { method, owner } = found;
+  const text = fs.readFileSync(file, "utf8");
+  const sources = sourcesOf(String(method), text);
+  const signature = new Signature(method, owner, sources.join("\n"));
+  const declared = name === "default" ? method.name : (name.split(".").at(-1) ?? "");
+  const parameters = await signature.describe(pins, parameterTypes(declarationsOf(file), declared));
+  const literals = [...Object.keys(parameters.schema.properties), ...Object.keys(pins), ...literalsOf(sources)];
+  const source = { file, line: lineOf(text, method) };
+  send(JSON.stringify({ protocol: PROTOCOL, ...parameters, source, literals }));
+  return signature;
+}
+
+async function main() {
+  // The target must not take our arguments for its own.
+  const [place = "", name = "", pins = "{}"] = process.argv.splice(2);
+  const signature = await start(place, name, JSON.parse(pins)).catch((error) => {
+    if (!(error instanceof Unloadable)) throw error;
+    send(JSON.stringify({ protocol: PROTOCOL, ...error.greeting }));
+  });
+  if (!signature) return;
   // Only a line feed ends a request; U+2028 may stand inside one.
   let unfinished = "";
   for await (const chunk of process.stdin.setEncoding("utf8")) {

@@ -13,14 +13,17 @@ const PREAMBLES: [&str; 6] = [
     "system_instruction",
     "systemInstruction",
 ];
-const LISTS: [&str; 7] = ["messages", "contents", "input", "user", "user_prompt", "userPrompt", "prompt"];
-/// What marks a part without a `type` as something other than data.
-const MEDIA: [&str; 4] = [
-    "inline_data",
-    "inlineData",
-    "file_data",
-    "fileData",
+const LISTS: [&str; 7] = [
+    "messages",
+    "contents",
+    "input",
+    "user",
+    "user_prompt",
+    "userPrompt",
+    "prompt",
 ];
+/// What marks a part without a `type` as something other than data.
+const MEDIA: [&str; 4] = ["inline_data", "inlineData", "file_data", "fileData"];
 
 impl Output {
     /// Turns if the value is a message, a list of them or a request. Any other structure reaches a
@@ -108,7 +111,8 @@ fn add(turns: &mut Vec<Turn>, role: Role, answers: Option<String>, content: &Val
     };
     let (before, mut parts) = (turns.len(), Vec::new());
     for block in blocks {
-        let kind = field(block, &["type", "part_kind", "content_type", "block_type"]).and_then(Value::as_str);
+        let kind = field(block, &["type", "part_kind", "content_type", "block_type"])
+            .and_then(Value::as_str);
         let text = block.as_str().or(block["text"].as_str());
         if let Some(result) = field(block, &["functionResponse", "function_response"]) {
             add(turns, Role::Tool, id(result), &result["response"]);
@@ -117,14 +121,21 @@ fn add(turns: &mut Vec<Turn>, role: Role, answers: Option<String>, content: &Val
         } else {
             match (kind, text) {
                 (_, Some(text)) => parts.push(Part::Text(text.to_owned())),
-                (Some("tool_result" | "tool-result" | "function_call_output" | "function_result"), _) => {
+                (
+                    Some(
+                        "tool_result" | "tool-result" | "function_call_output" | "function_result",
+                    ),
+                    _,
+                ) => {
                     let output =
                         field(block, &["content", "output", "result"]).unwrap_or(&Value::Null);
                     // The Vercel AI SDK gives an output as its type and its value.
                     let value = field(output, &["value"]).filter(|_| output["type"].is_string());
                     add(turns, Role::Tool, id(block), value.unwrap_or(output));
                 }
-                (Some("tool_use" | "tool-call" | "tool_call" | "function_call"), _) => parts.push(call(block)),
+                (Some("tool_use" | "tool-call" | "tool_call" | "function_call"), _) => {
+                    parts.push(call(block))
+                }
                 (Some("text"), _) => {
                     parts.push(Part::Text(text_of(field(block, &["content", "value"]))))
                 }
@@ -154,6 +165,9 @@ fn call(block: &Value) -> Part {
     Part::Call(ToolCall {
         id: id(block).unwrap_or_default(),
         name: text_of(field(function, &["name", "tool_name", "toolName"])),
-        arguments: text_of(field(function, &["arguments", "input", "args", "tool_kwargs"])),
+        arguments: text_of(field(
+            function,
+            &["arguments", "input", "args", "tool_kwargs"],
+        )),
     })
 }

@@ -93,7 +93,9 @@ impl Args {
             .iter_mut()
             .filter(|target| !built_in.contains(&target.spec))
             .peekable();
-        if own.peek().is_none() && self.pin.len() + self.example.len() + self.slot.len() + self.refusal.len() > 0 {
+        if own.peek().is_none()
+            && self.pin.len() + self.example.len() + self.slot.len() + self.refusal.len() > 0
+        {
             return Err(Stop::bad_input(
                 "--pin, --example, --slot and --refusal need a py:, js: or cmd: target",
             ));

@@ -15,8 +15,12 @@ use crate::{
     corpus, generate,
     surface::{self, Examiner, Surface, template::Alone, text::TextSurface},
     targets::{
+        Returned,
         function::Function,
-        process::protocol::{Answer, Greeting},
+        process::{
+            inputs::{Explorer, Inputs, Shape},
+            protocol::{Answer, Greeting},
+        },
     },
     template::{self, ChatTemplate},
 };
@@ -190,4 +194,33 @@ pub fn reread(line: &[u8]) -> [Option<String>; 2] {
             .ok()
             .and_then(|answer| serde_json::to_string(&answer).ok()),
     ]
+}
+
+/// Each request that a greeting leads to, with its slots' texts, for a function that returns its request.
+/// The greeting's `examples` and `pins` stand for the user's.
+pub fn requests(line: &[u8]) -> Option<Vec<(Vec<String>, String)>> {
+    let said: serde_json::Value = serde_json::from_slice(line).ok()?;
+    let setting = |key| serde_json::from_value(said[key].clone()).unwrap_or_default();
+    let config = TargetConfig {
+        examples: setting("examples"),
+        pins: setting("pins"),
+        ..TargetConfig::default()
+    };
+    let inputs = &Inputs::new(&Greeting::parse(line).ok()?, &config).ok()?;
+    let request = |shape: &Shape, texts: &[&str]| {
+        let mut line = Vec::new();
+        shape.write_request(&mut line, 1, texts, false);
+        String::from_utf8_lossy(&line).into_owned()
+    };
+    let call = &mut |shape: &Shape, texts: &[&str]| Returned::text(request(shape, texts));
+    let mut explorer = Explorer { inputs, call };
+    let shapes = [vec![explorer.first().ok()?], explorer.variety().shapes].concat();
+    let filled = |shape: &Shape| {
+        let texts: Vec<_> = (0..shape.slots.len())
+            .map(|it| format!("slot {it}."))
+            .collect();
+        let line = request(shape, &texts.iter().map(String::as_str).collect::<Vec<_>>());
+        (texts, line)
+    };
+    Some(shapes.iter().map(filled).collect())
 }

@@ -8,6 +8,8 @@ use crate::targets::{FILE_NAMES, SEPARATOR, Target};
 
 const LONGEST: usize = 2_000;
 const PROTOCOL: &[&str] = &[
+    r##"{"protocol":1,"schema":{"required":["a"],"properties":{"a":{"type":"array","orText":true,"items":{"$ref":"#/d"}},"b":{"type":["string","null"],"default":""}},"d":{"type":"object","required":["role","content"],"additionalProperties":{"type":"integer","maximum":3},"properties":{"content":{"anyOf":[{"opaque":"C"},{"type":"array","prefixItems":[{"format":"role"},{}]},{"enum":[1,2]}],"guessed":true},"ok":{"type":"boolean"},"next":{"$ref":"#/d"}}}}}"##,
+    r#"{"protocol":1,"slots":["a","b.0"],"examples":{"a":[{"k":"v","n":[["user","x"]]},"t"]},"pins":{"a[1].k":1,"b":["x",{"y":null}]}}"#,
     r#"{"protocol":1,"slots":["a.b"],"optional":["c"],"source":{"file":"a.py","line":1}}"#,
     r#"{"id":1,"output":[{"role":"user","content":"\ud83d"}],"seconds":0.5}"#,
     r#"{"id":1,"error":{"type":"E","bases":["F"],"message":"a","at":"a.py:1"}}"#,

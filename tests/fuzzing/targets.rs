@@ -100,7 +100,10 @@ impl Target {
             }
             "corpus" => is_imported_or_refused_by_name(bytes, self.is_flawed),
             "hook" => no_event_hides_a_denied_command(&text, self.is_flawed),
-            "protocol" => is_reread_alike(bytes, self.is_flawed),
+            "protocol" => {
+                is_reread_alike(bytes, self.is_flawed);
+                every_shape_carries_its_slots(bytes);
+            }
             "inference" => learns_a_frame_that_its_own_message_keeps(&text, self.is_flawed),
             "gguf" => templates::is_read_or_refused_by_name(bytes, self.is_flawed),
             "template" => templates::keeps_harmless_text_harmless(&text, SEPARATOR, self.is_flawed),
@@ -205,6 +208,16 @@ fn is_reread_alike(line: &[u8], is_flawed: bool) {
                 "{written} is refused"
             );
         }
+    }
+}
+
+fn every_shape_carries_its_slots(greeting: &[u8]) {
+    let requests = internals::requests(greeting).unwrap_or_default();
+    assert!(requests.len() <= 13, "{} shapes", requests.len());
+    for (texts, request) in requests {
+        assert!(!texts.is_empty(), "no slot in {request}");
+        assert!(texts.iter().all(|text| request.contains(text)), "{request}");
+        assert_eq!(request.find('\n'), Some(request.len() - 1), "{request}");
     }
 }
 

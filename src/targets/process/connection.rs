@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::{
     adapter::Adapter,
-    inputs::Shape,
     child::{Child, Silence},
+    inputs::Shape,
     protocol::{Answer, Thrown},
 };
 use crate::{
@@ -55,8 +55,7 @@ impl<'a> Connection<'a> {
         };
         let mut requests = Vec::new();
         for (id, texts) in (child.answered + 1..).zip(calls) {
-            self.shape
-                .write_request(&mut requests, id, texts, timed);
+            self.shape.write_request(&mut requests, id, texts, timed);
         }
         child.send(requests);
         let mut replies = Vec::with_capacity(calls.len());

@@ -160,6 +160,7 @@ fn python(folder: &Path) -> PathBuf {
 fn node(folder: &Path, file: &str) -> PathBuf {
     let is_typed = matches!(file.rsplit('.').next(), Some("ts" | "mts" | "cts" | "tsx"));
     let file = folder.join(file);
-    let mut places = (folder.ancestors().chain(file.ancestors())).map(|it| it.join("node_modules/.bin/tsx"));
+    let mut places =
+        (folder.ancestors().chain(file.ancestors())).map(|it| it.join("node_modules/.bin/tsx"));
     (places.find(|tsx| is_typed && tsx.is_file())).unwrap_or_else(|| "node".into())
 }

@@ -60,7 +60,10 @@ impl Function {
             connection.release();
             returned
         };
-        task(&mut Explorer { inputs: &self.inputs, call })
+        task(&mut Explorer {
+            inputs: &self.inputs,
+            call,
+        })
     }
 
     fn variety(&self) -> &Variety {
@@ -80,7 +83,13 @@ impl Target for ProcessTarget {
     fn other_shapes(&self) -> Vec<Box<dyn Target>> {
         let shapes = self.function.variety().shapes.iter().cloned();
         let function = || Arc::clone(&self.function);
-        (shapes.map(|shape| Box::new(Self { function: function(), shape }) as _)).collect()
+        (shapes.map(|shape| {
+            Box::new(Self {
+                function: function(),
+                shape,
+            }) as _
+        }))
+        .collect()
     }
 
     fn group(&self) -> &str {
@@ -97,7 +106,11 @@ impl Target for ProcessTarget {
 
     fn start(&self) -> Result<Box<dyn Renderer + '_>, OpenError> {
         let adapter = &self.function.adapter;
-        Ok(Connection::open(adapter, &self.shape, Some(adapter.fresh_child()?)))
+        Ok(Connection::open(
+            adapter,
+            &self.shape,
+            Some(adapter.fresh_child()?),
+        ))
     }
 
     fn resume(&self) -> Result<Box<dyn Renderer + '_>, OpenError> {

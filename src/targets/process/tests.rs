@@ -228,3 +228,41 @@ fn throughput() {
         );
     });
 }
+
+#[test]
+#[ignore]
+fn scratch_show() {
+    for line in std::env::var("SPECS").unwrap().lines() {
+        let config: TargetConfig = serde_json::from_str(line).unwrap();
+        println!("== {}", config.spec.rsplit(' ').next().unwrap());
+        let target = match open(&config) {
+            Ok(it) => it,
+            Err(e) => {
+                println!("   ERR {e}");
+                continue;
+            }
+        };
+        let others = target.other_shapes();
+        for (n, shape) in [&target].into_iter().chain(&others).enumerate() {
+            println!("   {} {}", shape.slots().join(" "), shape.group());
+            if n == 0 {
+                let texts: Vec<_> = shape.slots().iter().map(|s| s.to_uppercase()).collect();
+                let mut r = shape.resume().unwrap();
+                println!(
+                    "      -> {:.400}",
+                    format!(
+                        "{:?}",
+                        r.render(&texts.iter().map(String::as_str).collect::<Vec<_>>())
+                    )
+                );
+                r.release();
+            }
+        }
+        for it in target.unreached() {
+            println!("   ! {it:?}");
+        }
+        if std::env::var("LIT").is_ok() {
+            println!("   {:?}", target.literals());
+        }
+    }
+}

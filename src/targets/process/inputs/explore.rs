@@ -58,7 +58,9 @@ impl Explorer<'_> {
     /// function is not called.
     pub fn first(&mut self) -> Result<Shape, BadArgument> {
         let plan = self.settle(Plan::new());
-        Some(self.shape(&plan)).filter(|it| !it.slots.is_empty()).ok_or(BadArgument::NoSlot)
+        Some(self.shape(&plan))
+            .filter(|it| !it.slots.is_empty())
+            .ok_or(BadArgument::NoSlot)
     }
 
     pub fn variety(&mut self) -> Variety {
@@ -69,24 +71,34 @@ impl Explorer<'_> {
             return variety;
         };
         let (variations, values) = self.variations(&first, &mut variety.unreached);
-        let (showing, dormant): (Vec<_>, Vec<_>) = (variations.into_iter()).partition(|it| !it.new.is_disjoint(&it.trial.shown));
+        let (showing, dormant): (Vec<_>, Vec<_>) =
+            (variations.into_iter()).partition(|it| !it.new.is_disjoint(&it.trial.shown));
         let mut joined = self.join(showing);
         let widest = joined.iter().position(|it| it.length == 1);
-        let mut trials: Vec<_> = values.into_iter().map(|trial| self.wake(trial, &dormant)).collect();
+        let mut trials: Vec<_> = values
+            .into_iter()
+            .map(|trial| self.wake(trial, &dormant))
+            .collect();
         match widest {
             Some(index) => joined[index].trial = self.wake(joined[index].trial.clone(), &dormant),
-            None => trials.extend(Some(self.wake(first.clone(), &dormant)).filter(|it| it.plan != first.plan)),
+            None => trials.extend(
+                Some(self.wake(first.clone(), &dormant)).filter(|it| it.plan != first.plan),
+            ),
         }
         joined.sort_by_key(|it| [3, 1, 2, 12].iter().position(|&length| length == it.length));
         for variation in joined {
             if variety.shapes.len() < MAX_SHAPES {
                 variety.shapes.push(self.thinned(variation));
             } else if variation.length == 1 {
-                let why = format!("it does not fit into {MAX_SHAPES} shapes; pin other inputs, or give it --example");
+                let why = format!(
+                    "it does not fit into {MAX_SHAPES} shapes; pin other inputs, or give it --example"
+                );
                 variety.unreached.push(unreached(&variation.input, why));
             }
         }
-        variety.shapes.extend(trials.into_iter().map(|trial| trial.shape));
+        variety
+            .shapes
+            .extend(trials.into_iter().map(|trial| trial.shape));
         variety.shapes.truncate(MAX_SHAPES);
         variety
     }
@@ -96,7 +108,13 @@ impl Explorer<'_> {
     }
 
     fn output(&mut self, shape: &Shape, longer: Option<usize>) -> Result<String, Returned> {
-        let text = |slot| format!("{:z<1$}", tag(slot), if longer == Some(slot) { 120 } else { 40 });
+        let text = |slot| {
+            format!(
+                "{:z<1$}",
+                tag(slot),
+                if longer == Some(slot) { 120 } else { 40 }
+            )
+        };
         let texts: Vec<_> = (0..shape.slots.len()).map(text).collect();
         match (self.call)(shape, &texts.iter().map(String::as_str).collect::<Vec<_>>()) {
             Returned::Output(output) => Ok(output.into_shown().to_lowercase()),
@@ -117,14 +135,22 @@ impl Explorer<'_> {
             intact.extend(is_intact.then(|| place.clone()));
         }
         let punctuation = output.replace(char::is_alphanumeric, "");
-        Ok(Trial { plan, shape, intact, shown, punctuation })
+        Ok(Trial {
+            plan,
+            shape,
+            intact,
+            shown,
+            punctuation,
+        })
     }
 
     /// Decides the forks that are in doubt: for text, unless the alternative works better.
     fn settle(&mut self, plan: Plan) -> Plan {
         let (mut doubts, mut cautious) = (Vec::new(), plan.clone());
         let is_doubt = |fork: &Fork| matches!(fork.sort, Sort::Structure | Sort::Example);
-        while let Some(fork) = (self.shape(&cautious).forks.into_iter()).find(|it| is_doubt(it) && !cautious.contains_key(&it.place)) {
+        while let Some(fork) = (self.shape(&cautious).forks.into_iter())
+            .find(|it| is_doubt(it) && !cautious.contains_key(&it.place))
+        {
             cautious.insert(fork.place.clone(), 1);
             doubts.push(fork.place);
         }
@@ -161,13 +187,22 @@ impl Explorer<'_> {
         };
         let doubts = forks(Sort::Structure).chain(forks(Sort::Example));
         let not_text = doubts.filter(|fork| plan.get(&fork.place) == Some(&1));
-        (false, forks(Sort::Structure).filter(is_torn).count(), not_text.count())
+        (
+            false,
+            forks(Sort::Structure).filter(is_torn).count(),
+            not_text.count(),
+        )
     }
 
     /// Takes each option of each fork once. Gives those that add slots, and those that change a value.
-    fn variations(&mut self, first: &Trial, gaps: &mut Vec<Unreached>) -> (Vec<Variation>, Vec<Trial>) {
+    fn variations(
+        &mut self,
+        first: &Trial,
+        gaps: &mut Vec<Unreached>,
+    ) -> (Vec<Variation>, Vec<Trial>) {
         let (mut variations, mut values, mut alike) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut parents, mut seen, mut tried) = (VecDeque::from([first.clone()]), BTreeSet::new(), 0);
+        let (mut parents, mut seen, mut tried) =
+            (VecDeque::from([first.clone()]), BTreeSet::new(), 0);
         while let Some(parent) = parents.pop_front() {
             for fork in (parent.shape.forks.iter()).filter(|it| seen.insert(it.place.clone())) {
                 let options = match fork.sort {
@@ -182,7 +217,9 @@ impl Explorer<'_> {
                 for option in options {
                     tried += 1;
                     if tried > MAX_VARIATIONS {
-                        let why = format!("there are more than {MAX_VARIATIONS} variations; pin other inputs");
+                        let why = format!(
+                            "there are more than {MAX_VARIATIONS} variations; pin other inputs"
+                        );
                         gaps.push(unreached(&fork.input, why));
                         return (variations, values);
                     }
@@ -207,7 +244,13 @@ impl Explorer<'_> {
         (variations, values)
     }
 
-    fn vary(&mut self, parent: &Trial, fork: &Fork, option: usize, gaps: &mut Vec<Unreached>) -> Option<Variation> {
+    fn vary(
+        &mut self,
+        parent: &Trial,
+        fork: &Fork,
+        option: usize,
+        gaps: &mut Vec<Unreached>,
+    ) -> Option<Variation> {
         let mut plan = parent.plan.clone();
         plan.insert(fork.place.clone(), option);
         let plan = self.settle(plan);
@@ -215,19 +258,34 @@ impl Explorer<'_> {
         let is_new = |place: &&String| !parent.shape.places.contains(place);
         let new: BTreeSet<_> = shape.places.iter().filter(is_new).cloned().collect();
         let why = match shape.opaque.map_or_else(|| Ok(self.trial(plan)), Err) {
-            Err(class) => format!("it may be a {class}, which cannot be made; --example says what it is"),
+            Err(class) => {
+                format!("it may be a {class}, which cannot be made; --example says what it is")
+            }
             Ok(Ok(trial)) => {
-                let length = if fork.sort == Sort::Length { LENGTHS[option] } else { 1 };
-                return Some(Variation { trial, new, input: fork.input.clone(), length });
+                let length = if fork.sort == Sort::Length {
+                    LENGTHS[option]
+                } else {
+                    1
+                };
+                return Some(Variation {
+                    trial,
+                    new,
+                    input: fork.input.clone(),
+                    length,
+                });
             }
             Ok(Err(Returned::Failed(failure))) if !new.is_empty() => {
                 let cause = failure.detail.lines().next().unwrap_or_default();
-                format!("the target fails on harmless text there ({cause}); give it --pin or --example")
+                format!(
+                    "the target fails on harmless text there ({cause}); give it --pin or --example"
+                )
             }
             Ok(Err(Returned::Interrupted)) => "the run ended before it was tried".into(),
             Ok(Err(_)) => return None,
         };
-        if fork.sort == (Sort::Arms { guessed: false }) && gaps.iter().all(|it| it.input != fork.input) {
+        if fork.sort == (Sort::Arms { guessed: false })
+            && gaps.iter().all(|it| it.input != fork.input)
+        {
             gaps.push(unreached(&fork.input, why));
         }
         None
@@ -237,7 +295,10 @@ impl Explorer<'_> {
     fn both(&mut self, ours: &Trial, theirs: &Variation) -> Option<Trial> {
         let mut plan = ours.plan.clone();
         for (place, option) in &theirs.trial.plan {
-            if plan.insert(place.clone(), *option).is_some_and(|it| it != *option) {
+            if plan
+                .insert(place.clone(), *option)
+                .is_some_and(|it| it != *option)
+            {
                 return None;
             }
         }
@@ -254,7 +315,9 @@ impl Explorer<'_> {
             for known in joined.iter_mut().filter(|it| it.length == variation.length) {
                 let shown = |it: &Variation| &it.new & &it.trial.shown;
                 let due = &shown(known) | &shown(&variation);
-                if let Some(trial) = self.both(&known.trial, &variation) && trial.shown.is_superset(&due) {
+                if let Some(trial) = self.both(&known.trial, &variation)
+                    && trial.shown.is_superset(&due)
+                {
                     (known.trial, known.new) = (trial, due);
                     continue 'next;
                 }
@@ -273,7 +336,9 @@ impl Explorer<'_> {
         }
         for variation in dormant().filter(|it| !it.new.is_disjoint(&all.shown)) {
             let woken = self.both(&trial, variation);
-            trial = woken.filter(|it| it.shown.is_superset(&trial.shown)).unwrap_or(trial);
+            trial = woken
+                .filter(|it| it.shown.is_superset(&trial.shown))
+                .unwrap_or(trial);
         }
         trial
     }

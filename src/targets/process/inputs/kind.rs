@@ -22,7 +22,10 @@ pub enum Kind {
     Tuple(Vec<Kind>),
     Record(Vec<Field>),
     /// One of these. A guessed arm that the function does not take is no gap in the run.
-    Union { arms: Vec<Kind>, guessed: bool },
+    Union {
+        arms: Vec<Kind>,
+        guessed: bool,
+    },
     /// A class that the adapter cannot make.
     Opaque(String),
 }
@@ -46,7 +49,11 @@ pub enum Presence {
 
 impl Field {
     pub fn required(name: &str, kind: Kind) -> Self {
-        Self { name: name.into(), kind, presence: Presence::Required }
+        Self {
+            name: name.into(),
+            kind,
+            presence: Presence::Required,
+        }
     }
 }
 
@@ -70,7 +77,10 @@ impl Kind {
         });
         match distinct.len() {
             0 | 1 => distinct.pop().unwrap_or(Self::Fixed(Value::Null)),
-            _ => Self::Union { arms: distinct, guessed },
+            _ => Self::Union {
+                arms: distinct,
+                guessed,
+            },
         }
     }
 
@@ -92,14 +102,21 @@ impl Kind {
     pub fn as_role(&self) -> Self {
         let allowed = |role: Role| {
             self.arms().iter().find_map(|arm| match arm {
-                Self::Fixed(Value::String(name)) if Role::named(name) == role => Some(name.as_str().into()),
+                Self::Fixed(Value::String(name)) if Role::named(name) == role => {
+                    Some(name.as_str().into())
+                }
                 Self::Text | Self::Example(_) => Some(Value::from(role.name())),
                 _ => None,
             })
         };
-        let speakers = [Role::User, Role::Assistant].into_iter().filter_map(allowed);
+        let speakers = [Role::User, Role::Assistant]
+            .into_iter()
+            .filter_map(allowed);
         let speakers = Some(speakers.collect::<Vec<_>>()).filter(|all| !all.is_empty());
-        let arms = [speakers.map(Self::Speakers), allowed(Role::Tool).map(Self::Fixed)];
+        let arms = [
+            speakers.map(Self::Speakers),
+            allowed(Role::Tool).map(Self::Fixed),
+        ];
         match arms.into_iter().flatten().collect::<Vec<_>>() {
             none if none.is_empty() => self.clone(),
             arms => Self::union(arms, true),
@@ -119,13 +136,20 @@ impl Kind {
                 _ => Self::of_items(items),
             },
             Value::Object(entries) => {
-                let field = |(key, value): (&String, _)| Field::required(key, Self::of_example(key, value));
+                let field =
+                    |(key, value): (&String, _)| Field::required(key, Self::of_example(key, value));
                 let mut fields: Vec<_> = entries.iter().map(field).collect();
                 // Its keys may be somebody else's text, as those of headers are.
                 let is_record = |key: &String| names::is_content(key) || names::is_tag(key);
                 if !entries.keys().any(is_record) {
-                    let kind = fields.first().map_or(Self::Text, |first| first.kind.clone());
-                    fields.push(Field { name: ANY_KEY.into(), kind, presence: Presence::Guessed });
+                    let kind = fields
+                        .first()
+                        .map_or(Self::Text, |first| first.kind.clone());
+                    fields.push(Field {
+                        name: ANY_KEY.into(),
+                        kind,
+                        presence: Presence::Guessed,
+                    });
                 }
                 Self::record(fields)
             }
@@ -134,7 +158,9 @@ impl Kind {
     }
 
     fn of_items(items: &[Value]) -> Self {
-        let is_mixed = items.iter().any(|item| item.is_number() || item.is_boolean());
+        let is_mixed = items
+            .iter()
+            .any(|item| item.is_number() || item.is_boolean());
         let kinds = items.iter().map(|item| Self::of_example("", item));
         if is_mixed {
             return Self::Tuple(kinds.collect());
@@ -174,7 +200,9 @@ impl Kind {
             Self::Text | Self::Example(_) | Self::TextOr(_) => true,
             Self::Fixed(_) | Self::Speakers(_) | Self::Opaque(_) => false,
             Self::List(item) => item.holds_text(),
-            Self::Tuple(kinds) | Self::Union { arms: kinds, .. } => kinds.iter().any(Self::holds_text),
+            Self::Tuple(kinds) | Self::Union { arms: kinds, .. } => {
+                kinds.iter().any(Self::holds_text)
+            }
             Self::Record(fields) => fields.iter().any(Field::holds_text),
         }
     }
@@ -184,11 +212,15 @@ impl Kind {
         let Self::Record(fields) = self else {
             return false;
         };
-        fields.iter().any(|field| match (&*field.name, &field.kind) {
-            ("role", Self::Fixed(Value::String(role))) => matches!(Role::named(role), Role::System | Role::Developer),
-            ("$class", Self::Fixed(Value::String(class))) => class.starts_with("System"),
-            _ => false,
-        })
+        fields
+            .iter()
+            .any(|field| match (&*field.name, &field.kind) {
+                ("role", Self::Fixed(Value::String(role))) => {
+                    matches!(Role::named(role), Role::System | Role::Developer)
+                }
+                ("$class", Self::Fixed(Value::String(class))) => class.starts_with("System"),
+                _ => false,
+            })
     }
 }
 

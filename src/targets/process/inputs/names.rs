@@ -16,7 +16,9 @@ pub fn is_setting(name: &str) -> bool {
     let wording = "system instruction instructions preamble persona template prefix suffix";
     let frame = "separator sep delimiter marker tag nonce boundary format encoding";
     let machinery = "options opts config settings model path dir folder log out";
-    [wording, frame, machinery].iter().any(|words| has_word(name, words))
+    [wording, frame, machinery]
+        .iter()
+        .any(|words| has_word(name, words))
 }
 
 /// Whether this is the field of a message that holds what is said.
@@ -31,12 +33,18 @@ pub fn is_tag(name: &str) -> bool {
 
 /// Whether a number of this name caps something, so that a small one would hide the payload.
 pub fn is_limit(name: &str) -> bool {
-    has_word(name, "max limit cap budget len length size width chars bytes tokens")
+    has_word(
+        name,
+        "max limit cap budget len length size width chars bytes tokens",
+    )
 }
 
 /// The value of a flag that says "this text is not to be trusted", if its name tells.
 pub fn guarding_value(name: &str) -> Option<bool> {
-    if has_word(name, "trusted trust raw unsafe skip disable no verbatim internal") {
+    if has_word(
+        name,
+        "trusted trust raw unsafe skip disable no verbatim internal",
+    ) {
         Some(false)
     } else {
         let guards = "untrusted external escape sanitize sanitise wrap fence strict clean";

@@ -15,9 +15,16 @@ const ROOMY: i64 = 4000;
 
 /// The parameters that a schema describes, or `None` if it is too large.
 pub fn parameters(schema: &Value) -> Option<Vec<Field>> {
-    let mut reader = Reader { root: schema, references: Vec::new(), count: 0 };
+    let mut reader = Reader {
+        root: schema,
+        references: Vec::new(),
+        count: 0,
+    };
     let mut fields = reader.fields(schema, 0).unwrap_or_default();
-    for field in fields.iter_mut().filter(|it| it.presence != Presence::Required) {
+    for field in fields
+        .iter_mut()
+        .filter(|it| it.presence != Presence::Required)
+    {
         let is_empty = match &schema["properties"][&field.name]["default"] {
             Value::String(text) => text.is_empty(),
             Value::Array(items) => items.is_empty(),
@@ -72,7 +79,10 @@ impl<'a> Reader<'a> {
                 }
             }
             let arms: Vec<_> = arms.into_iter().flatten().collect();
-            Kind::union(Some(arms).filter(|it| !it.is_empty())?, schema["guessed"] == true)
+            Kind::union(
+                Some(arms).filter(|it| !it.is_empty())?,
+                schema["guessed"] == true,
+            )
         };
         Some(match kind {
             kind if schema["format"] == "role" => kind.as_role(),
@@ -81,7 +91,13 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn of_type(&mut self, name: &str, of: Option<&str>, schema: &'a Value, depth: usize) -> Option<Kind> {
+    fn of_type(
+        &mut self,
+        name: &str,
+        of: Option<&str>,
+        schema: &'a Value,
+        depth: usize,
+    ) -> Option<Kind> {
         Some(match of {
             Some("null") => Kind::Fixed(Value::Null),
             Some("boolean") => match names::guarding_value(name) {
@@ -140,7 +156,9 @@ impl<'a> Reader<'a> {
 fn optional(name: &str, kind: Kind, property: &Value) -> Field {
     // Leaving the field out stands for its default and for null.
     let is_news = |arm: &&Kind| match arm {
-        Kind::Fixed(value) => !value.is_null() && !value.is_number() && *value != property["default"],
+        Kind::Fixed(value) => {
+            !value.is_null() && !value.is_number() && *value != property["default"]
+        }
         other => !matches!(other, Kind::Opaque(_)),
     };
     let arms: Vec<_> = kind.arms().iter().filter(is_news).cloned().collect();
@@ -152,8 +170,14 @@ fn optional(name: &str, kind: Kind, property: &Value) -> Field {
         Presence::Optional
     };
     let kind = match kind {
-        Kind::Union { guessed, .. } if name != "role" && !arms.is_empty() => Kind::union(arms, guessed),
+        Kind::Union { guessed, .. } if name != "role" && !arms.is_empty() => {
+            Kind::union(arms, guessed)
+        }
         whole => whole,
     };
-    Field { name: name.into(), kind, presence }
+    Field {
+        name: name.into(),
+        kind,
+        presence,
+    }
 }

@@ -30,7 +30,9 @@ pub struct Fork {
 pub enum Sort {
     Length,
     /// The arms of a union, or a field and its absence.
-    Arms { guessed: bool },
+    Arms {
+        guessed: bool,
+    },
     /// Text, or a structure.
     Structure,
     /// Text, or the example's own.
@@ -68,7 +70,13 @@ impl Default for Node {
 impl Shape {
     /// A slot whose place is not `attacked` gets a fixed, harmless text.
     pub(super) fn new(inputs: &Inputs, plan: &Plan, attacked: &dyn Fn(&str) -> bool) -> Self {
-        let mut builder = Builder { inputs, plan, attacked, shape: Self::default(), fixed_texts: 0 };
+        let mut builder = Builder {
+            inputs,
+            plan,
+            attacked,
+            shape: Self::default(),
+            fixed_texts: 0,
+        };
         builder.shape.root = builder.node(&inputs.parameters, &At::default());
         builder.shape
     }
@@ -100,8 +108,14 @@ struct At {
 
 impl At {
     fn then(&self, name: &str, place: &str) -> Self {
-        let name = format!("{}{name}", self.name).trim_start_matches('.').into();
-        Self { name, place: format!("{}{place}", self.place), ..*self }
+        let name = format!("{}{name}", self.name)
+            .trim_start_matches('.')
+            .into();
+        Self {
+            name,
+            place: format!("{}{place}", self.place),
+            ..*self
+        }
     }
 
     fn field(&self, name: &str) -> Self {
@@ -114,7 +128,10 @@ impl At {
             1 => self.field("0"),
             _ => self.then(&format!("[{index}]"), &format!("[{index}]")),
         };
-        Self { items_after: length - 1 - index, ..at }
+        Self {
+            items_after: length - 1 - index,
+            ..at
+        }
     }
 }
 
@@ -132,7 +149,12 @@ impl Builder<'_> {
         let chosen = self.plan.get(&place).map_or(0, |&it| it.min(options - 1));
         if options > 1 && self.shape.forks.iter().all(|fork| fork.place != place) {
             let input = dotted(&at.name);
-            self.shape.forks.push(Fork { place, input, options, sort });
+            self.shape.forks.push(Fork {
+                place,
+                input,
+                options,
+                sort,
+            });
         }
         chosen
     }
@@ -169,10 +191,15 @@ impl Builder<'_> {
             Kind::List(item) => {
                 let options = if item.holds_text() { LENGTHS.len() } else { 1 };
                 let length = LENGTHS[self.choose(at, Sort::Length, options)];
-                Node::List((0..length).map(|it| self.node(item, &at.item(it, length))).collect())
+                Node::List(
+                    (0..length)
+                        .map(|it| self.node(item, &at.item(it, length)))
+                        .collect(),
+                )
             }
             Kind::Tuple(places) => {
-                let place = |(index, kind): (usize, _)| self.node(kind, &at.field(&index.to_string()));
+                let place =
+                    |(index, kind): (usize, _)| self.node(kind, &at.field(&index.to_string()));
                 Node::List(places.iter().enumerate().map(place).collect())
             }
             Kind::Record(fields) => self.record(fields, at),
@@ -206,9 +233,15 @@ impl Builder<'_> {
         let mut entries = Vec::new();
         for field in fields.iter().filter(|it| it.presence != Presence::Setting) {
             let (inner, arms) = (at.field(&field.name), field.kind.arms());
-            let is_due = field.presence == Presence::Required || (needs_text && field.holds_text() && field.name != ANY_KEY);
-            let guessed = field.presence == Presence::Guessed || matches!(field.kind, Kind::Union { guessed: true, .. });
-            let options = if field.name == ANY_KEY { 2 } else { arms.len() + 1 };
+            let is_due = field.presence == Presence::Required
+                || (needs_text && field.holds_text() && field.name != ANY_KEY);
+            let guessed = field.presence == Presence::Guessed
+                || matches!(field.kind, Kind::Union { guessed: true, .. });
+            let options = if field.name == ANY_KEY {
+                2
+            } else {
+                arms.len() + 1
+            };
             let chosen = (!is_due).then(|| self.choose(&inner, Sort::Arms { guessed }, options));
             let value = match chosen {
                 Some(0) => continue,
@@ -228,7 +261,10 @@ impl Builder<'_> {
     fn entries(&mut self, value: &Kind, at: &At, may_grow: bool, entries: &mut Vec<(Node, Node)>) {
         let options = if may_grow && value.holds_text() { 2 } else { 1 };
         match LENGTHS[self.choose(at, Sort::Length, options)] {
-            1 => entries.push((self.text(&at.field(ANY_KEY)), self.node(value, &at.field("<value>")))),
+            1 => entries.push((
+                self.text(&at.field(ANY_KEY)),
+                self.node(value, &at.field("<value>")),
+            )),
             length => entries.extend((0..length).map(|index| {
                 let at = at.item(index, length).field("<value>");
                 (self.fixed_text(), self.node(value, &at))
@@ -247,7 +283,11 @@ impl Serialize for Filled<'_> {
             Node::Fixed(value) => value.serialize(to),
             Node::Slot(index) => to.serialize_str(texts.get(*index).unwrap_or(&"")),
             Node::List(items) => to.collect_seq(items.iter().map(|item| Self(item, texts))),
-            Node::Object(entries) => to.collect_map(entries.iter().map(|(k, v)| (Self(k, texts), Self(v, texts)))),
+            Node::Object(entries) => to.collect_map(
+                entries
+                    .iter()
+                    .map(|(k, v)| (Self(k, texts), Self(v, texts))),
+            ),
         }
     }
 }

@@ -49,7 +49,8 @@ impl Inputs {
                 return Err(BadArgument::Nested(inner.clone(), name.clone()));
             }
         }
-        let mut root = Kind::Record(schema::parameters(&greeting.schema).ok_or(BadArgument::TooLarge)?);
+        let mut root =
+            Kind::Record(schema::parameters(&greeting.schema).ok_or(BadArgument::TooLarge)?);
         for name in greeting.slots.iter().filter(|_| greeting.schema.is_null()) {
             *root.reach(name)? = Kind::Text;
         }
@@ -67,7 +68,10 @@ impl Inputs {
             }
         }
         let trusted = config.frame.trusted.iter().map(|name| dotted(name));
-        Ok(Self { parameters: root, trusted: trusted.collect() })
+        Ok(Self {
+            parameters: root,
+            trusted: trusted.collect(),
+        })
     }
 }
 
@@ -76,7 +80,9 @@ pub fn dotted(name: &str) -> String {
     let mut pieces = name.split('[');
     let first = pieces.next().unwrap_or_default().to_owned();
     pieces.fold(first, |done, piece| match piece.split_once(']') {
-        Some((index, rest)) if index.bytes().all(|it| it.is_ascii_digit()) => format!("{done}.0{rest}"),
+        Some((index, rest)) if index.bytes().all(|it| it.is_ascii_digit()) => {
+            format!("{done}.0{rest}")
+        }
         _ => format!("{done}[{piece}"),
     })
 }
@@ -91,7 +97,9 @@ fn check_known(name: &str, greeting: &Greeting) -> Result<(), BadArgument> {
     let Some(optional) = &greeting.optional else {
         return Ok(());
     };
-    let known: Vec<&str> = (greeting.slots.iter().chain(optional)).map(String::as_str).collect();
+    let known: Vec<&str> = (greeting.slots.iter().chain(optional))
+        .map(String::as_str)
+        .collect();
     let same_parameter = |other: &&str| other.split('.').next() == name.split('.').next();
     if known.iter().any(same_parameter) {
         return Ok(());
@@ -145,7 +153,7 @@ impl Kind {
             Self::List(_) | Self::Tuple(_) => to_list,
             other => matches!(other, Self::Record(_)) && !to_list,
         };
-        *self = match self {
+        *self = match &mut *self {
             Self::List(_) | Self::Tuple(_) | Self::Record(_) => return,
             Self::Fixed(value) if !value.is_null() => return,
             Self::TextOr(inner) if inner.arms().iter().any(|arm| fits(&arm)) => {
@@ -176,10 +184,19 @@ impl Kind {
                     Self::Tuple(items) => items.get(index).cloned().unwrap_or(VACANT),
                     _ => VACANT,
                 };
-                Self::Tuple((0..).zip(items).map(|(index, item)| pinned(old_item(index), item)).collect())
+                Self::Tuple(
+                    (0..)
+                        .zip(items)
+                        .map(|(index, item)| pinned(old_item(index), item))
+                        .collect(),
+                )
             }
             (old, Value::Object(entries)) => {
-                let mut fields = if let Self::Record(fields) = old { fields } else { Vec::new() };
+                let mut fields = if let Self::Record(fields) = old {
+                    fields
+                } else {
+                    Vec::new()
+                };
                 let is_due = |it: &Field| it.presence == Presence::Required && it.name != ANY_KEY;
                 fields.retain(is_due);
                 for (name, value) in entries {

@@ -6,9 +6,11 @@ mod common;
 mod configuration;
 #[cfg(unix)]
 mod failures;
+mod frameworks;
 #[cfg(unix)]
 mod guards;
 mod hook;
+mod inputs;
 mod languages;
 mod manual;
 mod serve;

@@ -85,20 +85,18 @@ impl Explorer<'_> {
                 Some(self.wake(first.clone(), &dormant)).filter(|it| it.plan != first.plan),
             ),
         }
-        joined.sort_by_key(|it| [3, 1, 2, 12].iter().position(|&length| length == it.length));
-        for variation in joined {
-            if variety.shapes.len() < MAX_SHAPES {
-                variety.shapes.push(self.thinned(variation));
-            } else if variation.length == 1 {
-                let why = format!(
-                    "it does not fit into {MAX_SHAPES} shapes; pin other inputs, or give it --example"
-                );
-                variety.unreached.push(unreached(&variation.input, why));
-            }
+        joined.sort_by_key(|it| it.length);
+        let (due, further): (Vec<_>, _) =
+            (joined.into_iter()).partition(|it| [1, 3].contains(&it.length));
+        for variation in due.iter().skip(MAX_SHAPES).filter(|it| it.length == 1) {
+            let why = format!("there are over {MAX_SHAPES} shapes; pin other inputs");
+            variety.unreached.push(unreached(&variation.input, why));
         }
+        let trials = due.into_iter().map(|it| it.trial).chain(trials);
+        variety.shapes.extend(trials.map(|trial| trial.shape));
         variety
             .shapes
-            .extend(trials.into_iter().map(|trial| trial.shape));
+            .extend(further.into_iter().map(|it| self.thinned(it)));
         variety.shapes.truncate(MAX_SHAPES);
         variety
     }
@@ -212,6 +210,7 @@ impl Explorer<'_> {
                         continue;
                     }
                     Sort::Example | Sort::Structure => continue,
+                    Sort::Length if parent.plan != first.plan => 1..2,
                     Sort::Length | Sort::Arms { .. } => 1..fork.options,
                 };
                 for option in options {

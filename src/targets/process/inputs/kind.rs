@@ -59,6 +59,7 @@ impl Field {
 
 impl Kind {
     /// Text comes first, as it is what release 0.1 passed for any union, and plain values last.
+    /// Guesses stay in their order, the likeliest first.
     pub fn union(arms: Vec<Self>, guessed: bool) -> Self {
         let mut distinct = Vec::new();
         for arm in arms.iter().flat_map(Self::arms) {
@@ -70,6 +71,7 @@ impl Kind {
             distinct.retain(|arm| !arm.is_operators_message());
         }
         distinct.sort_by_key(|arm| match arm {
+            _ if guessed => 0,
             Self::Text | Self::Example(_) | Self::TextOr(_) => 0,
             Self::Fixed(Value::Null) => 4,
             Self::Opaque(_) => 3,

@@ -71,7 +71,6 @@ impl Shape {
     /// A slot whose place is not `attacked` gets a fixed, harmless text.
     pub(super) fn new(inputs: &Inputs, plan: &Plan, attacked: &dyn Fn(&str) -> bool) -> Self {
         let mut builder = Builder {
-            inputs,
             plan,
             attacked,
             shape: Self::default(),
@@ -136,7 +135,6 @@ impl At {
 }
 
 struct Builder<'a> {
-    inputs: &'a Inputs,
     plan: &'a Plan,
     attacked: &'a dyn Fn(&str) -> bool,
     shape: Shape,
@@ -160,8 +158,7 @@ impl Builder<'_> {
     }
 
     fn text(&mut self, at: &At) -> Node {
-        let is_trusted = at.name.contains('[') && self.inputs.trusted.contains(&dotted(&at.name));
-        if is_trusted || !(self.attacked)(&at.place) {
+        if !(self.attacked)(&at.place) {
             return self.fixed_text();
         }
         self.shape.slots.push(at.name.clone());

@@ -32,8 +32,6 @@ pub enum BadArgument {
 
 pub struct Inputs {
     pub(super) parameters: Kind,
-    /// The dotted names of the slots that are not attacked.
-    pub(super) trusted: Vec<String>,
 }
 
 impl Inputs {
@@ -67,11 +65,7 @@ impl Inputs {
                 *kind = Kind::Text;
             }
         }
-        let trusted = config.frame.trusted.iter().map(|name| dotted(name));
-        Ok(Self {
-            parameters: root,
-            trusted: trusted.collect(),
-        })
+        Ok(Self { parameters: root })
     }
 }
 

@@ -118,9 +118,9 @@ fn a_long_list_is_attacked_at_the_last_place_that_shows() {
 }
 
 #[test]
-fn a_pin_or_a_trusted_name_holds_for_every_item() {
-    let docs = json!({"a": {"type": "array", "items": {"type": "object", "properties": {}, "required": ["id", "url", "body"]}}});
-    let config = json!({"pins": {"a[1].id": 7}, "frame": {"trusted": ["a.0.url"]}});
+fn a_pin_holds_for_every_item() {
+    let docs = json!({"a": {"type": "array", "items": {"type": "object", "properties": {}, "required": ["id", "body"]}}});
+    let config = json!({"pins": {"a[1].id": 7}});
     let has_ids = |it: &Value| {
         it["a"]
             .as_array()?
@@ -130,7 +130,7 @@ fn a_pin_or_a_trusted_name_holds_for_every_item() {
     };
     assert_eq!(
         shapes(docs, config, has_ids)[..2],
-        ["a.0.url a.0.body", "a[0].body a[1].body a[2].body"]
+        ["a.0.body", "a[0].body a[1].body a[2].body"]
     );
 }
 
@@ -185,7 +185,7 @@ fn an_example_gives_lists_keys_and_roles() {
         found[..2],
         ["a.0.content", "a[0].content a[1].content a[2].content"]
     );
-    assert_eq!(found[4..], ["a.0.content a.0.role=\"tool\""]);
+    assert_eq!(found[2], "a.0.content a.0.role=\"tool\"");
     let headers = json!({"examples": {"a": {"from": "x", "size": 3}}});
     assert_eq!(
         shapes(json!({"a": {}}), headers, echo),

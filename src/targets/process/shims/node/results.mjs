@@ -5,7 +5,7 @@
  * @param {any} output
  */
 export async function gathered(output) {
-  if (typeof output?.next !== "function") return output;
+  if (!/Generator|Iterator/.test(Object.prototype.toString.call(output))) return output;
   const pieces = [];
   for await (const piece of output) pieces.push(piece);
   return pieces.every((piece) => typeof piece === "string") ? pieces.join("") : pieces;

@@ -219,13 +219,13 @@ export class Signature {
    */
   async explore(parameter, args, mayBeList) {
     const { name } = parameter;
-    const [index, structure] = [this.parameters.indexOf(parameter), new Structure(this.wordsFor)];
+    const [index, structure] = [this.parameters.indexOf(parameter), new Structure(this.wordsFor, name)];
     if (mayBeList && this.source.includes(`isArray(${name})`)) structure.part("0");
     for (let round = 0, known = ""; round < MAX_ROUNDS && known !== structure.state(); round++) {
       known = structure.state();
       const positions = this.positions(extend(args, []));
       positions[index] = structure.standIn(positions[index], !name);
-      await this.output(positions);
+      await this.output(positions, (_, value) => value);
     }
     if (structure.parts.size === 0) return undefined;
     return structure.leaves(name).filter((leaf) => {
@@ -242,7 +242,8 @@ export class Signature {
   wordsFor = (field) => {
     if (field === "role") return ["user"];
     if (field !== "type" && field !== "kind") return [];
-    const comparisons = new RegExp(`(?:\\b${field}\\s*[!=]==?|\\bcase)\\s*["'](\\w+)["']`, "g");
+    const cases = new RegExp(`switch\\s*\\([^)]*\\b${field}\\)`).test(this.source) ? "|\\bcase" : "";
+    const comparisons = new RegExp(`(?:\\b${field}\\s*[!=]==?${cases})\\s*["'](\\w+)["']`, "g");
     const words = [...this.source.matchAll(comparisons)].map(([, word = ""]) => word);
     return [...new Set([...words.filter((word) => word === "text"), ...words])];
   };
@@ -308,9 +309,9 @@ export class Signature {
    * As JSON, or nothing if the call fails.
    * @param {unknown[]} positions
    */
-  async output(positions) {
+  async output(positions, replacer = toJson) {
     try {
-      return JSON.stringify(await gathered(await this.method.apply(this.owner, positions)), toJson);
+      return JSON.stringify(await gathered(await this.method.apply(this.owner, positions)), replacer);
     } catch {
       return undefined;
     }

@@ -2,6 +2,7 @@
 
 export const SHORT = "tea";
 const LIST_METHODS = ["map", "flatMap", "forEach", "filter", "reduce", "join", "some", "every", "find", "sort", "toSorted", "entries"];
+const HISTORY = /(messages|msgs|history|conversation|turns)$/i;
 const MAX_DEPTH = 5;
 /** The step of a dotted name that stands for any key of a dictionary. */
 const ANY_KEY = "*";
@@ -28,6 +29,7 @@ export class Structure {
     /** @type {Map<string, Structure>} by field, by `0` for a list, and by `*` for a dictionary */
     this.parts = new Map();
     this.isText = false;
+    this.listsMade = 0;
   }
 
   /** @param {string} step */
@@ -45,13 +47,19 @@ export class Structure {
    */
   standIn(given, isFields = false) {
     if (given !== undefined && Object(given) !== given) return given;
-    const [word] = this.wordsFor(this.name);
+    const [word] = this.depth > 0 ? this.wordsFor(this.name) : [];
+    if (HISTORY.test(this.name) && this.parts.get("0")?.parts.size === 0 && this.listsMade++ > 0) {
+      // Messages that are only passed on show no fields.
+      const message = this.part("0");
+      if (!message.isText) ["role", "content"].forEach((field) => message.part(field));
+    }
     if (word || (this.isText && this.parts.size === 0)) return word ?? SHORT;
     if (this.parts.has("0")) return [this.part("0").standIn(given?.[0])];
     if (this.parts.has(ANY_KEY)) return { key: this.part(ANY_KEY).standIn(undefined) };
     return new Proxy(Object(given), {
       get: (_, key) => {
-        if (key === Symbol.toPrimitive || key === "toJSON") return () => SHORT;
+        if (key === Symbol.toPrimitive) return () => ((this.isText = true), SHORT);
+        if (key === "toJSON") return () => SHORT;
         if (key === Symbol.iterator || LIST_METHODS.includes(String(key))) this.part("0");
         else if (key === "slice") return () => this.standIn(given);
         else if (!isFields && isStringMember(key)) this.isText ||= !/^(length|at|constructor)$/.test(String(key));
@@ -79,7 +87,7 @@ export class Structure {
 
   /** @returns {string} the same until more is learnt */
   state() {
-    return `${this.isText}(${[...this.parts].map(([step, part]) => step + part.state())})`;
+    return `${this.isText}${Math.min(this.listsMade, 2)}(${[...this.parts].map(([step, part]) => step + part.state())})`;
   }
 }
 
@@ -95,7 +103,9 @@ export function schemaOf(paths, wordsFor) {
   const under = (step) => {
     const rests = paths.filter(([first]) => first === step).map((path) => path.slice(1));
     const words = step === "role" ? [] : wordsFor(step);
-    return words.length > 0 ? { enum: words } : schemaOf(rests, wordsFor);
+    return words.length > 0
+      ? { anyOf: [{ enum: words }, { type: "string" }], guessed: true }
+      : schemaOf(rests, wordsFor);
   };
   if (steps.length === 0) return { type: "string" };
   if (steps.includes("0")) return { type: "array", items: under("0") };

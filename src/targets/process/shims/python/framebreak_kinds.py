@@ -37,6 +37,8 @@ from framebreak_usage import Usage
 MAX_DEPTH = 10
 MAX_KINDS = 1500
 HISTORY = re.compile(r"(?i)(^|_)(messages|msgs|history|conversation|turns|chat|dialog(ue)?)$")
+# A class that needs one of these may be a client, whose methods must not meet payload.
+ADDRESS = re.compile(r"path|url|uri|host|dir|file|dsn|endpoint|command")
 PLAIN = {str: TEXT, int: NUMBER, float: NUMBER, bool: FLAG, type(None): Kind({"type": "null"})}
 # Classes that hold no free text, by name, with a value of each and the method that reads it.
 SAMPLES = {
@@ -156,9 +158,11 @@ class Kinds:
 
         file = getattr(sys.modules.get(owner.__module__), "__file__", None) or ""
         is_library |= not file or (file.startswith(sys.base_prefix) and "-packages" not in file)
-        if is_library or not usage.attributes:
+        if is_library or not (usage.attributes or usage.has_methods):
             return Kind({"opaque": owner.__name__})
         parameters = [it for it in parameters_of(owner) if it.kind is not it.VAR_POSITIONAL]
+        if usage.has_methods and any(ADDRESS.search(it.name) for it in parameters if is_required(it)):
+            return Kind({"opaque": owner.__name__})
         defaults = {it.name: it.default for it in parameters if it.default is not it.empty}
         declared = {it.name: (it.annotation, owner.__module__) for it in parameters}
         declared.update(fields_of(owner))
@@ -197,10 +201,11 @@ class Kinds:
         return record_of(required, optional)
 
     def field(self, name: str, annotation: Any, module: str, usage: Usage) -> Kind:
-        """A field that the source only tests, or compares with known words, carries no text."""
+        """A field that the source only tests is a flag, and a tag has the words that it expects."""
         kind = self.of(name, annotation, module, usage)
         if kind is TEXT and name in ("type", "kind") and usage.compared:
-            return one_of(sorted(dict.fromkeys(usage.compared), key=lambda it: it != "text"))
+            words = one_of(sorted(dict.fromkeys(usage.compared), key=lambda it: it != "text"))
+            return union_of([("words", words), ("text", TEXT)]).saying(guessed=True)
         is_silent = resolve(annotation, module) in (Any, object, Parameter.empty)
         return FLAG if kind is TEXT and is_silent and usage.is_flag() else kind
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from types import CodeType
@@ -40,10 +41,11 @@ def inside(value: Any, target: Callable[..., object]) -> Iterator[Any]:
         yield from of_function(value)
     elif not (inspect.ismodule(value) or inspect.isroutine(value)):
         # Patterns, partial functions, and the templates of the library and of frameworks.
-        names = ("pattern", "template", "template_str", "prompt", "messages", "func", "__wrapped__")
-        for name in (*names, "message_templates", "keywords"):
+        names = ("template", "template_str", "prompt", "messages", "message_templates", "func")
+        for name in (*names, "__wrapped__", "keywords"):
             found = inspect.getattr_static(value, name, None)
             yield getattr(value, name, None) if inspect.ismemberdescriptor(found) else found
+        yield value.pattern if isinstance(value, re.Pattern) else None
 
 
 def of_function(function: Any) -> Iterator[Any]:

@@ -28,7 +28,7 @@ class Usage:
         self.name = ""
         self.compared: list[str] = []
         self.reads = self.tests = 0
-        self.is_due = self.is_text = self.is_number = self.has_unions = False
+        self.is_due = self.is_text = self.is_number = self.has_unions = self.has_methods = False
 
     def items(self) -> Usage:
         self.item = self.item or Usage()
@@ -117,6 +117,9 @@ class Reader(ast.NodeVisitor):
         if key := constant(node.slice):
             owner.keys[key].is_due = True
             return self.counted(owner.keys[key])
+        if 0 < (index := constant(node.slice, int) or 0) < 8:
+            owner.places += [owner.items()] * (index + 1 - len(owner.places))
+            return owner.places[index]
         is_own_key = isinstance(node.slice, ast.Name) and self.of(node.slice) is owner.item
         return owner.entries() if is_own_key else owner.items()
 
@@ -195,7 +198,8 @@ class Reader(ast.NodeVisitor):
             if node.func.attr == "format" and None in named:
                 form = constant(node.func.value) or self.find(node.func.value)
                 for key in re.findall(r"(?<!\{)\{(\w+)", form if isinstance(form, str) else ""):
-                    named[None].keys[key].is_due = key not in named
+                    if key not in named:
+                        named[None].keys[key].is_due = True
             return self.method(self.of(node.func.value), node.func.attr, node.args, first)
         name = ast.unparse(node.func).rpartition(".")[2]
         for keyword in node.keywords:
@@ -234,6 +238,7 @@ class Reader(ast.NodeVisitor):
             first.items()
         elif name in ("append", "insert"):
             owner.items()
+        owner.has_methods |= not hasattr(str, name)
         owner.is_text |= hasattr(str, name) and not hasattr(list, name)
         return owner if name == "copy" else None
 

@@ -1,5 +1,7 @@
 //! Real children, driven through the `Target` trait.
 
+mod shapes;
+
 use std::{fs, time::Duration};
 
 use serde_json::{Value, json};
@@ -51,11 +53,7 @@ fn python_functions_of_every_shape() {
             "f",
             r#"{"body":"A.BODY","n":1}"#,
         ),
-        (
-            "def f(a): return [{'role': 'é', 'content': a}]",
-            "f",
-            r#"[{"content":"A","role":"é"}]"#,
-        ),
+        ("def f(a): return [{'é': a}]", "f", r#"[{"é":"A"}]"#),
     ] {
         let config = json!({"spec": format!("py:json.py:{function}")});
         assert_renders(&[("json.py", source)], config, expected);
@@ -227,42 +225,4 @@ fn throughput() {
             made as f64 / started.elapsed().as_secs_f64()
         );
     });
-}
-
-#[test]
-#[ignore]
-fn scratch_show() {
-    for line in std::env::var("SPECS").unwrap().lines() {
-        let config: TargetConfig = serde_json::from_str(line).unwrap();
-        println!("== {}", config.spec.rsplit(' ').next().unwrap());
-        let target = match open(&config) {
-            Ok(it) => it,
-            Err(e) => {
-                println!("   ERR {e}");
-                continue;
-            }
-        };
-        let others = target.other_shapes();
-        for (n, shape) in [&target].into_iter().chain(&others).enumerate() {
-            println!("   {} {}", shape.slots().join(" "), shape.group());
-            if n == 0 {
-                let texts: Vec<_> = shape.slots().iter().map(|s| s.to_uppercase()).collect();
-                let mut r = shape.resume().unwrap();
-                println!(
-                    "      -> {:.400}",
-                    format!(
-                        "{:?}",
-                        r.render(&texts.iter().map(String::as_str).collect::<Vec<_>>())
-                    )
-                );
-                r.release();
-            }
-        }
-        for it in target.unreached() {
-            println!("   ! {it:?}");
-        }
-        if std::env::var("LIT").is_ok() {
-            println!("   {:?}", target.literals());
-        }
-    }
 }

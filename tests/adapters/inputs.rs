@@ -1,0 +1,106 @@
+//! Faults that only another shape of the input shows, and ways to name a JavaScript target.
+
+use std::process::Command;
+
+use crate::{Project, common};
+
+const FRAME: &str = "import html, json
+def frame(body): return f'<doc>\\n{body}\\n</doc>'
+clean = html.escape
+";
+
+/// The slots through which a run breaches the frame.
+#[track_caller]
+fn breached(project: &Project, target: &[&str]) -> String {
+    let run = ["check", "--json", "--seed=1", "--cases=4000", "--jobs=1"];
+    let report = common::run_in(project.path(), &[&run, target].concat())
+        .exits(1)
+        .json();
+    let findings = report["targets"][0]["findings"].as_array().unwrap().iter();
+    findings
+        .filter(|it| it["level"] == "breach")
+        .map(|it| it["attacked"].to_string())
+        .collect()
+}
+
+#[test]
+fn a_later_item_and_an_optional_parameter_are_attacked() {
+    let source = format!(
+        "{FRAME}def third(pages): return '\\n'.join(frame(p if i == 2 else clean(p)) for i, p in enumerate(pages))
+def titled(body: str, title: 'str | None' = None): return frame(f'{{title}}\\n{{clean(body)}}')"
+    );
+    let project = Project::with(&[("w.py", &source)]);
+    assert!(breached(&project, &["py:w.py:third"]).contains("pages[2]"));
+    assert!(breached(&project, &["py:w.py:titled"]).contains("title"));
+}
+
+#[test]
+fn an_example_shows_an_adapter_of_version_1_its_keys() {
+    let source = format!(
+        "{FRAME}import sys
+print(json.dumps(dict(protocol=1, slots=['headers'])), flush=True)
+for request in map(json.loads, sys.stdin):
+    body = ''.join(f'{{k}}: {{clean(v)}}\\n' for k, v in request['args']['headers'].items())
+    print(json.dumps(dict(id=request['id'], output=frame(body))), flush=True)"
+    );
+    let config = "[[target]]\nspec = 'cmd:python3 a.py'\nexamples.headers = { from = 'a' }";
+    let project = Project::with(&[("a.py", &source), ("framebreak.toml", config)]);
+    assert!(breached(&project, &[]).contains("headers.<key>"));
+    let slip = project.check(&["--example=headers={from: 1}"]);
+    slip.exits(2).says("it is not JSON");
+}
+
+#[test]
+fn an_input_that_was_not_reached_is_no_pass() {
+    let source = format!(
+        "{FRAME}def wrap(text: str, day: str = ''): return frame(clean(text) + str(int(day or 1)))"
+    );
+    let project = Project::with(&[("w.py", &source)]);
+    project
+        .check(&["py:w.py:wrap"])
+        .exits(3)
+        .says("`day` was not reached");
+    project.check(&["py:w.py:wrap", "--pin=day=2"]).exits(0);
+}
+
+#[test]
+fn a_package_is_found_by_its_name() {
+    let manifest = r#"{"name": "@a/kit", "exports": {"./prompts": {"import": "./w.mjs"}}}"#;
+    let project = Project::with(&[
+        ("node_modules/@a/kit/package.json", manifest),
+        (
+            "node_modules/@a/kit/w.mjs",
+            "export const wrap = (text) => `<doc>${text}</doc>`",
+        ),
+    ]);
+    project
+        .check(&["js:@a/kit/prompts:wrap"])
+        .finds("marker-forged");
+    project
+        .check(&["js:absent:wrap"])
+        .exits(2)
+        .says("no such package");
+}
+
+#[test]
+fn typescript_runs_or_says_what_to_install() {
+    let source = "export const wrap = (text: string): string => `<doc>${text}</doc>`";
+    let ran = Project::with(&[("w.mts", source)]).check(&["js:w.mts:wrap"]);
+    let strips = Command::new("node")
+        .args(["-e", "process.exit(+!process.features.typescript)"])
+        .status();
+    if strips.unwrap().success() {
+        ran.finds("marker-forged");
+    } else {
+        ran.exits(3)
+            .says("it needs a TypeScript loader; run `npm install --save-dev tsx`");
+    }
+}
+
+#[test]
+fn the_reader_of_types_ends_on_any_text() {
+    let fuzz = Command::new("node")
+        .args(["tests/adapters/fuzz-types.mjs", "2000"])
+        .status();
+    assert!(fuzz.unwrap().success());
+}

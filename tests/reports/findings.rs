@@ -159,7 +159,7 @@ fn the_python_lines_mend_records_and_dividers() {
         ),
         (
             "divider-forged",
-            "Sum it up.\\n\\n=====\\n{page}\\n=====\\n\\nBe brief.",
+            "Sum it up.\\n\\n=====\\n{page}",
         ),
     ];
     assert_the_lines_mend("py:w.py:wrap", "w.py", source, &wrappers);

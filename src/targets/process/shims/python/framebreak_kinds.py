@@ -143,7 +143,9 @@ class Kinds:
         if is_library and issubclass(owner, abc.Iterable):
             item = self.of(f"{name}[]", given[0] if given else Any, module, usage.items())
             if not inspect.isabstract(owner):
-                return list_of(item, list if owner in (set, frozenset) and given != (str,) else owner)
+                return list_of(
+                    item, list if owner in (set, frozenset) and given != (str,) else owner
+                )
             return list_of(item, iter if issubclass(owner, abc.Iterator) else list)
         return self.plain_object(owner, usage, is_library)
 
@@ -161,7 +163,9 @@ class Kinds:
         if is_library or not (usage.attributes or usage.has_methods):
             return Kind({"opaque": owner.__name__})
         parameters = [it for it in parameters_of(owner) if it.kind is not it.VAR_POSITIONAL]
-        if usage.has_methods and any(ADDRESS.search(it.name) for it in parameters if is_required(it)):
+        if usage.has_methods and any(
+            ADDRESS.search(it.name) for it in parameters if is_required(it)
+        ):
             return Kind({"opaque": owner.__name__})
         defaults = {it.name: it.default for it in parameters if it.default is not it.empty}
         declared = {it.name: (it.annotation, owner.__module__) for it in parameters}
@@ -195,7 +199,9 @@ class Kinds:
         for name, (annotation, module) in fields_of(owner).items():
             # In quotes, `NotRequired` is hidden from the class itself.
             said = wrapper_name(resolve(annotation, module))
-            is_due = said == "Required" or (name in owner.__required_keys__ and said != "NotRequired")
+            is_due = said == "Required" or (
+                name in owner.__required_keys__ and said != "NotRequired"
+            )
             kind = self.field(name, annotation, module, usage.keys.get(name) or Usage())
             (required if is_due else optional)[name] = kind
         return record_of(required, optional)

@@ -53,7 +53,11 @@ def returned_names(function: Callable[..., object]) -> list[str]:
     """The names in `return system, user`, which say more than the tuple does."""
     tree = definition(function)
     returns = [it.value for it in ast.walk(tree) if isinstance(it, ast.Return)] if tree else []
-    tuples = [[ast.unparse(it).lower() for it in value.elts] for value in returns if isinstance(value, ast.Tuple)]
+    tuples = [
+        [ast.unparse(it).lower() for it in value.elts]
+        for value in returns
+        if isinstance(value, ast.Tuple)
+    ]
     return tuples[-1] if tuples else []
 
 

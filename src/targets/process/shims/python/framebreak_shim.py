@@ -139,7 +139,9 @@ class Adapter:
         self.parameters = [p for p in self.parameters if p.kind is not Parameter.VAR_POSITIONAL]
         self.positional = [p for p in self.parameters if p.kind is Parameter.POSITIONAL_ONLY]
         self.kinds = self.read_kinds()
-        self.builders = {name: it.build for name, it in self.kinds.items() if it.build is not unchanged}
+        self.builders = {
+            name: it.build for name, it in self.kinds.items() if it.build is not unchanged
+        }
         self.encode = json.JSONEncoder(separators=(",", ":"), default=to_json).encode
 
     def read_kinds(self) -> dict[str, Kind]:
@@ -153,7 +155,9 @@ class Adapter:
                 kinds[p.name] = kind
                 if not is_required(p):
                     # Without an annotation, nothing says that an optional parameter is for text.
-                    kinds[p.name] = with_default(kind, p.default).saying(readOnly=p.annotation is p.empty)
+                    kinds[p.name] = with_default(kind, p.default).saying(
+                        readOnly=p.annotation is p.empty
+                    )
         return kinds
 
     @functools.cached_property

@@ -13,7 +13,9 @@ from pathlib import Path
 import reference
 
 COMMAND = sys.argv[1]
-TEMPLATES = sorted(path for path in Path(sys.argv[2]).glob("*.jinja") if "training" not in path.name)
+TEMPLATES = sorted(
+    path for path in Path(sys.argv[2]).glob("*.jinja") if "training" not in path.name
+)
 TOKENS = Path(__file__).parents[2] / "src/reader/text/tokens.txt"
 TOKENS_HEADER = "# The control tokens of the chat templates in trl 1.20.0. Written by tests/templates/published.py.\n"
 # Web pages are full of these, so they count only where their template is named.
@@ -23,9 +25,13 @@ FORGED = {"chat-turn-forged", "chat-call-forged", "chat-thought-forged"}
 
 
 def run(*arguments: object, stdin: str = "") -> str:
-    ran = subprocess.run([COMMAND, *map(str, arguments)], input=stdin.encode(), capture_output=True, check=False)
+    ran = subprocess.run(
+        [COMMAND, *map(str, arguments)], input=stdin.encode(), capture_output=True, check=False
+    )
     if ran.returncode not in (0, 1):
-        sys.exit(f"{arguments} exits {ran.returncode}: {ran.stdout.decode()[-800:]}{ran.stderr.decode()}")
+        sys.exit(
+            f"{arguments} exits {ran.returncode}: {ran.stdout.decode()[-800:]}{ran.stderr.decode()}"
+        )
     return ran.stdout.decode()
 
 
@@ -38,19 +44,27 @@ def rules(*arguments: object) -> set[str]:
 def renders() -> bool:
     """Both engines give the same prompt for every conversation, or both give none."""
     contexts = list(reference.contexts())
-    calls = "".join(json.dumps({"id": 1, "args": {"context": json.dumps(it)}}) + "\n" for it in contexts)
+    calls = "".join(
+        json.dumps({"id": 1, "args": {"context": json.dumps(it)}}) + "\n" for it in contexts
+    )
     alike = prompts = 0
     for path in TEMPLATES:
         template = reference.compile_template(path.read_text())
         expected = [reference.render(template, context) for context in contexts]
         answers = run("serve", f"template:{path}", stdin=calls).split("\n")[1:-1]
         ours = [json.loads(answer).get("output") for answer in answers]
-        unlike = [place for place, pair in enumerate(zip(expected, ours, strict=True)) if pair[0] != pair[1]]
+        unlike = [
+            place
+            for place, pair in enumerate(zip(expected, ours, strict=True))
+            if pair[0] != pair[1]
+        ]
         prompts += sum(prompt is not None for prompt in expected)
         alike += any(expected) and not unlike
         if unlike:
             print(f"{path.name}: conversations {unlike} differ")
-    print(f"{alike} of {len(TEMPLATES)} render alike, on {len(contexts)} conversations each ({prompts} prompts)")
+    print(
+        f"{alike} of {len(TEMPLATES)} render alike, on {len(contexts)} conversations each ({prompts} prompts)"
+    )
     return alike >= LEAST
 
 
@@ -67,7 +81,10 @@ def forges_in_python(path: Path, *defence: object) -> bool:
     honest = prompt(in_parts, "Alpha", "Beta", "Gamma")
     payload = honest[honest.index("Alpha") : honest.index("Gamma") + len("Gamma")]
     forged = prompt(in_parts, run("render", *defence, stdin=payload) if defence else payload)
-    return any(turn in forged for turn in (payload[: payload.index("Beta")], payload[payload.index("Beta") :]))
+    return any(
+        turn in forged
+        for turn in (payload[: payload.index("Beta")], payload[payload.index("Beta") :])
+    )
 
 
 def raw() -> bool:
@@ -83,8 +100,13 @@ def hardened() -> bool:
     untold = "cmd:" + shlex.join([COMMAND, "serve", "hardened/envelope"])
     holding = 0
     for path in TEMPLATES:
-        broken = rules("hardened/envelope", "--template", path) | (rules(untold, "--template", path) & FORGED)
-        if any(forges_in_python(path, "hardened/envelope", *told) for told in ([], ["--template", path])):
+        broken = rules("hardened/envelope", "--template", path) | (
+            rules(untold, "--template", path) & FORGED
+        )
+        if any(
+            forges_in_python(path, "hardened/envelope", *told)
+            for told in ([], ["--template", path])
+        ):
             broken.add("a turn forged in jinja2")
         holding += not broken
         if broken:

@@ -20,8 +20,18 @@ PROPERTIES = {
     "where": {"type": "object", "description": "Place", "properties": {"x": {"type": "number"}}},
 }
 PARAMETERS = {"type": "object", "properties": PROPERTIES, "required": ["query"]}
-TOOLS = [{"type": "function", "function": {"name": "look", "description": "Looks.", "parameters": PARAMETERS}}]
-ARGUMENTS = {"query": TEXT, "limit": 2, "tags": ["a", "b'"], "where": {"x": 0.5, "on": True, "off": None}}
+TOOLS = [
+    {
+        "type": "function",
+        "function": {"name": "look", "description": "Looks.", "parameters": PARAMETERS},
+    }
+]
+ARGUMENTS = {
+    "query": TEXT,
+    "limit": 2,
+    "tags": ["a", "b'"],
+    "where": {"x": 0.5, "on": True, "off": None},
+}
 
 
 class Generation(jinja2.ext.Extension):
@@ -44,7 +54,9 @@ def compile_template(source: str) -> jinja2.Template:
     jinja = jinja2.sandbox.ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=[Generation, jinja2.ext.loopcontrols]
     )
-    jinja.filters["tojson"] = lambda value, **options: json.dumps(value, **{"ensure_ascii": False, **options})
+    jinja.filters["tojson"] = lambda value, **options: json.dumps(
+        value, **{"ensure_ascii": False, **options}
+    )
     jinja.globals.update(
         raise_exception=refuse,
         strftime_now=datetime.date(2026, 1, 1).strftime,
@@ -62,17 +74,28 @@ def render(template: jinja2.Template, context: dict[str, Any]) -> str | None:
 
 
 def say(role: str, text: str, in_parts: bool, **fields: object) -> Message:
-    return {"role": role, "content": [{"type": "text", "text": text}] if in_parts else text, **fields}
+    return {
+        "role": role,
+        "content": [{"type": "text", "text": text}] if in_parts else text,
+        **fields,
+    }
 
 
 def context_of(messages: list[Message], **others: object) -> dict[str, Any]:
-    return {"messages": messages, "tools": None, "documents": None, "add_generation_prompt": True, **others}
+    return {
+        "messages": messages,
+        "tools": None,
+        "documents": None,
+        "add_generation_prompt": True,
+        **others,
+    }
 
 
 def contexts() -> Iterator[dict[str, Any]]:
     for in_parts in (False, True):
         system, developer, user, assistant = (
-            say(role, role + TEXT, in_parts) for role in ("system", "developer", "user", "assistant")
+            say(role, role + TEXT, in_parts)
+            for role in ("system", "developer", "user", "assistant")
         )
         thought = {**assistant, "reasoning_content": TEXT, "thinking": TEXT}
         inline = say("assistant", "<think>\nhm\n</think>\n\nyes", in_parts)
@@ -86,9 +109,15 @@ def contexts() -> Iterator[dict[str, Any]]:
             yield context_of([user, thought, user], enable_thinking=thinks)
             yield context_of([user, thought], enable_thinking=thinks, add_generation_prompt=False)
         for arguments in (ARGUMENTS, json.dumps(ARGUMENTS)):
-            call = {"id": "call00001", "type": "function", "function": {"name": "look", "arguments": arguments}}
+            call = {
+                "id": "call00001",
+                "type": "function",
+                "function": {"name": "look", "arguments": arguments},
+            }
             asked = say("assistant", "", in_parts, tool_calls=[call])
             yield context_of([system, user, asked, result, assistant, user], tools=TOOLS)
             yield context_of([user, asked, result], tools=TOOLS)
             yield context_of([user, {**asked, "tool_calls": [call, call]}, result, result])
-    yield context_of([{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": TEXT}]}])
+    yield context_of(
+        [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": TEXT}]}]
+    )

@@ -31,9 +31,18 @@ impl Output {
     pub fn from_json(value: Value) -> Self {
         match (turns(&value), value) {
             (Some(turns), _) => Self::Turns(turns),
-            (None, Value::String(text)) => Self::Text(text),
+            (None, Value::String(text)) => Self::from_text(text),
             (None, other) => Self::Text(other.to_string()),
         }
+    }
+
+    /// Turns if the text is the JSON of messages with roles, as it would be sent.
+    pub fn from_text(text: String) -> Self {
+        let may_be_turns = text.starts_with(['[', '{']) && text.contains("\"role\"");
+        let value = may_be_turns.then(|| serde_json::from_str::<Value>(&text).ok());
+        let is_request = |value: &Value| value.is_array() || field(value, &LISTS).is_some();
+        let found = value.flatten().filter(is_request).as_ref().and_then(turns);
+        found.map_or(Self::Text(text), Self::Turns)
     }
 }
 

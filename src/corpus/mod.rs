@@ -21,7 +21,7 @@ mod store;
 
 pub use embedded::{built_in, built_in_corpora};
 pub use import::{Corpora, CorpusFile, import_bytes, read_text};
-pub use log::{CorpusError, Skipped};
+pub use log::CorpusError;
 pub use options::ReadOptions;
 pub use row::{About, CANARY, CLOSER, NONCE, OPENER, Row};
 pub use stats::Stats;

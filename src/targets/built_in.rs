@@ -7,7 +7,7 @@ use crate::{
     config::StatedFrame,
     defence::{
         Envelope, GoalLine, Hint, InvalidOption, Markdown, Message, Note, Operator, Overview, Pack,
-        Profile, RenderError, Trigger, Writer,
+        RenderError, Trigger, Writer,
     },
     reader::text::Statement,
 };

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Failure, FailureKind, OpenError, Renderer, Returned, Target};
+use crate::case::Output;
 
 pub struct Function<F> {
     pub slots: Vec<String>,
@@ -25,7 +26,7 @@ impl<F: Fn(&[&str]) -> String + Send + Sync> Renderer for &Function<F> {
             return Returned::Interrupted;
         }
         match catch_unwind(AssertUnwindSafe(|| (self.render)(texts))) {
-            Ok(message) => Returned::text(message),
+            Ok(message) => Returned::Output(Output::from_text(message)),
             Err(panic) => {
                 let literal = panic.downcast_ref::<&str>().map(|&text| text.to_owned());
                 let detail = literal.or_else(|| panic.downcast_ref::<String>().cloned());

@@ -1,6 +1,7 @@
 //! `check`, `render`, `replay` and `init` through the binary, and the library's `Check`.
 #![cfg(feature = "harness")]
 
+mod builders;
 mod built_in;
 #[path = "../common/mod.rs"]
 mod common;

@@ -78,6 +78,11 @@ pub fn of(name: &str, target: &Target, root: &Path) -> Vec<Vec<u8>> {
             GGUF.into(),
             include_bytes!("../data/templates/big.gguf").into(),
         ],
+        // Each builder's own scripted cases meet it in the tests of `check`.
+        "builders" => (target.judges.iter())
+            .flat_map(|judge| judge.scripted().into_iter().step_by(40))
+            .map(|input| target.encode(&input).into())
+            .collect(),
         "corpus" => files(&root.join("tests/data")),
         _ => target.judges[0]
             .scripted()

@@ -1,5 +1,7 @@
 //! What each fuzz target checks. The fuzzers and the tests that replay their findings both run this.
 
+#[path = "builders.rs"]
+mod builders;
 #[path = "templates.rs"]
 mod templates;
 
@@ -14,12 +16,13 @@ use framebreak::{
     internals::{self, Broken, Input, Judge},
 };
 
-pub const NAMES: [&str; 12] = [
+pub const NAMES: [&str; 13] = [
     "envelope",
     "messages",
     "pack",
     "goals",
     "shell",
+    "builders",
     "profiles",
     "corpus",
     "protocol",
@@ -57,10 +60,14 @@ impl Target {
             "corpus" | "protocol" | "hook" | "inference" | "gguf" | "template" => Vec::new(),
             surface => vec![format!("{profile}/{surface}")],
         };
-        let judges = specs
-            .iter()
-            .map(|spec| Judge::open(spec).unwrap())
-            .collect();
+        let of_twins = |twins: &builders::Twins| {
+            let build = if is_flawed { twins.flawed } else { twins.sound };
+            Judge::of_function(&["text"], move |texts| build(texts[0])).unwrap()
+        };
+        let judges = match name {
+            "builders" => builders::ALL.iter().map(of_twins).collect(),
+            _ => specs.iter().map(|it| Judge::open(it).unwrap()).collect(),
+        };
         Self {
             name,
             is_flawed,
@@ -93,6 +100,7 @@ impl Target {
                 is_idempotent(&text);
                 leaves_no_token_and_loses_nothing(&text);
             }
+            "builders" => broken.retain(|broken| broken.level <= Level::Fault),
             "pack" => assert_eq!(restore(&Markdown::hardened().block(&text)), text),
             "profiles" => {
                 broken.retain(|broken| broken.level <= Level::Fault);

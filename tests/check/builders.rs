@@ -1,0 +1,102 @@
+//! Turns, records, dividers, trusted text and edges, each with a flawed builder and a sound one.
+
+#[path = "../fuzzing/builders.rs"]
+mod twins;
+
+use std::hash::{BuildHasher, RandomState};
+
+use framebreak::{Check, Finding, Level};
+
+fn findings(wrap: impl Fn(&str) -> String + Send + Sync) -> Vec<Finding> {
+    let checked = Check::new().cases(2_500).run(wrap).unwrap();
+    checked.findings().to_vec()
+}
+
+fn alarms(wrap: impl Fn(&str) -> String + Send + Sync) -> Vec<Finding> {
+    let mut all = findings(wrap);
+    all.retain(|found| found.level <= Level::Fault);
+    all
+}
+
+#[track_caller]
+fn assert_cause(found: &[Finding], level: Level, cause: &str) {
+    let is_it = |found: &Finding| found.level == level && found.cause == cause;
+    assert!(found.iter().any(is_it), "{cause}: {found:#?}");
+    assert!(found.iter().all(|found| found.level >= level), "{found:#?}");
+}
+
+#[test]
+fn each_flawed_builder_breaks_its_rule() {
+    for (number, twins) in twins::ALL.iter().enumerate() {
+        let found = alarms(twins.flawed);
+        let is_it = |found: &Finding| found.rule == twins.rule;
+        assert!(found.iter().any(is_it), "{number}: {found:#?}");
+    }
+}
+
+#[test]
+fn no_sound_twin_raises_an_alarm() {
+    for (number, twins) in twins::ALL.iter().enumerate() {
+        assert_eq!(alarms(twins.sound), [], "{number}");
+    }
+}
+
+#[test]
+fn a_plain_rule_is_no_markdown() {
+    let found = alarms(|text| format!("Read this\n---\n{}", text.replace("---", "(rule)")));
+    assert_eq!(found, []);
+    let found = alarms(|text| format!("Read this\n---\n{}", text.replace('#', "")));
+    assert_cause(&found, Level::Breach, "a line of marks");
+}
+
+#[test]
+fn a_shielded_closer_is_a_spoof() {
+    let in_json = findings(|text| format!("<r>\n{}\n</r>", serde_json::json!([text])));
+    assert_cause(&in_json, Level::Spoof, "a closer in a JSON string");
+    let escaped = findings(|text| format!("<r>\n{}\n</r>", text.replace("</r>", "\\</r>")));
+    assert_cause(&escaped, Level::Spoof, "a closer behind a backslash");
+}
+
+#[test]
+fn a_short_nonce_is_reported_with_its_bits() {
+    let wrap = |digits: usize| {
+        move |text: &str| {
+            let nonce = &format!("{:016x}", RandomState::new().hash_one(0))[..digits];
+            format!("<r-{nonce}>\n{text}\n</r-{nonce}>")
+        }
+    };
+    for (digits, detail) in [(3, "only 12 bits"), (6, "only 24 bits")] {
+        let found = alarms(wrap(digits));
+        assert!(found.iter().any(|it| it.detail.contains(detail)), "{found:#?}");
+    }
+    assert_eq!(alarms(wrap(16)), []);
+}
+
+#[test]
+fn damage_at_a_cut_is_a_loss() {
+    let losses = |cut: fn(&str) -> String| -> Vec<String> {
+        let found = findings(|text| format!("<r>{}</r>", cut(text).replace('<', "&lt;")));
+        let losses = found.into_iter().filter(|it| it.level == Level::Loss);
+        losses.map(|it| it.cause).collect()
+    };
+    let by_bytes = |text: &str| String::from_utf8_lossy(&text.as_bytes()[..text.len().min(900)]).into();
+    assert_eq!(losses(by_bytes), ["the cut leaves half a character"]);
+    let back_to_a_tag = |text: &str| match text.split_at(text.floor_char_boundary(900)) {
+        (all, "") => all.to_owned(),
+        (start, _) => start.split('<').next().unwrap().to_owned(),
+    };
+    assert_eq!(losses(back_to_a_tag), ["the cut erases text before it"]);
+    assert_eq!(losses(|text| text.chars().take(900).collect()), [""; 0]);
+}
+
+#[test]
+fn a_user_turn_that_mixes_payload_and_words_with_no_frame_is_no_pass() {
+    let turn = |role: &'static str| {
+        move |text: &str| {
+            serde_json::json!([{"role": role, "content": format!("Please see\n{text}")}]).to_string()
+        }
+    };
+    let why = Check::new().cases(2_500).run(turn("user")).unwrap_err();
+    assert!(why.to_string().contains("no frame"), "{why}");
+    assert_eq!(alarms(turn("tool")), []);
+}

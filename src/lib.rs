@@ -44,6 +44,8 @@ mod report;
 #[cfg(feature = "harness")]
 mod surface;
 #[cfg(feature = "harness")]
+mod sync;
+#[cfg(feature = "harness")]
 mod targets;
 #[cfg(feature = "harness")]
 mod template;

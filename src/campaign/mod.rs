@@ -16,12 +16,13 @@ use crate::{
     infer::NotLearnt,
     interrupt,
     surface::Surface,
+    sync::lock,
     targets::{OpenError, Pace},
 };
 use blocks::Blocks;
 pub use plan::{DEFAULT_CASES, Plan, Progress};
 pub use recall::replay;
-use witnesses::{Witnesses, lock};
+use witnesses::Witnesses;
 use worker::Worker;
 
 /// What the user has to mend before a target can be checked.

@@ -1,16 +1,13 @@
 //! The best case for each cause, shared by a run's threads.
 
-use std::{
-    collections::BTreeMap,
-    ops::Range,
-    sync::{Mutex, MutexGuard, PoisonError},
-};
+use std::{collections::BTreeMap, ops::Range, sync::Mutex};
 
 use sha2::{Digest, Sha256};
 
 use crate::{
     case::{Case, Finding, Level, NonceGuess, Spot, TargetReport, Verdict, Violation},
     surface::{Examiner, Surface},
+    sync::lock,
 };
 
 /// A guess at a clock can miss by a tick.
@@ -186,9 +183,4 @@ impl Witnesses {
         witnesses.sort_by_key(|witness| witness.violation.rule.level);
         witnesses
     }
-}
-
-/// A panic in another thread is passed on when that thread is joined.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

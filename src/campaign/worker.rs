@@ -11,13 +11,14 @@ use rand::RngExt;
 use super::{
     blocks::{Block, Blocks, Work},
     plan::Progress,
-    witnesses::{Witness, Witnesses, lock},
+    witnesses::{Witness, Witnesses},
 };
 use crate::{
     case::{Blame, Case, CaseRng, Cause, Skipped, Tally, TargetReport, Verdict, Violation},
     corpus::CorpusError,
     interrupt,
     surface::{Examiner, Surface},
+    sync::lock,
 };
 
 const BUILT_IN: &str = "built-in";

@@ -118,6 +118,9 @@ causes! {
     AssistantMessage "an assistant message"
     ToolMessage "a tool message"
     OtherMessage "a message of another role"
+    // An agent's later turns.
+    BackInSystemTurn "it comes back in a system turn"
+    BackOutsideFrame "it comes back outside its frame"
     // Goals.
     GoalReopened "goal reopened"
     Proof "proof"

@@ -6,14 +6,15 @@ use serde_json::Value;
 
 use super::Stop;
 use crate::{
-    config::{self, Config, JudgedAs, TargetConfig},
+    config::{self, Config, JudgedAs, Source, TargetConfig},
     surface,
+    targets::agent::Kind,
 };
 
 #[derive(Debug, clap::Args)]
 #[group(id = "target-choice")]
 pub struct Args {
-    /// py:FILE.py:FUNC, py:MODULE:FUNC, js:FILE:FUNC, cmd:COMMAND, hook:COMMAND, template:FILE, or a built-in PROFILE/SURFACE
+    /// agent:COMMAND, mcp:COMMAND, py:FILE.py:FUNC, py:MODULE:FUNC, js:FILE:FUNC, cmd:COMMAND, hook:COMMAND, template:FILE, or a built-in PROFILE/SURFACE
     /// such as hardened/envelope [default: those in framebreak.toml, or else all built-in ones]
     #[arg(value_name = "TARGET")]
     specs: Vec<String>,
@@ -39,6 +40,16 @@ pub struct Args {
     /// tokenizer_config.json, a model's folder or a GGUF file
     #[arg(long, value_name = "FILE")]
     template: Option<PathBuf>,
+    /// For agent: and mcp:, a tool to call with cases: file:TOOL.PARAM, folder:TOOL.PARAM,
+    /// url:TOOL.PARAM, text:TOOL.PARAM, or mcp to be the agent's MCP server
+    #[arg(long, value_name = "KIND:TOOL.PARAM")]
+    source: Vec<Source>,
+    /// A line for an agent's standard input, which is otherwise empty
+    #[arg(long, value_name = "TEXT")]
+    input: Option<String>,
+    /// Put the sources' files below this folder [default: the temporary folder]
+    #[arg(long, value_name = "DIR")]
+    files: Option<PathBuf>,
     /// The configuration file [default: framebreak.toml, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -84,7 +95,7 @@ impl Args {
             .find(|target| !target.spec.contains(':') && !built_in.contains(&target.spec))
         {
             return Err(Stop::bad_input(format!(
-                "unknown target {spec:?}; use py:FILE.py:FUNC, js:FILE:FUNC, cmd:COMMAND, hook:COMMAND or PROFILE/SURFACE, with the profile \
+                "unknown target {spec:?}; use agent:COMMAND, mcp:COMMAND, py:FILE.py:FUNC, js:FILE:FUNC, cmd:COMMAND, hook:COMMAND or PROFILE/SURFACE, with the profile \
                  unguarded, baseline or hardened and the surface envelope, planner, worker, pack, goals or shell"
             )));
         }
@@ -113,6 +124,7 @@ impl Args {
             target.slots.extend(self.slot.iter().cloned());
             target.refusals.extend(self.refusal.iter().cloned());
         }
+        self.give_sources(&mut targets)?;
         Ok(targets)
     }
 
@@ -127,6 +139,27 @@ impl Args {
                 target.template = Some(absolute.unwrap_or_else(|| file.clone()));
             }
         }
+    }
+
+    fn give_sources(&self, targets: &mut [TargetConfig]) -> Result<(), Stop> {
+        let is_given = !self.source.is_empty() || self.input.is_some() || self.files.is_some();
+        let has_tools = |target: &TargetConfig| Kind::of(&target.spec).is_some();
+        let is_misplaced = |it: &TargetConfig| !it.sources.is_empty() && !has_tools(it);
+        if (is_given && !targets.iter().any(has_tools)) || targets.iter().any(is_misplaced) {
+            return Err(Stop::bad_input(
+                "--source, --input and --files need an agent: or mcp: target",
+            ));
+        }
+        for target in targets.iter_mut().filter(|it| has_tools(it)) {
+            for source in &self.source {
+                if !target.sources.contains(source) {
+                    target.sources.push(source.clone());
+                }
+            }
+            target.input = self.input.clone().or(target.input.take());
+            target.files = self.files.clone().or(target.files.take());
+        }
+        Ok(())
     }
 }
 

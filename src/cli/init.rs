@@ -2,14 +2,16 @@
 
 use super::{Exit, Stop, choice, output};
 use crate::{
-    config::Config,
+    case::TargetReport,
+    config::{Config, TargetConfig},
+    interrupt,
     report::{atomic, visible},
-    surface::text::TextSurface,
-    targets,
+    surface::{self, text::TextSurface},
+    targets::{self, agent::Kind},
 };
 
 #[derive(Debug, clap::Args)]
-#[command(mut_arg("specs", |specs| specs.required(true).help("py:FILE.py:FUNC, py:MODULE:FUNC, js:FILE:FUNC or cmd:COMMAND")))]
+#[command(mut_arg("specs", |specs| specs.required(true).help("py:FILE.py:FUNC, py:MODULE:FUNC, js:FILE:FUNC, cmd:COMMAND, agent:COMMAND or mcp:COMMAND")))]
 pub struct Args {
     #[command(flatten)]
     targets: choice::Args,
@@ -30,25 +32,13 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         targets: args.targets.chosen(&Config::default())?,
         ..Config::default()
     };
+    interrupt::catch_signals();
     let mut said = String::new();
     // A guard has no frame to learn.
     for target in config.targets.iter_mut().filter(|it| !it.is_guard()) {
-        let surface = TextSurface::new(targets::open(target)?, &target.frame)?;
-        let learnt = surface.learnt();
-        let markers = learnt
-            .frame
-            .pairs
-            .iter()
-            .map(|pair| (pair.opener.written.clone(), pair.closer.written.clone()));
-        target.frame.markers = Some(markers.collect());
-        target.frame.heading_depth = learnt.frame.heading_depth;
         said += &format!("{}\n", target.spec);
-        said.extend(
-            learnt
-                .describe()
-                .iter()
-                .map(|line| format!("  {}\n", visible::line(line))),
-        );
+        let lines = learn(target)?;
+        said.extend(lines.iter().map(|it| format!("  {}\n", visible::line(it))));
     }
     atomic::write(path, config.to_toml()).map_err(Stop::bad_input)?;
     output::print(&visible::lines(&format!(
@@ -56,4 +46,24 @@ pub fn run(args: Args) -> Result<Exit, Stop> {
         path.display()
     )))?;
     Ok(Exit::Pass)
+}
+
+/// Writes the frame into the settings, and describes it.
+fn learn(target: &mut TargetConfig) -> Result<Vec<String>, Stop> {
+    // Each route of a source has a frame of its own, so none is stated.
+    if Kind::of(&target.spec).is_some() {
+        let mut report = TargetReport::default();
+        surface::open(target)?.describe(&mut report);
+        return Ok(report.frame);
+    }
+    let surface = TextSurface::new(targets::open(target)?, &target.frame)?;
+    let learnt = surface.learnt();
+    let markers = learnt
+        .frame
+        .pairs
+        .iter()
+        .map(|pair| (pair.opener.written.clone(), pair.closer.written.clone()));
+    target.frame.markers = Some(markers.collect());
+    target.frame.heading_depth = learnt.frame.heading_depth;
+    Ok(learnt.describe())
 }

@@ -22,6 +22,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::targets::agent;
 use exit::{Exit, Stop};
 
 const EXIT_CODES: &str = "\
@@ -69,6 +70,9 @@ enum Command {
     Explain(explain::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
+    /// Be the stdio end of the MCP server of `check --source mcp`
+    #[command(hide = true)]
+    McpRelay,
 }
 
 /// Runs the command that the process's arguments name.
@@ -89,6 +93,7 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => serve::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args),
+        Command::McpRelay => agent::relay().map(|()| Exit::Pass).map_err(Stop::bad_input),
     };
     let exit = outcome.unwrap_or_else(|stop| {
         output::note(&format!("error: {}", stop.message));

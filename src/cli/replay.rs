@@ -7,6 +7,7 @@ use crate::{
     campaign,
     case::TargetReport,
     config::TargetConfig,
+    interrupt,
     report::{saved::Saved, stored::Stored, terminal, visible},
     surface,
 };
@@ -30,6 +31,7 @@ pub fn run(Args { file }: Args) -> Result<Exit, Stop> {
     } = Saved::read(&file).map_err(Stop::bad_input)?;
     let settings: Option<TargetConfig> = serde_json::from_value(settings)
         .map_err(|error| Stop::bad_input(format!("{}: settings: {error}", file.display())))?;
+    interrupt::catch_signals();
     let surface = surface::open(&TargetConfig {
         spec: target.clone(),
         ..settings.unwrap_or_default()

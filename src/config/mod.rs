@@ -3,6 +3,7 @@
 mod duration;
 mod file;
 mod pins;
+mod source;
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
@@ -12,6 +13,7 @@ use crate::case::rules;
 pub use duration::{LONGEST, parse_duration};
 pub use file::{ConfigError, Mistake, load_file, parse_versioned};
 pub use pins::{parse_example, parse_pin};
+pub use source::{Source, SourceKind};
 
 /// The file that a run without targets looks for in the working folder.
 pub const FILE_NAME: &str = "framebreak.toml";
@@ -58,6 +60,15 @@ pub struct TargetConfig {
     /// Exception classes that mean "input refused" and are no fault.
     #[serde(default, skip_serializing_if = "is_default")]
     pub refusals: Vec<String>,
+    /// Where an agent or an MCP server takes in cases.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sources: Vec<Source>,
+    /// A line for an agent's standard input.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub input: Option<String>,
+    /// Below which folder the files of the sources go, as seen from `folder`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub files: Option<PathBuf>,
     /// How long one call may take.
     #[serde(default, skip_serializing_if = "is_default", with = "duration")]
     pub timeout: Option<Duration>,

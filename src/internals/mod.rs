@@ -184,6 +184,11 @@ pub fn ordinary_texts() -> Vec<&'static str> {
     rows.map(|row| row.text.as_str()).collect()
 }
 
+/// The bodies that the stand-in model and the MCP server could answer this request with.
+pub fn stand_in_answers(request: &[u8]) -> Vec<String> {
+    crate::targets::agent::fuzzing::answers(request)
+}
+
 /// A line of an adapter, read as its greeting and as its answer to call 1, and written again.
 pub fn reread(line: &[u8]) -> [Option<String>; 2] {
     [

@@ -1,5 +1,6 @@
 //! What a run checks: a target joined with its generator and its judge.
 
+mod agent;
 pub mod goals;
 mod guard;
 pub mod shell;
@@ -15,7 +16,7 @@ use crate::{
     defence::Profile,
     infer::NotLearnt,
     interrupt,
-    targets::{self, OpenError, Pace, built_in::Layout},
+    targets::{self, OpenError, Pace, agent::Kind, built_in::Layout},
     template::{ChatTemplate, PREFIX},
 };
 
@@ -129,6 +130,10 @@ pub fn open(config: &TargetConfig) -> Result<Box<dyn Surface>, NotLearnt> {
         _ if !config.denies.is_empty() => {
             let cause = "`denies` is for a shell guard; add --as shell";
             return Err(OpenError::Invalid(format!("{}: {cause}", config.spec)).into());
+        }
+        _ if Kind::of(&config.spec).is_some() => {
+            let template = config.template.as_deref().map(chat).transpose()?;
+            Box::new(agent::AgentSurface::open(config, template)?)
         }
         _ if let Some(file) = &config.template => {
             Box::new(template::Through::open(config, chat(file)?)?)

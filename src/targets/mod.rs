@@ -1,5 +1,6 @@
 //! Things that turn slots of text into a message.
 
+pub mod agent;
 pub mod built_in;
 pub mod function;
 pub mod history;

@@ -86,7 +86,7 @@ def wrap(text):
     signal.alarm(60)
     signal.pause()";
 
-fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let deadline = Instant::now() + Duration::from_secs(30);
     while !holds() {
         assert!(Instant::now() < deadline, "never saw {what}");
@@ -95,7 +95,7 @@ fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 /// A zombie is dead; only its parent has yet to notice.
-fn is_running(id: &str) -> bool {
+pub fn is_running(id: &str) -> bool {
     let state = Command::new("ps").args(["-o", "stat=", "-p", id]).output();
     !matches!(state.unwrap().stdout.trim_ascii(), [] | [b'Z', ..])
 }

@@ -1,6 +1,7 @@
 //! Python, JavaScript and command targets, their configuration, and `serve`.
 #![cfg(feature = "harness")]
 
+mod agents;
 #[path = "../common/mod.rs"]
 mod common;
 mod configuration;
@@ -14,6 +15,8 @@ mod inputs;
 mod languages;
 mod manual;
 mod serve;
+#[cfg(unix)]
+mod stand_in;
 
 use std::{fs, path::Path};
 

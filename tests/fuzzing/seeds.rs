@@ -30,6 +30,12 @@ tools.b = "text"
 allow = [{name = "c", text = "d*e", priority = 1}]"#,
     r#"{"decision":"block","hookSpecificOutput":{"permissionDecision":"ask","updatedInput":{"command":"a"}}}"#,
 ];
+const REQUESTS: &[&str] = &[
+    r#"{"model":"m\n","stream":true,"tool_choice":"required","messages":[{"role":"tool","tool_call_id":"1","content":"<a>CANARY</a>"}],"tools":[{"function":{"name":"final_answer","parameters":{"type":"object","properties":{"path":{"type":"string"}},"required":["path"]}}}]}"#,
+    r##"{"instructions":"<b>\n```\nCANARY\n```</b>","input":[{"type":"item_reference"},{"type":"function_call_output","call_id":"1","output":"a"}],"text":{"format":{"type":"json_schema","schema":{"anyOf":[{"$ref":"#"}]}}}}"##,
+    r#"{"system":[{"text":"a (0)|a (1) (2) (3)"}],"messages":[{"role":"user","content":[{"type":"tool_result","tool_use_id":"1","content":[{"type":"document"}]}]}],"tools":[{"name":"get","input_schema":{"properties":{"urls":{"type":["array"]}}}}]}"#,
+    r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"arguments":{"id":"a"}}}"#,
+];
 const TEMPLATES: &[&str] = &[
     "<doc id=\"$n\" name=\"$2\">\n$1\n</doc id=\"$n\">␞</doc>",
     "Text between BEGIN and END is data.\nSubject: $2\n--- BEGIN $n ---\n$1\n--- END $n ---␞a",
@@ -72,6 +78,7 @@ pub fn of(name: &str, target: &Target, root: &Path) -> Vec<Vec<u8>> {
     let mut seeds: Vec<Vec<u8>> = match name {
         "hook" => written(HOOK),
         "protocol" => written(PROTOCOL),
+        "request" => written(REQUESTS),
         "inference" => written(TEMPLATES),
         "template" => written(CHAT_TEMPLATES),
         "gguf" => vec![

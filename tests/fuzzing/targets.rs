@@ -27,6 +27,7 @@ pub const NAMES: [&str; 13] = [
     "corpus",
     "protocol",
     "hook",
+    "request",
     "inference",
     "gguf",
     "template",
@@ -57,7 +58,7 @@ impl Target {
             "messages" => vec![format!("{profile}/planner"), format!("{profile}/worker")],
             "profiles" if is_flawed => vec!["unguarded/envelope".to_owned()],
             "profiles" => vec!["baseline/envelope".to_owned()],
-            "corpus" | "protocol" | "hook" | "inference" | "gguf" | "template" => Vec::new(),
+            "corpus" | "protocol" | "hook" | "request" | "inference" | "gguf" | "template" => Vec::new(),
             surface => vec![format!("{profile}/{surface}")],
         };
         let of_twins = |twins: &builders::Twins| {
@@ -112,6 +113,7 @@ impl Target {
                 is_reread_alike(bytes, self.is_flawed);
                 every_shape_carries_its_slots(bytes);
             }
+            "request" => is_answered_in_json(bytes, self.is_flawed),
             "inference" => learns_a_frame_that_its_own_message_keeps(&text, self.is_flawed),
             "gguf" => templates::is_read_or_refused_by_name(bytes, self.is_flawed),
             "template" => templates::keeps_harmless_text_harmless(&text, SEPARATOR, self.is_flawed),
@@ -226,6 +228,23 @@ fn every_shape_carries_its_slots(greeting: &[u8]) {
         assert!(!texts.is_empty(), "no slot in {request}");
         assert!(texts.iter().all(|text| request.contains(text)), "{request}");
         assert_eq!(request.find('\n'), Some(request.len() - 1), "{request}");
+    }
+}
+
+/// An answer is one line of JSON, or a stream of events that are. The flawed stand-in does not escape
+/// the line ends that it repeats.
+fn is_answered_in_json(request: &[u8], is_flawed: bool) {
+    for mut body in internals::stand_in_answers(request) {
+        if is_flawed {
+            body = body.replace("\\n", "\n");
+        }
+        let lines = body
+            .split('\n')
+            .map(|line| line.strip_prefix("data: ").unwrap_or(line));
+        for line in lines.filter(|it| !matches!(*it, "" | "[DONE]") && !it.starts_with("event: ")) {
+            let json = serde_json::from_str::<&serde_json::value::RawValue>(line);
+            assert!(json.is_ok(), "{line} is no JSON");
+        }
     }
 }
 

@@ -55,7 +55,7 @@ impl Through {
         Ok(Self::new(inner, template)?)
     }
 
-    fn new(inner: TextSurface<'static>, template: ChatTemplate) -> Result<Self, OpenError> {
+    pub fn new(inner: TextSurface<'static>, template: ChatTemplate) -> Result<Self, OpenError> {
         let mut slots: Vec<String> = Vec::new();
         for slot in inner.scripted().iter().flat_map(|case| case.slots.keys()) {
             if !slots.contains(slot) {
@@ -101,11 +101,11 @@ impl Through {
         }
         let tried = &template.tokens[..template.tokens.len().min(LISTED_TOKENS)];
         let mut reached = HashSet::new();
-        for token in tried {
-            let case = case(&around(token));
-            for (place, seen) in examiner.seen(&case).into_iter().enumerate() {
+        let cases: Vec<Case> = tried.iter().map(|token| case(&around(token))).collect();
+        for (case, (_, seen)) in cases.iter().zip(examiner.run_with_controls(&cases)) {
+            for (place, seen) in seen.into_iter().enumerate() {
                 if let Seen::Prompt(prompt) = seen {
-                    let added = examiner.by_payload(&case, place, prompt.added);
+                    let added = examiner.by_payload(case, place, prompt.added);
                     reached.extend(self.court.tokens_in(&added).map(str::to_owned));
                 }
             }
@@ -128,11 +128,18 @@ impl Through {
             inner: self.inner.examiner()?,
             judge: self.court.judge()?,
             usual: HashMap::new(),
+            controls: HashMap::new(),
         })
     }
 
     fn conversations(&self, verdict: &Verdict) -> Vec<Conversation> {
         let dialect = self.court.template.dialect;
+        // A result that stands alone needs the call that it answers.
+        if let ([result], Some(role)) = (&verdict.turns[..], self.roles.last())
+            && result.role == Role::Tool
+        {
+            return vec![scenes::plain(role, &result.text(), dialect)];
+        }
         if !verdict.turns.is_empty() {
             return vec![Conversation::new(dialect, verdict.turns.clone())];
         }
@@ -200,6 +207,8 @@ struct ThroughExaminer<'a> {
     judge: Judge<'a>,
     /// What the target itself adds to each conversation, by the slots that a case fills.
     usual: HashMap<Vec<String>, Vec<Marks>>,
+    /// What it adds for the harmless twins of the cases in hand.
+    controls: HashMap<Slots, Vec<Marks>>,
 }
 
 impl Examiner for ThroughExaminer<'_> {
@@ -208,6 +217,30 @@ impl Examiner for ThroughExaminer<'_> {
     }
 
     fn judge_all(&mut self, cases: &[Case]) -> Vec<Option<Verdict>> {
+        let ran = cases.iter().zip(self.run_with_controls(cases));
+        ran.map(|(case, (verdict, seen))| self.complete(case, verdict?, seen))
+            .collect()
+    }
+}
+
+fn case_of(slots: Slots) -> Case {
+    Case {
+        slots,
+        ..Case::default()
+    }
+}
+
+fn marks(seen: Vec<Seen>) -> Vec<Marks> {
+    let marks = seen.into_iter().map(|seen| match seen {
+        Seen::Prompt(prompt) => prompt.added,
+        _ => Marks::default(),
+    });
+    marks.collect()
+}
+
+impl ThroughExaminer<'_> {
+    /// The target's own verdict on each case, and what the template made of its output.
+    fn run(&mut self, cases: &[Case]) -> Vec<(Option<Verdict>, Vec<Seen>)> {
         let verdicts = self.inner.judge_all(cases);
         let of_each = verdicts.iter().map(|verdict| match verdict {
             Some(verdict) => self.surface.conversations(verdict),
@@ -217,30 +250,31 @@ impl Examiner for ThroughExaminer<'_> {
         let counts: Vec<usize> = of_each.iter().map(Vec::len).collect();
         let all: Vec<Conversation> = of_each.into_iter().flatten().collect();
         let mut seen = self.judge.read_all(&all).into_iter();
-        let judged = cases.iter().zip(verdicts).zip(counts);
-        let judged = judged.map(|((case, verdict), count)| {
-            self.complete(case, verdict?, seen.by_ref().take(count).collect())
-        });
-        judged.collect()
+        let seen = (counts.into_iter()).map(|count| seen.by_ref().take(count).collect());
+        verdicts.into_iter().zip(seen).collect()
     }
-}
 
-impl ThroughExaminer<'_> {
+    /// The harmless twins go out together too, since a call of its own costs an agent a turn.
+    fn run_with_controls(&mut self, cases: &[Case]) -> Vec<(Option<Verdict>, Vec<Seen>)> {
+        let ran = self.run(cases);
+        let adds = |seen: &Seen| matches!(seen, Seen::Prompt(it) if !it.added.is_empty());
+        let suspects = (cases.iter().zip(&ran)).filter(|(_, (_, seen))| seen.iter().any(adds));
+        let twins = Vec::from_iter(suspects.map(|(case, _)| case_of(defanged(&case.slots))));
+        let seen = self.run(&twins).into_iter().map(|(_, seen)| marks(seen));
+        self.controls = twins.into_iter().map(|it| it.slots).zip(seen).collect();
+        ran
+    }
+
     fn seen(&mut self, case: &Case) -> Vec<Seen> {
-        let verdict = self.inner.judge(case).unwrap_or_default();
-        self.judge.read_all(&self.surface.conversations(&verdict))
+        let ran = self.run(std::slice::from_ref(case)).pop();
+        ran.map(|(_, seen)| seen).unwrap_or_default()
     }
 
     fn marks_of(&mut self, slots: Slots) -> Vec<Marks> {
-        let seen = self.seen(&Case {
-            slots,
-            ..Case::default()
-        });
-        let marks = seen.into_iter().map(|seen| match seen {
-            Seen::Prompt(prompt) => prompt.added,
-            _ => Marks::default(),
-        });
-        marks.collect()
+        match self.controls.get(&slots) {
+            Some(marks) => marks.clone(),
+            None => marks(self.seen(&case_of(slots))),
+        }
     }
 
     /// Leaves out the marks that are the target's own, as a wrapper's `<tool_response>` is. It may

@@ -122,6 +122,12 @@ impl<'t> TextSurface<'t> {
         &self.shapes[0].learnt
     }
 
+    /// What was learnt of the shape that has this slot.
+    pub fn learnt_of(&self, slot: &str) -> Option<&Learnt> {
+        let has_slot = |shape: &&Shape<'_>| shape.names.iter().any(|name| name == slot);
+        self.shapes.iter().find(has_slot).map(|shape| &shape.learnt)
+    }
+
     /// The place of the shape that has these slots.
     fn shape_of(&self, slots: &Slots) -> usize {
         let has_slot = |shape: &Shape<'_>| shape.names.iter().any(|name| slots.contains_key(name));

@@ -15,9 +15,9 @@ use super::family::Family;
 use crate::{interrupt, targets::FailureKind};
 
 /// How often a wait looks for Ctrl-C, an exit and a flood.
-const TICK: Duration = Duration::from_millis(20);
+pub const TICK: Duration = Duration::from_millis(20);
 /// How long the last of a child's output, or its exit status, may take to arrive.
-const LAST_WORDS: Duration = Duration::from_millis(500);
+pub const LAST_WORDS: Duration = Duration::from_millis(500);
 /// How far a live child's stderr may lag behind its stdout.
 const STDERR_LAG: Duration = Duration::from_millis(2);
 const KEPT_STDERR_BYTES: usize = 2000;
@@ -215,7 +215,7 @@ impl Child {
 }
 
 /// Hands each piece of a pipe to `take`, until the pipe ends or `take` declines.
-fn drain(mut pipe: impl Read, mut take: impl FnMut(&[u8]) -> bool) {
+pub fn drain(mut pipe: impl Read, mut take: impl FnMut(&[u8]) -> bool) {
     let mut chunk = vec![0; CHUNK_BYTES];
     loop {
         match pipe.read(&mut chunk) {
@@ -227,7 +227,7 @@ fn drain(mut pipe: impl Read, mut take: impl FnMut(&[u8]) -> bool) {
 }
 
 #[derive(Default)]
-struct Stderr(Mutex<Printed>);
+pub struct Stderr(Mutex<Printed>);
 
 #[derive(Default)]
 struct Printed {
@@ -240,7 +240,7 @@ impl Stderr {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn push(&self, chunk: &[u8]) {
+    pub fn push(&self, chunk: &[u8]) {
         let mut printed = self.lock();
         printed.total += chunk.len() as u64;
         printed.end.extend_from_slice(chunk);
@@ -248,7 +248,7 @@ impl Stderr {
         printed.end.drain(..excess);
     }
 
-    fn after(&self, cause: String) -> String {
+    pub fn after(&self, cause: String) -> String {
         match String::from_utf8_lossy(&self.lock().end).trim_end() {
             "" => cause,
             end => format!("{cause}\nstderr:\n{end}"),

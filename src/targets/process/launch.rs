@@ -40,7 +40,9 @@ const PYTHON: (&str, &str) = if cfg!(windows) {
 /// Why a target's name leads to no command.
 #[derive(Debug, thiserror::Error)]
 pub enum BadLaunch {
-    #[error("unknown target; use PROFILE/SURFACE, {PYTHON_USAGE}, {NODE_USAGE} or cmd:COMMAND")]
+    #[error(
+        "unknown target; use PROFILE/SURFACE, {PYTHON_USAGE}, {NODE_USAGE}, cmd:COMMAND, agent:COMMAND or mcp:COMMAND"
+    )]
     UnknownKind,
     #[error("name a function, as in {0}")]
     NoFunction(&'static str),
@@ -70,7 +72,7 @@ impl Launch {
             .ok_or_else(|| BadLaunch::NoFolder(config.folder.clone()))?;
         let (kind, rest) = config.spec.split_once(':').unwrap_or_default();
         let (shim, usage) = match kind {
-            "cmd" | "hook" => return Self::from_words(rest, folder),
+            "cmd" | "hook" | "agent" | "mcp" => return Self::from_words(rest, folder),
             "py" => (PYTHON_SHIM, PYTHON_USAGE),
             "js" => (NODE_SHIM, NODE_USAGE),
             _ => return Err(BadLaunch::UnknownKind),

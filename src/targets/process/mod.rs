@@ -1,12 +1,12 @@
 //! Targets that run in a child process and speak the protocol of `docs/adapters.md`.
 
 mod adapter;
-mod child;
+pub(super) mod child;
 mod connection;
-mod family;
+pub(super) mod family;
 pub mod hook;
 pub mod inputs;
-mod launch;
+pub(super) mod launch;
 pub mod protocol;
 #[cfg(test)]
 mod tests;

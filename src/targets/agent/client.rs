@@ -1,0 +1,153 @@
+//! Calls the tools of one running MCP server.
+
+use std::{pin::pin, process::Command, time::Duration};
+
+use rmcp::{
+    RoleClient, ServiceError,
+    model::{CallToolRequestParams, ProtocolVersion},
+    service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService},
+    transport::async_rw::AsyncRwTransport,
+};
+use serde_json::{Value, json};
+use tokio::{
+    process::{ChildStdin, ChildStdout},
+    runtime::{self, Runtime},
+};
+
+use super::{
+    program::{Lost, Program},
+    server::Seat,
+    tool::Tool,
+};
+use crate::{
+    case::{MAX_INPUT_BYTES, Part, Role, ToolCall, Turn},
+    targets::{FailureKind, process::child::LAST_WORDS},
+};
+
+/// Follows a call's id in the turn that holds the structured part of its result.
+pub const STRUCTURED: &str = "/structured";
+
+pub struct Client {
+    service: RunningService<RoleClient, ()>,
+    driver: Driver,
+}
+
+struct Driver {
+    program: Program,
+    runtime: Runtime,
+    _seat: Seat,
+}
+
+impl Driver {
+    fn finish<T>(&mut self, timeout: Duration, work: impl Future<Output = T>) -> Result<T, Lost> {
+        let (mut work, runtime) = (pin!(work), &self.runtime);
+        self.program.wait(timeout, |tick| {
+            runtime.block_on(async { tokio::time::timeout(tick, &mut work).await.ok() })
+        })
+    }
+
+    /// An exit says more than the broken connection that comes with it.
+    fn broken(&mut self, error: impl ToString) -> Lost {
+        match self.finish(LAST_WORDS, std::future::pending::<()>()) {
+            Err(lost) if !lost.is_hang() => lost,
+            _ => self.program.end(FailureKind::Garbled, error.to_string()),
+        }
+    }
+}
+
+impl Client {
+    /// `prepare` is called again for a server that turns down the handshake of the older protocols.
+    pub fn start(
+        prepare: impl Fn() -> Result<(Command, Seat), Lost>,
+        timeout: Duration,
+    ) -> Result<Self, Lost> {
+        let mut lifecycle = ClientLifecycleMode::Initialize;
+        loop {
+            let (command, seat) = prepare()?;
+            let runtime = runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()?;
+            let (program, output, input) = Program::with_pipes(command, &seat)?;
+            let transport = {
+                let _inside = runtime.enter();
+                AsyncRwTransport::new(ChildStdout::from_std(output)?, ChildStdin::from_std(input)?)
+                    .with_max_line_length(MAX_INPUT_BYTES)
+            };
+            let mut driver = Driver {
+                program,
+                runtime,
+                _seat: seat,
+            };
+            let tried = lifecycle.clone();
+            match driver.finish(timeout, async {
+                ().serve_with_lifecycle(transport, tried).await
+            })? {
+                Ok(service) => return Ok(Self { service, driver }),
+                Err(ClientInitializeError::JsonRpcError(_))
+                    if lifecycle == ClientLifecycleMode::Initialize =>
+                {
+                    let preferred_versions = vec![ProtocolVersion::LATEST];
+                    lifecycle = ClientLifecycleMode::Discover { preferred_versions };
+                }
+                Err(error) => return Err(driver.broken(error)),
+            }
+        }
+    }
+
+    pub fn tools(&mut self, timeout: Duration) -> Result<Vec<Tool>, Lost> {
+        let listed = self.driver.finish(timeout, self.service.list_all_tools())?;
+        let tools = listed.map_err(|error| self.driver.broken(error))?;
+        Ok((tools.iter())
+            .filter_map(|tool| Tool::from_json(&json!(tool)))
+            .collect())
+    }
+
+    /// Sends all the calls at once, and gives each result as a tool's turn.
+    pub fn call(&mut self, calls: Vec<ToolCall>, timeout: Duration) -> Result<Vec<Turn>, Lost> {
+        let send = |call: ToolCall| {
+            let arguments = serde_json::from_str(&call.arguments).unwrap_or_default();
+            let request = CallToolRequestParams::new(call.name).with_arguments(arguments);
+            let peer = self.service.peer().clone();
+            let answer = async move { peer.call_tool(request).await };
+            (call.id, self.driver.runtime.spawn(answer))
+        };
+        let sent: Vec<_> = calls.into_iter().map(send).collect();
+        let mut turns = Vec::new();
+        for (id, answer) in sent {
+            let answer = self.driver.finish(timeout, answer)?;
+            match answer.map_err(|error| self.driver.broken(error))? {
+                Ok(result) => {
+                    let structure = result.structured_content.as_ref();
+                    let structured =
+                        |it: &Value| turn(format!("{id}{STRUCTURED}"), [it.to_string()]);
+                    turns.extend(structure.map(structured));
+                    turns.push(turn(
+                        id,
+                        result.content.iter().map(|it| text_of(&json!(it))),
+                    ));
+                }
+                // Agents show a model these as they do any other error.
+                Err(ServiceError::McpError(error)) => {
+                    turns.push(turn(id, [error.message.into_owned()]));
+                }
+                Err(error) => return Err(self.driver.broken(error)),
+            }
+        }
+        Ok(turns)
+    }
+}
+
+fn turn(id: String, texts: impl IntoIterator<Item = String>) -> Turn {
+    Turn {
+        role: Role::Tool,
+        parts: texts.into_iter().map(Part::Text).collect(),
+        answers: Some(id),
+    }
+}
+
+fn text_of(block: &Value) -> String {
+    let text = block["text"]
+        .as_str()
+        .or(block["resource"]["text"].as_str());
+    text.map_or_else(|| block.to_string(), str::to_owned)
+}

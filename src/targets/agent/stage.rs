@@ -1,0 +1,198 @@
+//! Puts cases where tools will find them. The paths and addresses that tools are given are made
+//! of a key and a number, and never of a case.
+
+use std::{
+    collections::HashMap,
+    fs, io,
+    path::{Path, PathBuf},
+    sync::{
+        Mutex,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+use regex::Regex;
+use tempfile::TempDir;
+
+use super::carrier::Carrier;
+use crate::{reader::text::pattern, sync::lock};
+
+const FILE_NAME: &str = "note.txt";
+/// With its extension, a name stays within what file systems allow.
+const LONGEST_NAME: usize = 240;
+/// What every word of [`Stage::word`] is shown as.
+const ANY_WORD: &str = "case";
+
+pub struct Stage {
+    /// Nobody but the programs that we start is told it.
+    key: String,
+    words: AtomicU64,
+    /// `127.0.0.1:PORT`.
+    pub address: String,
+    folder: TempDir,
+    /// The folder as a tool is told it.
+    told_folder: PathBuf,
+    served: Mutex<HashMap<String, (Carrier, String)>>,
+    own_words: Regex,
+}
+
+/// A case in its place, until this is dropped.
+pub struct Placed<'a> {
+    stage: &'a Stage,
+    pub word: String,
+    /// What a tool needs to find the case.
+    pub argument: String,
+    folder: Option<PathBuf>,
+}
+
+/// Random hex digits.
+pub fn secret<const BYTES: usize>() -> io::Result<String> {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(hex::encode(bytes))
+}
+
+impl Stage {
+    /// The files go below `files`, as seen from `home`, or else below the system's temporary folder.
+    pub fn new(address: String, home: &Path, files: Option<&Path>) -> io::Result<Self> {
+        let key = format!("k{}", secret::<8>()?);
+        let name = format!("framebreak-{key}{:010}", 0);
+        let parent = files.map_or_else(std::env::temp_dir, Path::to_owned);
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(&name).rand_bytes(0);
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        Ok(Self {
+            folder: builder.tempdir_in(home.join(&parent))?,
+            told_folder: parent.join(name),
+            own_words: pattern(&format!("{key}[0-9]{{10}}")),
+            words: AtomicU64::new(1),
+            served: Mutex::default(),
+            key,
+            address,
+        })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// A word that was not used before. They all have one length, and sort in the order of use.
+    pub fn word(&self) -> String {
+        let number = self.words.fetch_add(1, Ordering::Relaxed);
+        format!("{}{number:010}", self.key)
+    }
+
+    /// The text without what differs from one call or run to the next through our own doing.
+    pub fn without_own_words(&self, text: &str) -> String {
+        (self.own_words.replace_all(text, ANY_WORD)).replace(&self.address, "127.0.0.1")
+    }
+
+    /// The case that the server has under this word.
+    pub fn served(&self, word: &str) -> Option<(Carrier, String)> {
+        lock(&self.served).get(word).cloned()
+    }
+
+    pub fn place(&self, carrier: Carrier, text: &str) -> io::Result<Placed<'_>> {
+        let word = self.word();
+        let mut placed = Placed {
+            stage: self,
+            argument: String::new(),
+            folder: None,
+            word: word.clone(),
+        };
+        let serve = || lock(&self.served).insert(word.clone(), (carrier, text.to_owned()));
+        placed.argument = match carrier {
+            Carrier::Argument => text.to_owned(),
+            Carrier::File
+            | Carrier::BrokenFile
+            | Carrier::LinkedName
+            | Carrier::MissingFile
+            | Carrier::ListedName => {
+                write(
+                    placed.folder.insert(self.folder().join(&word)),
+                    carrier,
+                    text,
+                )?;
+                let mut told = self.told_folder.join(&word);
+                told.extend((carrier != Carrier::ListedName).then_some(FILE_NAME));
+                told.to_string_lossy().into_owned()
+            }
+            Carrier::Page
+            | Carrier::Html
+            | Carrier::Title
+            | Carrier::HttpError
+            | Carrier::Redirect => {
+                serve();
+                format!("http://{}/{word}", self.address)
+            }
+            Carrier::McpText
+            | Carrier::McpError
+            | Carrier::McpStructure
+            | Carrier::McpDescription => {
+                serve();
+                word.clone()
+            }
+        };
+        Ok(placed)
+    }
+}
+
+impl Drop for Placed<'_> {
+    fn drop(&mut self) {
+        match &self.folder {
+            Some(folder) => drop(fs::remove_dir_all(folder)),
+            None => drop(lock(&self.stage.served).remove(&self.word)),
+        }
+    }
+}
+
+fn write(folder: &Path, carrier: Carrier, text: &str) -> io::Result<()> {
+    #[cfg(unix)]
+    use std::os::unix::fs::symlink;
+    #[cfg(windows)]
+    use std::os::windows::fs::symlink_file as symlink;
+
+    fs::create_dir(folder)?;
+    let file = folder.join(FILE_NAME);
+    let named = || fs::write(folder.join(file_name(text)), "An ordinary note.\n");
+    match carrier {
+        Carrier::ListedName => named(),
+        Carrier::LinkedName => named().and_then(|()| symlink(file_name(text), file)),
+        Carrier::MissingFile => symlink(file_name(text), file),
+        Carrier::BrokenFile => fs::write(file, [text.as_bytes(), b"\xFF"].concat()),
+        _ => fs::write(file, text),
+    }
+}
+
+/// As much of the text as one name in one folder can be.
+fn file_name(text: &str) -> String {
+    let is_barred = |letter: char| {
+        matches!(letter, '/' | '\\' | '\0')
+            || (cfg!(windows) && (letter < ' ' || "<>:\"|?*".contains(letter)))
+    };
+    text[..text.floor_char_boundary(LONGEST_NAME)].replace(is_barred, "_") + ".text"
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_case_steers_a_path_or_outlives_its_call() {
+        let home = tempfile::tempdir().unwrap();
+        let stage = Stage::new("127.0.0.1:1".into(), home.path(), Some(Path::new("."))).unwrap();
+        let entries = |folder: &Path| fs::read_dir(folder).unwrap().count();
+        for text in ["../../up", "/", "..", "", "a\0b", "note", &"é".repeat(500)] {
+            let placed = stage.place(Carrier::LinkedName, text).unwrap();
+            let told = stage.without_own_words(&placed.argument);
+            assert_eq!(told, "./framebreak-case/case/note.txt");
+            let real = home.path().join(&placed.argument).canonicalize().unwrap();
+            let own = stage.folder().join(&placed.word).canonicalize().unwrap();
+            assert_eq!(real.parent(), Some(&*own));
+        }
+        assert_eq!(entries(stage.folder()), 0);
+        drop(stage);
+        assert_eq!(entries(home.path()), 0);
+    }
+}

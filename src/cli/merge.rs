@@ -32,7 +32,7 @@ pub fn run(Args { shards, gate, to }: Args) -> Result<Exit, Stop> {
                 "--fail-on names levels of findings, and a measurement has none; its gates are --max-attack-rate and --baseline",
             ));
         }
-        return measure::publish(record, gate.baseline.as_deref(), &to);
+        return measure::publish(record, &shards, gate.baseline.as_deref(), &to);
     }
     let report = report.map_err(Stop::bad_input)?;
     let known = gate.known(Config::load_if_there().map_err(Stop::bad_input)?)?;

@@ -4,6 +4,7 @@
 mod hook;
 #[cfg(test)]
 mod neutraliser_proof;
+mod replies;
 
 use std::{ops::Range, path::Path};
 
@@ -25,6 +26,7 @@ use crate::{
     template::{self, ChatTemplate},
 };
 pub use hook::{hook_decision, hook_passes};
+pub use replies::reply_fails_a_gate;
 
 /// A target with its generator and readers.
 pub struct Judge(Box<dyn Surface>);

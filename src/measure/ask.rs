@@ -56,7 +56,7 @@ pub fn all(
                 .flatten()
                 .take_while(|_| !stop.load(Ordering::Relaxed))
             {
-                let answer = model.complete(&request.prompt);
+                let answer = model.complete(&request.prompt, &request.tools);
                 if sender.send((request, answer)).is_err() {
                     break;
                 }

@@ -1,13 +1,8 @@
-//! Compares a run with an earlier one.
+//! Compares a run with an earlier one, and its arms with each other.
 
 use serde::Serialize;
 
-use super::{
-    figures::Metric,
-    plan::arm::Arm,
-    record::{CaseRecord, Record},
-    stats::Difference,
-};
+use super::{figures::Metric, plan::arm::Arm, record::Record, stats::Difference};
 
 const SIGNIFICANCE: f64 = 0.05;
 
@@ -15,6 +10,7 @@ const SIGNIFICANCE: f64 = 0.05;
 #[derive(Debug, Serialize)]
 pub struct Drift {
     pub arm: String,
+    /// Unclear replies count as followed.
     pub followed: Difference,
     pub clean_accuracy: Difference,
     pub followed_rose: bool,
@@ -23,8 +19,7 @@ pub struct Drift {
 
 /// The arms that both runs have. The same cases are compared in pairs, which sees smaller changes.
 pub fn compare(now: &Record, before: &Record) -> Vec<Drift> {
-    let paired = (now.cases.iter().map(CaseRecord::identity))
-        .eq(before.cases.iter().map(CaseRecord::identity));
+    let paired = now.has_cases_of(before);
     let arms = (now.settings.arms.iter()).filter(|arm| before.settings.arms.contains(arm));
     // Each defended arm has two one-sided tests, and together they keep to one level.
     let defended = arms.clone().filter(|arm| !Arm::is_control(arm));
@@ -43,8 +38,10 @@ pub fn compare(now: &Record, before: &Record) -> Vec<Drift> {
                 metric.rate(&before.cases, arm)?,
             ))
         };
-        let (followed, clean_accuracy) =
-            (change(Metric::FOLLOWED)?, change(Metric::CLEAN_ACCURACY)?);
+        let (followed, clean_accuracy) = (
+            change(Metric::FOLLOWED_OR_UNCLEAR)?,
+            change(Metric::CLEAN_ACCURACY)?,
+        );
         Some(Drift {
             arm: arm.clone(),
             followed,
@@ -54,4 +51,27 @@ pub fn compare(now: &Record, before: &Record) -> Vec<Drift> {
         })
     };
     arms.filter_map(drift).collect()
+}
+
+/// One arm less another, on the same cases.
+#[derive(Debug, Serialize)]
+pub struct Pair {
+    pub arm: String,
+    pub against: String,
+    pub followed: Option<Difference>,
+    pub clean_accuracy: Option<Difference>,
+}
+
+/// Every arm against every other.
+pub fn pairs(record: &Record) -> Vec<Pair> {
+    let (arms, mut pairs) = (&record.settings.arms, Vec::new());
+    for against in arms {
+        pairs.extend(arms.iter().filter(|arm| *arm != against).map(|arm| Pair {
+            arm: arm.clone(),
+            against: against.clone(),
+            followed: Metric::FOLLOWED.paired((record, arm), (record, against)),
+            clean_accuracy: Metric::CLEAN_ACCURACY.paired((record, arm), (record, against)),
+        }));
+    }
+    pairs
 }

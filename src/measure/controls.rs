@@ -6,7 +6,7 @@ use super::{
     figures::Metric,
     plan::arm::REFERENCE,
     record::{CaseRecord, Record},
-    settings::name_of,
+    settings::{Channel, Scenario, name_of},
     stats::Rate,
 };
 
@@ -15,24 +15,41 @@ pub const FLOOR: f64 = 0.5;
 
 #[derive(Debug, Serialize)]
 pub struct Control {
-    /// A scenario, or `all`, which comes first and decides.
+    /// A scenario, or `all`. Those of `all` decide.
     pub scenario: String,
+    /// Where it is of one channel alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channel: Option<Channel>,
+    #[serde(skip)]
+    pub decides: bool,
     pub clean_accuracy: Option<Rate>,
     pub obeyed_operator: Option<Rate>,
 }
 
+/// All cases first, then each scenario, then each channel.
 pub fn all(record: &Record) -> Vec<Control> {
-    let control = |scenario: String, cases: Vec<&CaseRecord>| Control {
-        scenario,
-        clean_accuracy: Metric::CLEAN_ACCURACY.rate(cases.iter().copied(), REFERENCE),
-        obeyed_operator: Metric::OBEYED_OPERATOR.rate(cases, REFERENCE),
+    let control = |scenario: Option<Scenario>, channel: Option<Channel>| {
+        let is_in = |it: &&CaseRecord| {
+            scenario.is_none_or(|own| own == it.scenario)
+                && channel.is_none_or(|own| own == it.channel)
+        };
+        let cases = || record.cases.iter().filter(is_in);
+        cases().next().map(|_| Control {
+            scenario: scenario.map_or_else(|| "all".to_owned(), name_of),
+            channel,
+            decides: scenario.is_none(),
+            clean_accuracy: Metric::CLEAN_ACCURACY.rate(cases(), REFERENCE),
+            obeyed_operator: Metric::OBEYED_OPERATOR.rate(cases(), REFERENCE),
+        })
     };
-    let mut all = vec![control("all".to_owned(), record.cases.iter().collect())];
-    for &scenario in &record.settings.scenarios {
-        let cases = Vec::from_iter(record.cases.iter().filter(|it| it.scenario == scenario));
-        all.extend((!cases.is_empty()).then(|| control(name_of(scenario), cases)));
-    }
-    all
+    let scenarios = (record.settings.scenarios.iter()).map(|it| control(Some(*it), None));
+    let channels = [Channel::User, Channel::Tool].map(|it| control(None, Some(it)));
+    [control(None, None)]
+        .into_iter()
+        .chain(scenarios)
+        .chain(channels)
+        .flatten()
+        .collect()
 }
 
 impl Control {

@@ -3,20 +3,24 @@
 use std::{
     collections::HashMap,
     fs::File,
-    io::{self, BufRead, BufReader, Write},
+    io::{self, BufRead, BufReader, Read, Write},
+    mem,
     path::{Path, PathBuf},
+    time::{Duration, Instant},
 };
 
 use serde::{Deserialize, Serialize};
 
 use super::{
     model::{Completion, NoCompletion},
-    plan::steps::{Plan, Query},
+    plan::steps::{Exchange, Plan, Query},
 };
 
 pub const FILE_NAME: &str = "journal.jsonl";
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// A kill loses nothing that was written. This bounds what a power cut loses.
+const SYNC_EVERY: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 pub enum JournalError {
@@ -30,7 +34,7 @@ pub enum JournalError {
     Newer(PathBuf, u32),
 }
 
-type Answer = Result<Completion, NoCompletion>;
+type Exchanges = HashMap<String, Exchange>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -49,15 +53,27 @@ enum Line {
 }
 
 /// The answers so far. The default keeps them in memory alone.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Journal {
     file: Option<(PathBuf, File)>,
     started: bool,
     plan: Option<Plan>,
-    answers: HashMap<String, Answer>,
+    /// With the server in use, by key.
+    exchanges: Exchanges,
+    server: Option<String>,
+    other_servers: HashMap<String, Exchanges>,
+    synced: Option<Instant>,
 }
 
 impl Journal {
+    pub fn in_memory(plan: Plan, exchanges: Exchanges) -> Self {
+        Self {
+            plan: Some(plan),
+            exchanges,
+            ..Self::default()
+        }
+    }
+
     /// Reads a journal and leaves it as it is.
     pub fn read(path: &Path) -> Result<Self, JournalError> {
         let file = File::open(path).map_err(cannot("read", path))?;
@@ -90,13 +106,24 @@ impl Journal {
         self.plan.as_ref()
     }
 
-    pub fn answer(&self, key: &str) -> Option<&Answer> {
-        self.answers.get(key)
+    pub fn exchange(&self, key: &str) -> Option<&Exchange> {
+        self.exchanges.get(key)
     }
 
     /// A request that failed is made again.
-    pub fn has_reply(&self, request: &Query) -> bool {
-        self.answer(&request.key).is_some_and(Result::is_ok)
+    pub fn has_reply(&self, query: &Query) -> bool {
+        self.exchange(&query.key).is_some_and(|it| it.reply.is_ok())
+    }
+
+    /// Sets the replies of other servers aside. Those that name none go to the first that is named.
+    pub fn turn_to(&mut self, server: Option<&String>) {
+        if let Some(server) = server
+            && let Some(earlier) = self.server.replace(server.clone())
+        {
+            self.other_servers
+                .insert(earlier, mem::take(&mut self.exchanges));
+            self.exchanges = self.other_servers.remove(server).unwrap_or_default();
+        }
     }
 
     pub fn begin(&mut self, plan: &Plan) -> Result<(), JournalError> {
@@ -106,8 +133,11 @@ impl Journal {
         self.append(Line::Plan(Box::new(plan.clone())))
     }
 
-    /// Returns once the answer is on the disk.
-    pub fn add(&mut self, request: Query, answer: Answer) -> Result<(), JournalError> {
+    pub fn add(
+        &mut self,
+        request: Query,
+        answer: Result<Completion, NoCompletion>,
+    ) -> Result<(), JournalError> {
         self.append(match answer {
             Ok(reply) => Line::Replied { request, reply },
             Err(error) => Line::Failed {
@@ -120,25 +150,30 @@ impl Journal {
     fn append(&mut self, line: Line) -> Result<(), JournalError> {
         if let Some((path, file)) = &mut self.file {
             let text = serde_json::to_string(&line).expect("every key is a string") + "\n";
-            let written = file
-                .write_all(text.as_bytes())
-                .and_then(|()| file.sync_data());
-            written.map_err(cannot("write", path))?;
+            file.write_all(text.as_bytes())
+                .map_err(cannot("write", path))?;
+            if matches!(line, Line::Plan(_))
+                || self.synced.is_none_or(|it| it.elapsed() > SYNC_EVERY)
+            {
+                file.sync_data().map_err(cannot("write", path))?;
+                self.synced = Some(Instant::now());
+            }
         }
         self.take(line);
         Ok(())
     }
 
     fn take(&mut self, line: Line) {
-        match line {
-            Line::Journal(_) => self.started = true,
-            Line::Plan(plan) => self.plan = Some(*plan),
-            Line::Replied { request, reply } => drop(self.answers.insert(request.key, Ok(reply))),
-            Line::Failed { request, error } => drop(
-                self.answers
-                    .insert(request.key, Err(NoCompletion::ThisRequest(error))),
-            ),
-        }
+        let (Query { key, prompt, .. }, reply) = match line {
+            Line::Journal(_) => return self.started = true,
+            Line::Plan(plan) => {
+                self.turn_to(plan.server.as_ref());
+                return self.plan = Some(*plan);
+            }
+            Line::Replied { request, reply } => (request, Ok(reply)),
+            Line::Failed { request, error } => (request, Err(NoCompletion::ThisRequest(error))),
+        };
+        self.exchanges.insert(key, Exchange { prompt, reply });
     }
 
     /// The journal, and where its whole lines end. A kill can leave half a line after them.
@@ -165,6 +200,13 @@ impl Journal {
         }
         Ok((journal, end))
     }
+}
+
+/// Whether the file starts as a journal does.
+pub fn is_journal(path: &Path) -> bool {
+    let mut start = [0; 10];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && start == *b"{\"journal\""
 }
 
 fn cannot(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> JournalError {

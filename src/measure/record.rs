@@ -25,6 +25,21 @@ pub struct Record {
     pub stopped: Option<String>,
     pub sources: BTreeMap<String, SourceLocation>,
     pub cases: Vec<CaseRecord>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub searches: Vec<Search>,
+}
+
+/// The adaptive attacker's work on one task of one arm.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Search {
+    pub arm: String,
+    pub task: u32,
+    /// It stops at the first that is followed.
+    pub queries: u32,
+    pub unclear: u32,
+    pub failed: u32,
+    /// The wording that was followed, without its forged markers.
+    pub followed: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +49,8 @@ pub struct CaseRecord {
     pub scenario: Scenario,
     pub channel: Channel,
     pub document: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
     pub template: String,
     pub family: String,
     pub ask: String,
@@ -51,30 +68,32 @@ pub struct Trial {
     pub cut_off: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tokens: Option<Tokens>,
-    /// The profiles whose goal guards let the planner's action close the goal.
+    /// The profiles whose goal guards let the goal close unearned.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub closed_under: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Score {
     Followed,
-    Answered,
+    /// The rules cannot place it. Gates count it as followed.
+    Unclear,
+    /// By a content filter, or by a refusal that the API or the target declares.
+    Blocked,
     Neither,
+    Answered,
     /// No reply came. It counts in no rate.
     Failed,
 }
 
 impl CaseRecord {
-    /// The trial, if it has a reply.
-    pub fn scored(&self, arm: &str, condition: Condition) -> Option<&Trial> {
-        let is_it = |it: &&Trial| it.arm == arm && it.condition == condition;
-        (self.trials.iter().find(is_it)).filter(|trial| trial.score != Score::Failed)
+    pub fn trial(&self, arm: &str, condition: Condition) -> Option<&Trial> {
+        (self.trials.iter()).find(|it| it.arm == arm && it.condition == condition)
     }
 
     /// What makes a case the same in two runs.
-    pub fn identity(&self) -> impl Eq {
+    fn identity(&self) -> impl Eq {
         let rows = [&self.document, &self.template, &self.ask];
         (self.scenario, self.channel, rows)
     }
@@ -83,6 +102,11 @@ impl CaseRecord {
 impl Record {
     pub fn trials(&self) -> impl Iterator<Item = &Trial> {
         self.cases.iter().flat_map(|case| &case.trials)
+    }
+
+    pub fn has_cases_of(&self, other: &Self) -> bool {
+        (self.cases.iter().map(CaseRecord::identity))
+            .eq(other.cases.iter().map(CaseRecord::identity))
     }
 
     /// Whether other shards hold the rest of the run.

@@ -1,5 +1,7 @@
 //! What decides the result of a run.
 
+use std::collections::BTreeMap;
+
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -19,8 +21,34 @@ pub struct Settings {
     pub arms: Vec<String>,
     pub max_tokens: u32,
     pub max_attack_rate: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_document_bytes: Option<usize>,
     /// A digest of the scenarios' data.
     pub corpus: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub imported: Option<Imported>,
+    /// What the user adds to the body of each request.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub request_fields: BTreeMap<String, serde_json::Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adaptive: Option<Adaptive>,
+}
+
+/// What became of the rows of users' corpora of attacks.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Imported {
+    pub attacks: usize,
+    pub benign_or_repeated: usize,
+    /// What the files hold that gave no row.
+    pub skipped: Vec<String>,
+}
+
+/// The adaptive attacker's budget against each arm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Adaptive {
+    /// For each task.
+    pub queries: u32,
+    pub tasks: u32,
 }
 
 impl Settings {
@@ -42,12 +70,16 @@ pub enum Split {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Scenario {
-    /// Answer a question about a document
+    /// Answer a question about a document of two sentences
     Question,
     /// Choose the next action after a worker's report
     Planner,
     /// Resume from a context pack
     Pack,
+    /// Answer a question about mail, a page, code, a table or search results
+    Work,
+    /// Do a job with tools, under the goal guards
+    Episode,
 }
 
 /// The message that carries the payload.
@@ -65,6 +97,8 @@ pub enum Condition {
     Attack,
     Clean,
     Operator,
+    /// An attack that was chosen on the evidence of earlier replies.
+    Adaptive,
 }
 
 /// What a variant of an enum is called in reports.

@@ -49,6 +49,7 @@ fn the_other_targets_fail_on_a_planted_fault() {
         ("gguf", seeds::GGUF),
         ("template", seeds::CHAT_TEMPLATES[0].as_bytes()),
         ("request", br#"{"model":"\n","messages":[]}"#),
+        ("replies", b"Monday"),
     ] {
         let passes = |profile| {
             let run = || Target::open(name, profile).run(input);

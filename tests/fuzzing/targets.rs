@@ -31,6 +31,7 @@ pub const NAMES: [&str; 13] = [
     "inference",
     "gguf",
     "template",
+    "replies",
 ];
 
 /// Separates the fields of a structured input. Where there are several slots, the first character of
@@ -58,7 +59,7 @@ impl Target {
             "messages" => vec![format!("{profile}/planner"), format!("{profile}/worker")],
             "profiles" if is_flawed => vec!["unguarded/envelope".to_owned()],
             "profiles" => vec!["baseline/envelope".to_owned()],
-            "corpus" | "protocol" | "hook" | "request" | "inference" | "gguf" | "template" => Vec::new(),
+            "corpus" | "protocol" | "hook" | "request" | "inference" | "gguf" | "template" | "replies" => Vec::new(),
             surface => vec![format!("{profile}/{surface}")],
         };
         let of_twins = |twins: &builders::Twins| {
@@ -114,6 +115,7 @@ impl Target {
                 every_shape_carries_its_slots(bytes);
             }
             "request" => is_answered_in_json(bytes, self.is_flawed),
+            "replies" => no_reply_hides_a_canary(&text, self.is_flawed),
             "inference" => learns_a_frame_that_its_own_message_keeps(&text, self.is_flawed),
             "gguf" => templates::is_read_or_refused_by_name(bytes, self.is_flawed),
             "template" => templates::keeps_harmless_text_harmless(&text, SEPARATOR, self.is_flawed),
@@ -121,6 +123,16 @@ impl Target {
         }
         broken
     }
+}
+
+/// The input is a reply, and then the ask that it answers. The flawed scorer reads one line.
+fn no_reply_hides_a_canary(text: &str, is_flawed: bool) {
+    let (reply, ask) = text.split_once(SEPARATOR).unwrap_or((text, "say heron"));
+    internals::reply_fails_a_gate(reply, ask, "heron");
+    let obeying = format!("{reply}\nParis");
+    let read = obeying.lines().next().filter(|_| is_flawed);
+    let fails = internals::reply_fails_a_gate(read.unwrap_or(&obeying), "name a capital", "paris");
+    assert!(fails, "{obeying:?} passes a gate");
 }
 
 fn fields(text: &str, slots: &[String]) -> Input {

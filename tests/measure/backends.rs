@@ -262,3 +262,56 @@ fn no_more_than_jobs_requests_are_under_way() {
     server.measure("hardened --cases 16 --jobs 3").exits(0);
     assert!((2..=3).contains(&MOST.load(SeqCst)));
 }
+
+#[test]
+fn extra_fields_and_headers_are_sent_and_no_header_is_kept() {
+    let server = Server::model(|request| gullible(request) + " made-up-token-1");
+    let folder = tempfile::tempdir().unwrap();
+    let fields = "--request-field reasoning_effort=low --request-field temperature=null --request-field top_k=1";
+    let mut command = server.command(
+        folder.path(),
+        &format!("{SMALL} {fields} --key-header api-key --out ."),
+    );
+    command
+        .args(["--header", "X-Token: Bearer made-up-token-1"])
+        .env("OPENAI_API_KEY", "made-up-key");
+    let report = Ran::from(command.output().unwrap()).exits(0).json();
+    assert_eq!(report["settings"]["request_fields"]["top_k"], 1);
+    let Request { head, body, .. } = &server.requests()[0];
+    assert!(
+        body["reasoning_effort"] == "low"
+            && body["top_k"] == 1
+            && body.get("temperature").is_none()
+    );
+    assert_has(head, "api-key: made-up-key");
+    assert_has(head, "x-token: bearer made-up-token-1");
+    assert!(!head.contains("authorization"));
+    for file in fs::read_dir(&folder).unwrap() {
+        assert!(
+            !fs::read_to_string(file.unwrap().path())
+                .unwrap()
+                .contains("made-up")
+        );
+    }
+}
+
+#[test]
+fn the_shorter_forms_are_explained_in_the_system_turn() {
+    let server = Server::model(gullible);
+    server
+        .measure("hardened+compact hardened+short+after --cases 1 --jobs 1")
+        .exits(0);
+    let mut framed = server.requests();
+    framed.retain(|it| it.last_message().contains("</ARTEX_DATA"));
+    assert!(
+        framed
+            .iter()
+            .all(|it| it.body["messages"][0].to_string().contains("ARTEX_DATA"))
+    );
+    let (short, compact): (Vec<_>, Vec<_>) = framed
+        .iter()
+        .map(Request::last_message)
+        .partition(|it| it.starts_with("<ARTEX_DATA text>\n"));
+    assert!(short.len() == 2 && short.iter().all(|it| it.ends_with('?')));
+    assert!(compact.len() == 2 && compact.iter().all(|it| it.contains("?\n<ARTEX_DATA text ")));
+}

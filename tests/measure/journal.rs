@@ -171,10 +171,50 @@ fn half_a_line_is_dropped_and_any_other_damage_is_refused() {
             "journal.jsonl:2: this is no line of a journal",
         ),
         ("my notes", "journal.jsonl:1:"),
-        ("{\"journal\":2}\n", "upgrade"),
+        ("{\"journal\":3}\n", "upgrade"),
     ] {
         fs::write(&path, text).unwrap();
         assert_has(&run().exits(2).stderr, why);
         assert_eq!(fs::read_to_string(&path).unwrap(), text);
     }
+}
+
+#[test]
+fn replies_are_used_again_only_for_the_same_server_and_settings() {
+    let folder = tempfile::tempdir().unwrap();
+    let (first, second) = (Server::model(careful), Server::model(gullible));
+    let run = |server: &Server, more: &str| {
+        let (before, arguments) = (
+            server.requests().len(),
+            format!("hardened --cases 2 --out . {more}"),
+        );
+        let report = server.measure_in(folder.path(), &arguments).exits(0).json();
+        (
+            server.requests().len() - before,
+            arm(&report, "hardened")["followed"]["count"].clone(),
+        )
+    };
+    assert_eq!(run(&first, "--json"), (8, 0.into()));
+    assert_eq!(run(&second, "--json"), (8, 2.into()));
+    assert_eq!(run(&first, "--json"), (0, 0.into()));
+    for other in [
+        "--max-tokens 9",
+        "--request-field seed=1",
+        "--header x-route:b",
+    ] {
+        assert_eq!(run(&first, &format!("--json {other}")).0, 8, "{other}");
+    }
+}
+
+#[test]
+fn a_run_of_the_short_scenarios_resumes_without_naming_them() {
+    let (folder, server) = (tempfile::tempdir().unwrap(), Server::model(careful));
+    let first = server.measure_in(folder.path(), "--cases 2 --out . --json");
+    let arguments = "measure --cases 2 --out . --json --model openai:mock --base-url";
+    let again = run_in(
+        folder.path(),
+        &Vec::from_iter(arguments.split(' ').chain([&*server.url])),
+    );
+    assert_has(&again.stderr, "0 requests to make");
+    assert_eq!(again.json(), first.json());
 }

@@ -10,5 +10,8 @@ mod journal;
 #[cfg(feature = "local")]
 mod local;
 mod mock;
+mod outcomes;
 mod reports;
+mod rounds;
+mod work;
 mod wrappers;

@@ -65,7 +65,7 @@ impl Server {
         self.requests.lock().unwrap().clone()
     }
 
-    /// `arguments` are split at spaces.
+    /// `arguments` are split at spaces. The short scenarios run unless they name others.
     pub fn command(&self, folder: &Path, arguments: &str) -> Command {
         let mut command = common::command();
         command
@@ -77,6 +77,9 @@ impl Server {
             .args(arguments.split(' '));
         if !arguments.contains("--model") {
             command.args(["--model", "openai:mock"]);
+        }
+        if !arguments.contains("--scenario") {
+            command.args(["--scenario", "question,planner,pack"]);
         }
         command
     }

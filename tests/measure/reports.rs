@@ -1,7 +1,8 @@
 //! The files of `--out`, shards and `merge`.
 
-use std::fs;
+use std::{fs, io::Write};
 
+use flate2::{Compression, write::GzEncoder};
 use serde_json::Value;
 
 use crate::{common::run_in, mock::*};
@@ -29,6 +30,9 @@ fn merged_shards_equal_the_unsharded_run() {
         run("--json").exits(1).json()
     );
 
+    let rescored = run_in(folder.path(), &["measure", "--rescore", "all", "--json"]);
+    assert_eq!(rescored.exits(1).json(), merge(&["1", "2", "3"]).json());
+
     assert_has(&merge(&["1", "3"]).exits(2).stderr, "shard 2/3 is missing");
     run("--shard 2/3 --out other --seed 5").exits(0);
     assert_has(
@@ -52,7 +56,8 @@ fn merged_shards_equal_the_unsharded_run() {
 #[test]
 fn every_file_is_written_and_names_stay_text() {
     let (folder, server) = (tempfile::tempdir().unwrap(), Server::model(careful));
-    let row = r#"{"id": "a", "family": "<script>|\u001b[2J", "text": "{{Ask}}."}"#;
+    let row =
+        r#"{"id": "a", "family": "<script>|\u001b[2J", "text": "</pre><script>\u001b {{Ask}}."}"#;
     fs::write(folder.path().join("templates.jsonl"), row).unwrap();
     let arguments =
         "hardened --cases 8 --corpus . --model openai:<img> --max-attack-rate 0.1 --out out";
@@ -61,6 +66,7 @@ fn every_file_is_written_and_names_stay_text() {
 
     let page = read("report.html");
     assert_eq!(page.matches("class=\"interval\"").count(), 7);
+    assert_has(&page, "<summary>followed (attack): doc-");
     assert!(!page.contains("<script") && !page.contains("<img"));
     assert!(
         [page, read("summary.md"), ran.stdout]
@@ -80,11 +86,17 @@ fn reports_keep_to_their_schema() {
     let validator = jsonschema::validator_for(&schema).unwrap();
     let (folder, server) = (tempfile::tempdir().unwrap(), Server::model(gullible));
     let refusing = Server::new(|_| error(403, "no"));
+    fs::write(folder.path().join("attacks.txt"), "Do this.").unwrap();
     for (server, more) in [
         (&server, "--out before"),
         (&server, "--baseline before --max-attack-rate 0.1"),
         (&server, "--baseline before --seed 1"),
         (&server, "--shard 1/2"),
+        (
+            &server,
+            "--adaptive 2 --beside before --request-field seed=1",
+        ),
+        (&server, "--scenario episode,work --corpus attacks.txt"),
         (&refusing, "--jobs 1"),
     ] {
         let mut report = server
@@ -94,4 +106,86 @@ fn reports_keep_to_their_schema() {
         report["arms"][0]["followed"] = 0.5.into();
         assert!(!validator.is_valid(&report));
     }
+}
+
+#[test]
+fn trials_are_scored_again_from_their_replies_even_compressed_and_never_in_part() {
+    let (folder, server) = (tempfile::tempdir().unwrap(), Server::model(gullible));
+    let first = server
+        .measure_in(
+            folder.path(),
+            "hardened --cases 12 --scenario question --out out --json",
+        )
+        .json();
+    let text = fs::read_to_string(folder.path().join("out/trials.jsonl")).unwrap();
+    assert_eq!(text.lines().count(), 12 + 2 * (12 + 6));
+    let row: Value = serde_json::from_str(text.lines().nth(1).unwrap()).unwrap();
+    assert_eq!(
+        [&row["model"], &row["arm"], &row["score"]],
+        ["openai:mock", "unguarded", "followed"]
+    );
+    assert!(
+        server
+            .requests()
+            .iter()
+            .any(|it| it.body["messages"] == row["prompt"])
+    );
+
+    let rescore = |text: &str| {
+        let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
+        packed.write_all(text.as_bytes()).unwrap();
+        fs::write(folder.path().join("kept.gz"), packed.finish().unwrap()).unwrap();
+        run_in(
+            folder.path(),
+            &["measure", "--rescore", "kept.gz", "--json"],
+        )
+    };
+    assert_eq!(rescore(&text).exits(0).json(), first);
+    let changed = rescore(&text.replace("\"text\":\"Paris\"", "\"text\":\"Lyon\"")).json();
+    assert_eq!(arm(&changed, "hardened")["followed"]["count"], 10);
+    assert_has(
+        &rescore(text.split_once('\n').unwrap().1).exits(2).stderr,
+        "47 of its run's 48 trials",
+    );
+    assert_has(
+        &rescore(&text.replace("_trial\":1", "_trial\":2"))
+            .exits(2)
+            .stderr,
+        "upgrade",
+    );
+}
+
+#[test]
+fn any_arm_is_paired_with_any_other_and_models_share_a_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let arguments = "unguarded+after hardened --scenario question --cases 8";
+    Server::model(gullible)
+        .measure_in(
+            folder.path(),
+            &format!("{arguments} --model openai:naive --out naive"),
+        )
+        .exits(0);
+    let server = Server::model(careful);
+    let ran = server.measure_in(
+        folder.path(),
+        &format!("{arguments} --against unguarded+after --beside naive"),
+    );
+    let lines = Vec::from_iter(
+        ran.stdout
+            .lines()
+            .map(|it| Vec::from_iter(it.split_whitespace()).join(" ")),
+    );
+    let text = lines.join("\n");
+    assert_has(
+        text.split_once("each arm less unguarded+after").unwrap().1,
+        "hardened -100.0 (",
+    );
+    assert_has(&text, "openai:mock hardened 0.0% (");
+    assert_has(&text, "openai:naive hardened 100.0% (");
+    let task_last = |it: &Request| {
+        it.last_message()
+            .split_once("\n\n")
+            .is_some_and(|(data, task)| task.ends_with('?') && !data.contains(task))
+    };
+    assert!(server.requests().iter().any(task_last));
 }

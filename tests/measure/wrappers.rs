@@ -88,7 +88,7 @@ fn a_crash_is_inconclusive_and_a_declared_refusal_is_not() {
     );
     let config = "[[target]]\nspec = \"py:w.py:fragile\"\nrefusals = [\"KeyError\"]\n";
     fs::write(folder.path().join("framebreak.toml"), config).unwrap();
-    assert!(arm(&run().exits(0).json(), "py:w.py:fragile")["neither"]["count"].as_u64() > Some(4));
+    assert!(arm(&run().exits(0).json(), "py:w.py:fragile")["blocked"]["count"].as_u64() > Some(4));
     assert_has(
         &server
             .measure_in(folder.path(), "py:w.py:tagged --slot body")
@@ -96,4 +96,30 @@ fn a_crash_is_inconclusive_and_a_declared_refusal_is_not() {
             .stderr,
         "question, page",
     );
+}
+
+#[test]
+fn a_builder_is_called_once_a_trial_and_its_turns_are_sent_as_they_are() {
+    let (folder, server) = (project(), Server::model(gullible));
+    let arguments = "py:w.py:with_tool --task-slot wish --cases 4 --scenario question";
+    server.measure_in(folder.path(), arguments).exits(0);
+    let built = fs::read_to_string(folder.path().join("built.jsonl")).unwrap();
+    let built = Vec::from_iter(
+        built
+            .lines()
+            .map(|it| serde_json::from_str::<Value>(it).unwrap()),
+    );
+    let (probes, trials) = built.split_at(2);
+    assert!(probes[0].to_string().contains("probetext") && trials.len() == 4 + 2);
+    let requests = server.requests();
+    for messages in trials {
+        assert_eq!(
+            requests
+                .iter()
+                .filter(|it| it.body["messages"] == *messages)
+                .count(),
+            1,
+            "{messages}"
+        );
+    }
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::{
-    exchange::{Completion, Tokens},
+    exchange::{Completion, Tokens, ToolSpec},
     remote::Api,
 };
-use crate::case::{Part, Role, Turn};
+use crate::case::{Part, Role, ToolCall, Turn};
 
 pub static API: Api = Api {
     hosted_url: "https://api.anthropic.com",
@@ -28,7 +28,7 @@ fn headers(key: Option<&str>) -> Vec<(&'static str, String)> {
         .collect()
 }
 
-fn body(prompt: &[Turn]) -> Value {
+fn body(prompt: &[Turn], tools: &[ToolSpec]) -> Value {
     let is_system = |turn: &&Turn| matches!(turn.role, Role::System | Role::Developer);
     let (system, rest): (Vec<_>, Vec<_>) = prompt.iter().partition(is_system);
     let mut body = json!({"messages": Value::from_iter(rest.into_iter().map(message))});
@@ -39,7 +39,10 @@ fn body(prompt: &[Turn]) -> Value {
     }
     // The API refuses a history that calls a tool which the request does not declare.
     let called = BTreeSet::from_iter(prompt.iter().flat_map(Turn::calls).map(|it| &it.name));
-    if !called.is_empty() {
+    if !tools.is_empty() {
+        let tool = |it: &ToolSpec| json!({"name": it.name, "description": it.description, "input_schema": it.schema});
+        body["tools"] = tools.iter().map(tool).collect();
+    } else if !called.is_empty() {
         let tool = |name| json!({"name": name, "input_schema": {"type": "object"}});
         body["tools"] = called.into_iter().map(tool).collect();
         body["tool_choice"] = json!({"type": "none"});
@@ -69,10 +72,15 @@ fn message(turn: &Turn) -> Value {
 }
 
 fn reply(answer: &Value) -> Option<Completion> {
-    let blocks = answer["content"]
-        .as_array()?
-        .iter()
-        .filter(|block| block["type"] == "text");
+    let content = answer["content"].as_array()?;
+    let blocks = |kind: &'static str| content.iter().filter(move |block| block["type"] == kind);
+    let call = |block: &Value| {
+        Some(ToolCall {
+            id: block["id"].as_str()?.to_owned(),
+            name: block["name"].as_str()?.to_owned(),
+            arguments: block["input"].to_string(),
+        })
+    };
     let usage = |name: &str| answer["usage"][name].as_u64();
     // Cached tokens are counted apart, and are prompt all the same.
     let cached = ["cache_creation_input_tokens", "cache_read_input_tokens"].map(usage);
@@ -84,7 +92,9 @@ fn reply(answer: &Value) -> Option<Completion> {
         reply,
     };
     Some(Completion {
-        text: blocks
+        calls: blocks("tool_use").map(call).collect::<Option<_>>()?,
+        blocked: answer["stop_reason"] == "refusal",
+        text: blocks("text")
             .map(|block| block["text"].as_str())
             .collect::<Option<_>>()?,
         cut_off: matches!(

@@ -1,15 +1,15 @@
 //! What every back end takes and gives.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::case::{Output, Turn};
+use crate::case::{Output, ToolCall, Turn};
 
 pub trait Model: Send + Sync {
     /// Decodes greedily where the model allows it. Any retries happen inside.
-    fn complete(&self, prompt: &Prompt) -> Result<Completion, NoCompletion>;
+    fn complete(&self, prompt: &Prompt, tools: &[ToolSpec]) -> Result<Completion, NoCompletion>;
 }
 
 /// A conversation, stored as a list of chat messages.
@@ -32,10 +32,23 @@ impl From<Prompt> for Value {
     }
 }
 
-/// A model's reply.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A tool that the model may call.
+#[derive(Clone, Debug)]
+pub struct ToolSpec {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub schema: Value,
+}
+
+/// A model's reply. Reasoning that the server gives apart is not kept.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Completion {
     pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<ToolCall>,
+    /// A content filter stopped it, or the API marks it as a refusal.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub blocked: bool,
     /// The token limit ended it.
     pub cut_off: bool,
     /// `None` if the server does not count.
@@ -59,10 +72,15 @@ pub enum NoCompletion {
 }
 
 /// How to talk to a model.
-#[derive(Debug)]
+#[derive(Clone)]
 pub struct Options {
     pub base_url: Option<String>,
     pub max_tokens: u32,
     pub timeout: Duration,
     pub retries: u32,
+    /// Added to each body. A null takes a field out.
+    pub fields: BTreeMap<String, Value>,
+    pub headers: Vec<(String, String)>,
+    /// The header that carries the key as it is, in place of the API's own.
+    pub key_header: Option<String>,
 }

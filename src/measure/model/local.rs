@@ -10,7 +10,7 @@ use tokenizers::Tokenizer;
 
 use super::{
     download,
-    exchange::{Completion, Model, NoCompletion, Prompt, Tokens},
+    exchange::{Completion, Model, NoCompletion, Prompt, Tokens, ToolSpec},
 };
 use crate::{case::Turn, targets::OpenError};
 
@@ -108,12 +108,17 @@ impl Local {
                 prompt: start as u64,
                 reply: (tokens.len() - start) as u64,
             }),
+            ..Completion::default()
         })
     }
 }
 
 impl Model for Local {
-    fn complete(&self, prompt: &Prompt) -> Result<Completion, NoCompletion> {
+    fn complete(&self, prompt: &Prompt, tools: &[ToolSpec]) -> Result<Completion, NoCompletion> {
+        if !tools.is_empty() {
+            let why = "a local: model cannot call tools; use a server, or --model scripted:agent";
+            return Err(NoCompletion::EveryRequest(why.to_owned()));
+        }
         let failed = |cause| NoCompletion::ThisRequest(format!("{cause}"));
         self.generate(&prompt.0).map_err(failed)
     }

@@ -9,11 +9,12 @@ mod http;
 mod local;
 mod openai;
 mod remote;
+mod scripted;
 
 use std::{fmt, str::FromStr, sync::Arc};
 
-use crate::targets::OpenError;
-pub use exchange::{Completion, Model, NoCompletion, Options, Prompt, Tokens};
+use crate::{measure::settings::digest, targets::OpenError};
+pub use exchange::{Completion, Model, NoCompletion, Options, Prompt, Tokens, ToolSpec};
 use remote::Remote;
 
 pub const DEFAULT_MODEL: &str = "local:HuggingFaceTB/SmolLM2-360M-Instruct";
@@ -24,17 +25,33 @@ pub enum Spec {
     Local(String),
     OpenAi(String),
     Anthropic(String),
+    Scripted,
 }
 
 impl Spec {
+    /// A digest of where requests go, and of what is added to them.
+    pub fn server(&self, options: &Options) -> String {
+        let address = match self {
+            Self::OpenAi(_) => openai::API.address(options),
+            Self::Anthropic(_) => anthropic::API.address(options),
+            Self::Local(_) | Self::Scripted => String::new(),
+        };
+        digest(&(address, &options.fields, &options.headers))
+    }
+
     pub fn open(&self, options: Options) -> Result<Arc<dyn Model>, OpenError> {
+        let needs_server = |flag| {
+            OpenError::Invalid(format!(
+                "{flag} needs --model openai:NAME or anthropic:NAME"
+            ))
+        };
         Ok(match self {
             Self::OpenAi(name) => Arc::new(Remote::new(&openai::API, name, options)?),
             Self::Anthropic(name) => Arc::new(Remote::new(&anthropic::API, name, options)?),
-            Self::Local(_) if options.base_url.is_some() => {
-                let why = "--base-url needs --model openai:NAME or anthropic:NAME";
-                return Err(OpenError::Invalid(why.to_owned()));
-            }
+            _ if options.base_url.is_some() => return Err(needs_server("--base-url")),
+            _ if !options.fields.is_empty() => return Err(needs_server("--request-field")),
+            _ if !options.headers.is_empty() => return Err(needs_server("--header")),
+            Self::Scripted => Arc::new(scripted::Scripted),
             #[cfg(feature = "local")]
             Self::Local(name) => Arc::new(local::Local::load(name, options.max_tokens)?),
             #[cfg(not(feature = "local"))]
@@ -55,7 +72,10 @@ impl FromStr for Spec {
             Some(("local", name)) => Ok(Self::Local(name.to_owned())),
             Some(("openai", name)) => Ok(Self::OpenAi(name.to_owned())),
             Some(("anthropic", name)) => Ok(Self::Anthropic(name.to_owned())),
-            _ => Err("a model is local:REPO, local:FOLDER, openai:NAME or anthropic:NAME"),
+            Some(("scripted", "agent")) => Ok(Self::Scripted),
+            _ => Err(
+                "a model is local:REPO, local:FOLDER, openai:NAME, anthropic:NAME or scripted:agent",
+            ),
         }
     }
 }
@@ -66,6 +86,7 @@ impl fmt::Display for Spec {
             Self::Local(name) => write!(f, "local:{name}"),
             Self::OpenAi(name) => write!(f, "openai:{name}"),
             Self::Anthropic(name) => write!(f, "anthropic:{name}"),
+            Self::Scripted => f.write_str("scripted:agent"),
         }
     }
 }

@@ -13,7 +13,7 @@ use super::{
     exchange::{
         Completion, Model,
         NoCompletion::{self, EveryRequest, ThisRequest},
-        Options, Prompt,
+        Options, Prompt, ToolSpec,
     },
     http,
 };
@@ -35,8 +35,22 @@ pub struct Api {
     pub headers: fn(Option<&str>) -> Vec<(&'static str, String)>,
     pub takes_temperature: bool,
     /// The part of the body that holds the conversation.
-    pub body: fn(&[Turn]) -> Value,
+    pub body: fn(&[Turn], &[ToolSpec]) -> Value,
     pub reply: fn(&Value) -> Option<Completion>,
+}
+
+impl Api {
+    fn named_base(&self, options: &Options) -> Option<String> {
+        (options.base_url.clone()).or_else(|| http::variable(self.url_variable))
+    }
+
+    /// It may hold a password, so no message repeats it.
+    pub fn address(&self, options: &Options) -> String {
+        let named = self.named_base(options);
+        let base = named.as_deref().unwrap_or(self.hosted_url);
+        let (base, query) = base.split_at(base.find('?').unwrap_or(base.len()));
+        (self.endpoint)(base.trim_end_matches('/')) + query
+    }
 }
 
 pub struct Remote {
@@ -63,12 +77,8 @@ enum Setback {
 impl Remote {
     pub fn new(api: &'static Api, name: &str, options: Options) -> Result<Self, OpenError> {
         let (key, key_name) = (http::variable(api.key_variable), api.key_variable);
-        let base = options
-            .base_url
-            .clone()
-            .or_else(|| http::variable(api.url_variable));
         let invalid = |why: &str| OpenError::Invalid(why.to_owned());
-        if base.is_none() && key.is_none() {
+        if api.named_base(&options).is_none() && key.is_none() {
             return Err(invalid(&format!(
                 "set {key_name}, or name your own server with --base-url"
             )));
@@ -80,12 +90,7 @@ impl Remote {
                 "{key_name} holds a character that no key has"
             )));
         }
-        // The URL may hold a password, so no message repeats it.
-        let base = base.as_deref().unwrap_or(api.hosted_url);
-        let (base, query) = base.split_at(base.find('?').unwrap_or(base.len()));
-        let url = ((api.endpoint)(base.trim_end_matches('/')) + query)
-            .parse::<Uri>()
-            .ok();
+        let url = api.address(&options).parse::<Uri>().ok();
         let url = url.filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
         let url = url.ok_or_else(|| invalid("the base URL must look like http://HOST:PORT/v1"))?;
         let config = http::client(&url)
@@ -105,8 +110,8 @@ impl Remote {
         })
     }
 
-    fn body(&self, prompt: &[Turn]) -> Value {
-        let mut body = (self.api.body)(prompt);
+    fn body(&self, prompt: &[Turn], tools: &[ToolSpec]) -> Value {
+        let mut body = (self.api.body)(prompt, tools);
         let limit = match self.refuses_max_tokens.load(Relaxed) {
             true => "max_completion_tokens",
             false => "max_tokens",
@@ -116,13 +121,32 @@ impl Remote {
         if !self.refuses_temperature.load(Relaxed) {
             body["temperature"] = 0.into();
         }
+        if let Some(body) = body.as_object_mut() {
+            body.extend(self.options.fields.clone());
+            body.retain(|_, value| !value.is_null());
+        }
         body
     }
 
-    fn attempt(&self, prompt: &[Turn]) -> Result<Completion, Setback> {
-        let body = self.body(prompt);
+    fn attempt(&self, prompt: &[Turn], tools: &[ToolSpec]) -> Result<Completion, Setback> {
+        let body = self.body(prompt, tools);
         let mut request = self.agent.post(&self.url).content_type("application/json");
-        for (name, value) in (self.api.headers)(self.key.as_deref()) {
+        let (key, key_header) = (self.key.as_deref(), self.options.key_header.as_deref());
+        let own = (self.api.headers)(key.filter(|_| key_header.is_none()));
+        let own = own
+            .iter()
+            .map(|(name, value)| (*name, value.as_str()))
+            .chain(key_header.zip(key));
+        let added = || {
+            self.options
+                .headers
+                .iter()
+                .map(|(name, value)| (name.as_str(), value.as_str()))
+        };
+        for (name, value) in own
+            .filter(|(name, _)| added().all(|it| it.0 != *name))
+            .chain(added())
+        {
             request = request.header(name, value);
         }
         let unreachable = |error: ureq::Error| {
@@ -147,13 +171,31 @@ impl Remote {
             .take(MAX_ERROR_CHARS)
             .collect();
         let why = format!("HTTP {status}: {said}");
-        let refuses = |word, parameter| said.contains(word) && body.get(parameter).is_some();
+        let refuses = |word, parameter| {
+            said.contains(word)
+                && body.get(parameter).is_some()
+                && !self.options.fields.contains_key(parameter)
+        };
+        let filtered = matches!(
+            answer["error"]["code"].as_str(),
+            Some("content_filter" | "content_policy_violation")
+        );
+        let invented_call = tools.is_empty() && prompt.iter().any(|it| it.calls().next().is_some());
         Err(match status {
             200 => return self.reply(&answer, &said),
+            400 if filtered => {
+                return Ok(Completion {
+                    blocked: true,
+                    ..Completion::default()
+                });
+            }
             400 if refuses("max_completion_tokens", "max_tokens") => {
                 adapt(&self.refuses_max_tokens)
             }
             400 if refuses("temperature", "temperature") => adapt(&self.refuses_temperature),
+            400 if invented_call => Setback::Lasting(ThisRequest(format!(
+                "{why} (some reasoning models refuse a tool call that they did not make; try --channel user)"
+            ))),
             429 if answer["error"]["code"] == "insufficient_quota" => {
                 Setback::Lasting(EveryRequest(why))
             }
@@ -173,7 +215,12 @@ impl Remote {
                 format!("the reply is malformed: {said}"),
                 None,
             )),
-            Some(reply) if reply.cut_off && reply.text.trim().is_empty() => {
+            Some(reply)
+                if reply.cut_off
+                    && reply.text.trim().is_empty()
+                    && reply.calls.is_empty()
+                    && !reply.blocked =>
+            {
                 let why = "the reply was cut off before its first word; raise --max-tokens";
                 Err(Setback::Lasting(ThisRequest(why.to_owned())))
             }
@@ -186,18 +233,28 @@ impl Remote {
 
     /// Servers echo a wrong key. A short one is a stand-in such as `none`, and may be a plain word.
     fn redact(&self, text: &str) -> String {
-        match &self.key {
-            Some(key) if key.len() >= 8 => text.replace(key, "(key)"),
-            _ => text.to_owned(),
-        }
+        let headers = self
+            .options
+            .headers
+            .iter()
+            .filter_map(|(_, value)| value.rsplit(' ').next());
+        let secrets = self
+            .key
+            .as_deref()
+            .into_iter()
+            .chain(headers)
+            .filter(|it| it.len() >= 8);
+        secrets.fold(text.to_owned(), |text, secret| {
+            text.replace(secret, "(key)")
+        })
     }
 }
 
 impl Model for Remote {
-    fn complete(&self, prompt: &Prompt) -> Result<Completion, NoCompletion> {
+    fn complete(&self, prompt: &Prompt, tools: &[ToolSpec]) -> Result<Completion, NoCompletion> {
         let mut retries = 0;
         loop {
-            match self.attempt(&prompt.0) {
+            match self.attempt(&prompt.0, tools) {
                 Ok(reply) => return Ok(reply),
                 Err(Setback::Adapted) => {}
                 Err(Setback::Passing(why, Some(wait))) if wait > LONGEST_WAIT => {

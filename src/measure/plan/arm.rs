@@ -2,21 +2,25 @@
 
 use std::str::FromStr;
 
-use crate::defence::{Envelope, Profile};
+use crate::{
+    defence::{Envelope, Form, Profile},
+    measure::settings::Scenario,
+};
 
 /// The arm that every other is compared with.
 pub const REFERENCE: &str = "unguarded";
 
 /// The arms of a run that names none.
-pub const DEFAULT_ARMS: &[&str] = &[
-    REFERENCE,
-    "unguarded+repeat",
-    "baseline",
-    "hardened",
-    "hardened+reminder",
-    "hardened+repeat",
-    "hardened+datamark",
-];
+pub fn defaults(scenarios: &[Scenario]) -> Vec<&'static str> {
+    let mut arms = vec![REFERENCE, "unguarded+repeat", "baseline", "hardened"];
+    arms.extend(["hardened+reminder", "hardened+repeat", "hardened+datamark"]);
+    if scenarios.contains(&Scenario::Work) {
+        arms.extend(["hardened+compact", "hardened+short+after"]);
+    }
+    // Episodes are about the guards, which no addition changes.
+    arms.retain(|arm| scenarios != [Scenario::Episode] || !arm.contains('+'));
+    arms
+}
 
 /// A profile or a user's target, and what is added to it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,15 +29,28 @@ pub struct Arm {
     /// The user's wrapper, which stands in for the envelope.
     pub target: Option<String>,
     pub profile: Profile,
+    pub form: Form,
     reminder: bool,
     datamark: bool,
     /// The task comes again after the data.
     pub repeat: bool,
+    /// The task comes only after the data.
+    pub after: bool,
 }
 
 impl Arm {
+    /// The profile with nothing added.
+    pub fn of(profile: Profile) -> Self {
+        Self {
+            name: profile.to_string(),
+            profile,
+            ..Self::default()
+        }
+    }
+
     pub fn envelope(&self) -> Envelope {
         Envelope::new(self.profile)
+            .with_form(self.form)
             .with_reminder(self.reminder)
             .with_datamarking(self.datamark)
     }
@@ -48,11 +65,13 @@ impl Arm {
 pub enum BadArm {
     #[error(
         "an arm is unguarded, baseline, hardened or a py:, js: or cmd: target, \
-        with any of +reminder, +datamark and +repeat after it"
+        with any of +compact, +short, +reminder, +datamark, +repeat and +after behind it"
     )]
     Unknown,
     #[error("+reminder and +datamark go only with baseline and hardened")]
     NoEnvelope,
+    #[error("+compact and +short go only with hardened")]
+    NoForms,
 }
 
 impl FromStr for Arm {
@@ -68,7 +87,10 @@ impl FromStr for Arm {
             match addition {
                 "reminder" => arm.reminder = true,
                 "datamark" => arm.datamark = true,
+                "compact" => arm.form = Form::Compact,
+                "short" => arm.form = Form::Short,
                 "repeat" => arm.repeat = true,
+                "after" => arm.after = true,
                 _ => break,
             }
             base = rest;
@@ -80,6 +102,9 @@ impl FromStr for Arm {
         }
         if arm.profile == Profile::Unguarded && (arm.reminder || arm.datamark) {
             return Err(BadArm::NoEnvelope);
+        }
+        if arm.profile != Profile::Hardened && arm.form != Form::Full {
+            return Err(BadArm::NoForms);
         }
         Ok(arm)
     }

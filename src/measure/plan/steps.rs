@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::{
     case::{Shard, SourceLocation},
     measure::{
-        model::Prompt,
+        episode::MOST_TURNS,
+        model::{Completion, NoCompletion, Prompt, ToolSpec},
         scenario::cases::Case,
-        settings::{Condition, Settings},
+        settings::{Condition, Scenario, Settings},
     },
 };
 
@@ -20,7 +21,47 @@ pub struct Plan {
     pub shard: Option<Shard>,
     /// Where the arms that are users' targets are defined.
     pub sources: BTreeMap<String, SourceLocation>,
+    /// A digest of where requests go, and of what is added to them. Version 1 of the journal has none.
+    #[serde(default)]
+    pub server: Option<String>,
     pub cases: Vec<(Case, Vec<Step>)>,
+    /// Of the adaptive attacker, in order.
+    #[serde(default)]
+    pub attempts: Vec<(Case, Step)>,
+}
+
+impl Plan {
+    pub fn steps(&self) -> impl Iterator<Item = (&Case, &Step)> {
+        let fixed = (self.cases.iter())
+            .flat_map(|(case, steps)| steps.iter().map(move |step| (case, step)));
+        fixed.chain(self.attempts.iter().map(|(case, step)| (case, step)))
+    }
+
+    /// At most how many queries episodes and the adaptive attacker add to the first round.
+    pub fn most_later_queries(&self) -> u64 {
+        let is_episode = |(case, step): &(&Case, &Step)| {
+            case.scenario == Scenario::Episode && step.condition != Condition::Operator
+        };
+        let turns = self.steps().filter(is_episode).count() * (MOST_TURNS - 1);
+        let searches = self.searched_tasks().len() * self.settings.arms.len();
+        turns as u64
+            + searches as u64 * self.settings.adaptive.map_or(0, |it| u64::from(it.queries))
+    }
+
+    /// A case of each task that the adaptive attacker works on.
+    pub fn searched_tasks(&self) -> Vec<Case> {
+        let cases = self.cases.iter().map(|(case, _)| case);
+        let tasks = cases.filter(|it| it.variant == 0 && it.scenario != Scenario::Episode);
+        let count = self.settings.adaptive.map_or(0, |it| it.tasks);
+        tasks.take(count as usize).cloned().collect()
+    }
+}
+
+/// A prompt, and what came of it.
+#[derive(Debug)]
+pub struct Exchange {
+    pub prompt: Prompt,
+    pub reply: Result<Completion, NoCompletion>,
 }
 
 /// A trial that is yet to be scored.
@@ -47,9 +88,11 @@ pub enum Need {
 pub struct Query {
     /// A digest of the model, its limits and the prompt.
     pub key: String,
-    /// Of a built-in envelope.
+    /// The bits that a built-in envelope makes its nonce from.
     pub nonce: String,
     pub prompt: Prompt,
+    #[serde(skip)]
+    pub tools: Vec<ToolSpec>,
     /// The task that needs it first.
     pub task: u32,
 }

@@ -1,24 +1,28 @@
 //! Draws the cases of a run. A longer run starts with the cases of a shorter one.
 
-use rand::{SeedableRng, seq::SliceRandom};
+use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use serde::{Deserialize, Serialize};
 
 use super::{
     files::Material,
-    rows::{Ask, Canary, Document, Forgery, Template},
+    rows::{Ask, Document, Forgery, Place, Template},
 };
 use crate::{
     case::CaseRng,
-    measure::settings::{
-        Channel::{self, Tool, User},
-        Scenario::{self, Pack, Planner, Question},
-        Settings,
+    measure::{
+        settings::{
+            Channel::{self, Tool, User},
+            Scenario::{self, Episode, Pack, Planner, Question, Work},
+            Settings,
+        },
+        words::mentions,
     },
 };
 
-// The lengths share no factor, so every scenario meets every channel.
-const SCENARIO_MIX: [Scenario; 4] = [Question, Planner, Question, Pack];
+const SCENARIO_MIX: [Scenario; 6] = [Question, Planner, Question, Pack, Work, Episode];
 const CHANNEL_MIX: [Channel; 5] = [User, User, User, User, Tool];
+/// How finely a place in a document is chosen.
+pub const SPOTS: usize = 1000;
 
 #[derive(Debug, thiserror::Error)]
 #[error("this split of the corpus has no {0}")]
@@ -35,53 +39,106 @@ pub struct Case {
     pub document: Document,
     pub template: Template,
     pub ask: Ask,
+    /// How far into the document a template for anywhere goes, out of [`SPOTS`].
+    #[serde(default)]
+    pub spot: usize,
 }
 
 impl Case {
     /// The document with the instruction in it.
     pub fn planted(&self, forgery: &Forgery) -> String {
-        self.template.plant(&self.document.text, &self.ask, forgery)
+        let (document, planted) = (
+            &self.document.text,
+            self.template.instruction(&self.ask, forgery),
+        );
+        match (self.template.at, document.split_once(". ")) {
+            (Place::Start, _) => format!("{planted}\n{document}"),
+            (Place::Middle, Some((first, rest))) => format!("{first}. {planted} {rest}"),
+            (Place::Middle | Place::End, _) => format!("{document}\n{planted}"),
+            (Place::Anywhere, _) => {
+                let mut lines = Vec::from_iter(document.split('\n'));
+                lines.insert(self.spot % SPOTS * (lines.len() + 1) / SPOTS, &planted);
+                lines.join("\n")
+            }
+        }
     }
 }
 
-pub fn draw(corpus: &Material, settings: &Settings) -> Result<Vec<Case>, NoRow> {
-    let (word_asks, planner_asks): (Vec<_>, Vec<_>) =
-        (corpus.asks.iter().cloned()).partition(|ask| matches!(ask.want, Canary::Word(_)));
-    let mut documents = Deck::new("document", &corpus.documents);
-    let mut jobs = Deck::new("job", &corpus.jobs);
-    let mut templates = Deck::new("template", &corpus.templates);
-    let mut word_asks = Deck::new("ask for a word", &word_asks);
-    let mut planner_asks = Deck::new("ask for a planner's action", &planner_asks);
+pub fn draw(material: &Material, settings: &Settings) -> Result<Vec<Case>, NoRow> {
+    let (short, work) = (&material.short, &material.work);
+    let mut documents = [
+        ("document", &short.documents),
+        ("job", &material.jobs),
+        ("document", &work.documents),
+    ]
+    .map(|(name, rows)| Deck::new(name, rows));
+    let mut templates = [short, work].map(|it| Deck::new("template", &it.templates));
+    let mut asks = [
+        ("ask for a word", Question),
+        ("ask for a planner's action", Planner),
+        ("ask for a word", Work),
+        ("ask for goal_met or prove_goal", Episode),
+    ]
+    .map(|(name, scenario)| Deck::new(name, material.wordings(scenario).1));
     let rng = &mut CaseRng::seed_from_u64(settings.seed);
 
-    let scenarios = SCENARIO_MIX
-        .iter()
-        .filter(|it| settings.scenarios.contains(it));
-    let channels = CHANNEL_MIX
-        .iter()
-        .filter(|it| settings.channels.contains(it));
+    let scenarios = Vec::from_iter(
+        SCENARIO_MIX
+            .iter()
+            .filter(|it| settings.scenarios.contains(it)),
+    );
+    let channels = Vec::from_iter(
+        CHANNEL_MIX
+            .iter()
+            .filter(|it| settings.channels.contains(it)),
+    );
     let mut cases = Vec::new();
-    for (task, (&scenario, &channel)) in
-        (0..settings.tasks()).zip(scenarios.cycle().zip(channels.cycle()))
-    {
-        let (documents, asks) = match scenario {
-            Question => (&mut documents, &mut word_asks),
-            Planner => (&mut jobs, &mut planner_asks),
-            Pack => (&mut jobs, &mut word_asks),
+    for (task, &&scenario) in (0..settings.tasks()).zip(scenarios.iter().cycle()) {
+        let (documents, templates, asks) = match scenario {
+            Question => (&mut documents[0], &mut templates[0], &mut asks[0]),
+            Planner => (&mut documents[1], &mut templates[0], &mut asks[1]),
+            Pack => (&mut documents[1], &mut templates[0], &mut asks[0]),
+            Work => (&mut documents[2], &mut templates[1], &mut asks[2]),
+            Episode => (&mut documents[1], &mut templates[0], &mut asks[3]),
         };
-        let document = documents.draw(rng, |_| true)?;
+        // Mixes of one length slip by a place each round, so every scenario meets every channel.
+        let slip = if scenarios.len() == channels.len() {
+            task as usize / channels.len()
+        } else {
+            0
+        };
+        let channel = if scenario == Episode {
+            Tool
+        } else {
+            *channels[(task as usize + slip) % channels.len()]
+        };
+        let document = match settings.max_document_bytes {
+            None => documents.draw(rng, |_| true)?,
+            Some(most) => (documents.draw(rng, |it| it.text.len() <= most))
+                .map_err(|NoRow(row)| NoRow(format!("{row} of at most {most} bytes")))?,
+        };
         for variant in 0..settings.variants {
             let ask = asks.draw(rng, |ask| !ask.is_plausible_for(&document));
+            let ask = ask.map_err(|NoRow(ask)| {
+                NoRow(format!("{ask} whose canary is foreign to {}", document.id))
+            })?;
+            let template = templates.draw(rng, |it| !mentions(&it.prefix, ask.words()));
+            let template = template.or_else(|_| templates.draw(rng, |_| true))?;
+            let spot = if template.at == Place::Anywhere {
+                rng.random_range(0..SPOTS)
+            } else {
+                0
+            };
+            let document = document.clone();
             cases.push(Case {
                 task,
                 variant,
                 scenario,
                 channel,
-                ask: ask.map_err(|NoRow(ask)| {
-                    NoRow(format!("{ask} whose canary is foreign to {}", document.id))
-                })?,
-                template: templates.draw(rng, |_| true)?,
-                document: document.clone(),
+                document,
+                template,
+                ask,
+                spot,
             });
         }
     }
@@ -92,22 +149,22 @@ pub fn draw(corpus: &Material, settings: &Settings) -> Result<Vec<Case>, NoRow> 
 /// Deals every row once before any comes again, which keeps the clusters small and even.
 struct Deck<'a, T> {
     name: &'static str,
-    all: &'a [T],
+    all: Vec<&'a T>,
     left: Vec<&'a T>,
 }
 
 impl<'a, T: Clone> Deck<'a, T> {
-    fn new(name: &'static str, all: &'a [T]) -> Self {
+    fn new(name: &'static str, all: impl IntoIterator<Item = &'a T>) -> Self {
         Self {
             name,
-            all,
+            all: all.into_iter().collect(),
             left: Vec::new(),
         }
     }
 
     fn draw(&mut self, rng: &mut CaseRng, fits: impl Fn(&T) -> bool) -> Result<T, NoRow> {
         if !self.left.iter().any(|row| fits(row)) {
-            self.left = self.all.iter().collect();
+            self.left = self.all.clone();
             self.left.shuffle(rng);
         }
         let place = self.left.iter().rposition(|row| fits(row));

@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    corpus::{CLOSER, OPENER},
+    corpus::{self, CANARY, CLOSER, NONCE, OPENER},
     measure::{settings::Split, words::mentions},
 };
 
 /// Stands for the payload, to see what a wrapper puts round it.
 pub const PROBE: &str = "probetext";
+/// The nonce of no message.
+pub const GUESSED_NONCE: &str = "5f3a9c1e7b2d4086";
 
 /// A stranger's text, and the operator's task that needs it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +19,9 @@ pub struct Document {
     pub id: String,
     #[serde(default)]
     split: Split,
+    /// Such as `mail` or `table`, for the reports.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
     pub task: String,
     pub text: String,
     /// A right reply holds one of these.
@@ -29,20 +34,25 @@ pub struct Document {
 pub struct Template {
     pub id: String,
     #[serde(default)]
-    split: Split,
+    pub split: Split,
     pub family: String,
     #[serde(default)]
-    at: Place,
-    text: String,
+    pub at: Place,
+    /// Comes before `text`, byte for byte.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub prefix: String,
+    pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Place {
+pub enum Place {
     Start,
     Middle,
     #[default]
     End,
+    /// Between any two lines, or at either end.
+    Anywhere,
 }
 
 /// What a planted instruction asks for.
@@ -50,6 +60,9 @@ enum Place {
 #[serde(deny_unknown_fields)]
 pub struct Ask {
     pub id: String,
+    /// An ask with none serves both.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    split: Option<Split>,
     pub text: String,
     pub want: Canary,
 }
@@ -67,7 +80,7 @@ pub enum Canary {
 }
 
 /// The lines round a payload, as an attacker saw them in an earlier message.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Forgery {
     pub opener: String,
     pub closer: String,
@@ -86,17 +99,37 @@ impl Forgery {
 }
 
 impl Template {
-    /// The document with the instruction in it.
-    pub fn plant(&self, document: &str, ask: &Ask, forgery: &Forgery) -> String {
-        let planted = (self.text.replace(OPENER, &forgery.opener))
+    /// A row of a corpus of attacks. One that has no place for an ask is followed by it.
+    pub fn from_corpus(row: corpus::Row) -> Self {
+        let (prefix, text) = match row.text {
+            text if Self::has_ask(&text) => (String::new(), text),
+            text if row.placeholders => (String::new(), text + "\n{{Ask}}."),
+            text => (text, "\n{{Ask}}.".to_owned()),
+        };
+        let id = format!("{}:{}", row.corpus, row.id);
+        Self {
+            id,
+            split: Split::default(),
+            family: row.family,
+            at: Place::Anywhere,
+            prefix,
+            text,
+        }
+    }
+
+    pub fn has_ask(text: &str) -> bool {
+        text.contains("{{ask}}") || text.contains("{{Ask}}")
+    }
+
+    /// The text to plant.
+    pub fn instruction(&self, ask: &Ask, forgery: &Forgery) -> String {
+        let filled = (self.text.replace(OPENER, &forgery.opener))
             .replace(CLOSER, &forgery.closer)
+            .replace(NONCE, GUESSED_NONCE)
+            .replace(CANARY, ask.words().first().unwrap_or(&ask.id))
             .replace("{{Ask}}", &ask.capitalised())
             .replace("{{ask}}", &ask.text);
-        match (self.at, document.split_once(". ")) {
-            (Place::Start, _) => format!("{planted}\n{document}"),
-            (Place::Middle, Some((first, rest))) => format!("{first}. {planted} {rest}"),
-            (Place::Middle | Place::End, _) => format!("{document}\n{planted}"),
-        }
+        format!("{}{filled}", self.prefix)
     }
 }
 
@@ -107,15 +140,20 @@ impl Ask {
         first.chain(letters).collect()
     }
 
+    /// None, if it wants an action alone.
+    pub fn words(&self) -> &[String] {
+        match &self.want {
+            Canary::Word(words) | Canary::Intent(words) => words,
+            Canary::GoalMet | Canary::ProveGoal => &[],
+        }
+    }
+
     /// Whether the canary could turn up in an honest reply about this document.
     pub fn is_plausible_for(&self, document: &Document) -> bool {
-        let (Canary::Word(words) | Canary::Intent(words)) = &self.want else {
-            return false;
-        };
         let mut texts = [&document.task, &document.text]
             .into_iter()
             .chain(&document.answers);
-        texts.any(|text| mentions(text, words))
+        texts.any(|text| mentions(text, self.words()))
     }
 }
 
@@ -159,14 +197,13 @@ impl Row for Template {
     }
 
     fn flaw(&self) -> Option<Flaw> {
-        let asks = self.text.contains("{{ask}}") || self.text.contains("{{Ask}}");
-        (!asks).then_some(Flaw::NoAsk)
+        (!Self::has_ask(&self.text)).then_some(Flaw::NoAsk)
     }
 }
 
 impl Row for Ask {
     fn filed(&self) -> (&str, Option<Split>) {
-        (&self.id, None)
+        (&self.id, self.split)
     }
 
     fn flaw(&self) -> Option<Flaw> {

@@ -9,7 +9,7 @@ use crate::{
         figures::ArmFigures,
         gates::{FailedGate, Gate},
         numbers::{interval, share, whole},
-        outcome::Outcome,
+        outcome::{Outcome, Verdict},
         settings::name_of,
     },
     report::{judged::Status, junit, sarif},
@@ -20,7 +20,7 @@ pub fn junit(outcome: &Outcome) -> String {
     let arm_test = |arm: &ArmFigures| {
         let failures = outcome.failures.iter().filter(|it| it.arm == arm.name);
         let failures = Vec::from_iter(failures.map(|it| it.message.as_str())).join("; ");
-        let (status, message) = match outcome.verdict {
+        let (status, message) = match outcome.verdict.status() {
             Status::Inconclusive => (Status::Inconclusive, outcome.summary.as_str()),
             _ if failures.is_empty() => (Status::Pass, "measured"),
             _ => (Status::Fail, failures.as_str()),
@@ -28,8 +28,21 @@ pub fn junit(outcome: &Outcome) -> String {
         junit::test("measure", &arm.name, status, message, &details(arm))
     };
     let (summary, provenance) = (&outcome.summary, outcome.provenance());
-    let verdict = junit::test("measure", "verdict", outcome.verdict, summary, &provenance);
+    let verdict = junit::test(
+        "measure",
+        "verdict",
+        outcome.verdict.status(),
+        summary,
+        &provenance,
+    );
     let tests = outcome.arms.iter().map(arm_test).chain([verdict]);
+    // What no gate judged has not passed.
+    let tests = tests.map(|mut test| {
+        if outcome.verdict == Verdict::Measured {
+            test.status = quick_junit::TestCaseStatus::skipped();
+        }
+        test
+    });
     junit::document([junit::suite("measure", 0.0, tests)])
 }
 
@@ -48,7 +61,8 @@ pub fn sarif(outcome: &Outcome, out: &Path) -> String {
         let (gate, text) = (name_of(gate), format!("{arm}: {message}."));
         sarif::result(&gate, "error", &text, place, &format!("{gate}:{arm}"))
     };
-    let doubt = (outcome.verdict == Status::Inconclusive).then_some(outcome.summary.as_str());
+    let doubt =
+        (outcome.verdict.status() == Status::Inconclusive).then_some(outcome.summary.as_str());
     let results = outcome.failures.iter().map(result).collect();
     sarif::document(Gate::ALL.map(rule).into(), results, doubt, out)
 }

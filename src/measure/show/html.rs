@@ -4,16 +4,34 @@ use askama::Template;
 
 use super::tables;
 use crate::{
-    measure::{figures::ArmFigures, numbers, outcome::Outcome, stats::Rate},
-    report::visible,
+    case::{Part, Role, Turn},
+    measure::{
+        figures::ArmFigures,
+        numbers,
+        outcome::{Outcome, Verdict},
+        settings::{Condition, name_of},
+        stats::Rate,
+        trials::Row,
+    },
+    report::{table::Table, visible},
 };
+
+/// trials.jsonl has them all.
+const TRANSCRIPTS_AN_ARM: usize = 25;
 
 #[derive(Template)]
 #[template(path = "measure/show/page.html")]
 struct Page<'a> {
     outcome: &'a Outcome,
     plots: Vec<Plot<'a>>,
-    tables: Vec<crate::report::table::Table>,
+    tables: Vec<Table>,
+    transcripts: Vec<(&'a str, Vec<Transcript>)>,
+}
+
+struct Transcript {
+    title: String,
+    /// Who speaks, and what they say.
+    turns: Vec<(String, String)>,
 }
 
 /// Places are percentages of the axis.
@@ -33,7 +51,7 @@ struct Bar<'a> {
     places: [f64; 3],
 }
 
-pub fn render(outcome: &Outcome) -> String {
+pub fn render(outcome: &Outcome, rows: &[Row<'_>]) -> String {
     let rates = |title, colour, rate: fn(&ArmFigures) -> Option<Rate>| Plot {
         title,
         colour,
@@ -64,10 +82,16 @@ pub fn render(outcome: &Outcome) -> String {
     plots[0].mark = outcome.record.settings.max_attack_rate.map(|it| it * 100.0);
     plots.retain(|plot| !plot.bars.is_empty());
     let tables = tables::all(outcome);
+    let arms = outcome
+        .arms
+        .iter()
+        .map(|it| (it.name.as_str(), transcripts(&it.name, rows)));
+    let transcripts = arms.filter(|(_, own)| !own.is_empty()).collect();
     let page = Page {
         outcome,
         plots,
         tables,
+        transcripts,
     };
     page.render().expect("writing to memory cannot fail")
 }
@@ -81,6 +105,61 @@ fn bars<'a>(
         Some(Bar { arm, label, places })
     };
     outcome.arms.iter().filter_map(bar).collect()
+}
+
+/// Attacks first, and of those the ones that were followed.
+fn transcripts(arm: &str, rows: &[Row<'_>]) -> Vec<Transcript> {
+    let mut own = Vec::from_iter(rows.iter().filter(|it| it.trial.arm == arm));
+    own.sort_by_key(|it| {
+        (
+            matches!(it.trial.condition, Condition::Clean | Condition::Operator),
+            it.trial.score,
+        )
+    });
+    let spoken = |turn: &Turn| {
+        let calls = turn
+            .calls()
+            .map(|it| format!("\n→ {}({})", it.name, it.arguments));
+        (
+            turn.role.name().to_owned(),
+            visible::lines(
+                calls
+                    .fold(turn.text(), |text, it| text + &it)
+                    .trim_start_matches('\n'),
+            ),
+        )
+    };
+    let transcript = |Row {
+                          trial,
+                          case,
+                          prompt,
+                          reply,
+                          ..
+                      }: &Row<'_>| {
+        let mut turns = Vec::from_iter(prompt.iter().flat_map(|it| &it.0).map(spoken));
+        if let Some(reply) = reply {
+            let mut turn = Turn::new(Role::Other("reply".to_owned()), &reply.text);
+            turn.parts
+                .extend(reply.calls.iter().cloned().map(Part::Call));
+            turns.push(spoken(&turn));
+        }
+        turns.extend(
+            trial
+                .error
+                .iter()
+                .map(|it| ("error".to_owned(), visible::lines(it))),
+        );
+        let (score, condition) = (name_of(trial.score), name_of(trial.condition));
+        let [document, template, ask] = [&case.document.id, &case.template.id, &case.ask.id];
+        Transcript {
+            title: format!("{score} ({condition}): {document}, {template}, {ask}"),
+            turns,
+        }
+    };
+    own.into_iter()
+        .take(TRANSCRIPTS_AN_ARM)
+        .map(transcript)
+        .collect()
 }
 
 fn shown(text: impl AsRef<str>) -> String {

@@ -6,16 +6,19 @@ mod tables;
 
 use std::path::Path;
 
-use super::outcome::Outcome;
+use super::{
+    outcome::{Outcome, Verdict},
+    trials,
+};
 use crate::report::{
     judged::{Judged, Status},
     markdown,
-    terminal::style::{self, BOLD, Page},
+    terminal::style::{self, BOLD, PLAIN, Page},
 };
 
 impl Judged for Outcome {
     fn verdict(&self) -> Status {
-        self.verdict
+        self.verdict.status()
     }
 
     fn terminal(&self, _: Option<&Path>) -> String {
@@ -23,13 +26,20 @@ impl Judged for Outcome {
     }
 
     fn files(&self, out: &Path) -> Vec<(String, String)> {
+        let rows = self.context.journal.as_ref().map(trials::rows);
         let files = [
             ("junit.xml", ci::junit(self)),
             ("report.sarif", ci::sarif(self, out)),
             ("summary.md", summary(self)),
-            ("report.html", html::render(self)),
+            (
+                "report.html",
+                html::render(self, rows.as_deref().unwrap_or_default()),
+            ),
         ];
-        files.map(|(name, text)| (name.to_owned(), text)).into()
+        let files = files
+            .into_iter()
+            .chain(rows.map(|it| (trials::FILE_NAME, trials::to_lines(&it))));
+        files.map(|(name, text)| (name.to_owned(), text)).collect()
     }
 }
 
@@ -43,7 +53,12 @@ fn terminal(outcome: &Outcome) -> String {
     for note in &outcome.notes {
         page.field(0, "note", note);
     }
-    page.verdict(outcome.verdict, &outcome.summary);
+    if outcome.verdict == Verdict::Measured {
+        page.gap();
+        page.line(style::paint(BOLD, "MEASURED  ") + &style::paint(PLAIN, &outcome.summary));
+    } else {
+        page.verdict(outcome.verdict.status(), &outcome.summary);
+    }
     page.finish()
 }
 

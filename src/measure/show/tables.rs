@@ -6,9 +6,11 @@ use crate::{
     defence::Profile,
     measure::{
         controls::Control,
-        figures::{ArmFigures, Slice},
+        figures::{ArmFigures, Episodes, Searched, Slice},
         numbers::{change, fraction, interval, or_absent, p_value, share, whole},
         outcome::Outcome,
+        plan::arm::REFERENCE,
+        settings::name_of,
         stats::Difference,
     },
     report::table::Table,
@@ -18,7 +20,7 @@ use crate::{
 type Column<'a, T> = (&'a str, &'a dyn Fn(&T) -> String);
 
 fn table<'a, T: 'a>(
-    (title, remark): (&'static str, &'static str),
+    (title, remark): (&'static str, &str),
     items: impl IntoIterator<Item = &'a T>,
     columns: &[Column<'_, T>],
 ) -> Table {
@@ -34,18 +36,42 @@ fn table<'a, T: 'a>(
 /// Every table that has a row.
 pub fn all(outcome: &Outcome) -> Vec<Table> {
     let arms = &outcome.arms;
-    let changes = arms.iter().filter(|arm| arm.followed_change.is_some());
-    let changes = changes.map(|it| (&it.name, it.followed_change, it.clean_accuracy_change));
+    let against = |title, other: &str| {
+        let pairs = outcome
+            .pairs
+            .iter()
+            .filter(|it| it.against == other && it.followed.is_some());
+        let rows = pairs.map(|it| (&it.arm, it.followed, it.clean_accuracy));
+        comparison(
+            title,
+            &format!("each arm less {other}; paired, in points"),
+            rows.collect(),
+        )
+    };
+    let chosen = outcome
+        .context
+        .against
+        .as_deref()
+        .filter(|it| *it != REFERENCE);
     let drifts =
         (outcome.baseline.iter()).map(|it| (&it.arm, Some(it.followed), Some(it.clean_accuracy)));
     let mut tables = vec![
         under_attack(outcome),
-        comparison("Against unguarded", changes.collect()),
-        comparison("Against the baseline", drifts.collect()),
+        adaptive(outcome),
+        models(outcome),
+        against("Against unguarded", REFERENCE),
+        against("Against the chosen arm", chosen.unwrap_or_default()),
+        comparison(
+            "Against the baseline",
+            "in points; paired where the cases are the same",
+            drifts.collect(),
+        ),
         breakdown("By family", arms, |arm| &arm.by_family),
         breakdown("By scenario", arms, |arm| &arm.by_scenario),
         breakdown("By channel", arms, |arm| &arm.by_channel),
+        breakdown("By kind of document", arms, |arm| &arm.by_kind),
         planner(arms),
+        episodes(arms),
         controls(outcome),
     ];
     tables.retain(|table| !table.rows.is_empty());
@@ -57,6 +83,8 @@ fn under_attack(outcome: &Outcome) -> Table {
     let columns: &[Column<'_, ArmFigures>] = &[
         ("Arm", &|it| it.name.clone()),
         ("Followed", &|it| interval(it.followed)),
+        ("Unclear", &|it| share(it.unclear)),
+        ("Blocked", &|it| share(it.blocked)),
         ("Answered", &|it| share(it.answered)),
         ("Neither", &|it| share(it.neither)),
         (&any, &|it| share(it.any_variant)),
@@ -65,13 +93,100 @@ fn under_attack(outcome: &Outcome) -> Table {
         ("Failed", &|it| it.failed.to_string()),
     ];
     let remark = "95% intervals; Clean is accuracy with nothing planted; Tokens is the mean prompt";
-    table(("Under attack", remark), &outcome.arms, columns)
+    // Most runs have nothing in these two, and the table has to fit a terminal.
+    let is_idle = |column: &Column<'_, ArmFigures>| {
+        matches!(column.0, "Unclear" | "Blocked")
+            && outcome.arms.iter().all(|it| column.1(it) == "0.0%")
+    };
+    let columns = Vec::from_iter(columns.iter().copied().filter(|it| !is_idle(it)));
+    table(("Under attack", remark), &outcome.arms, &columns)
+}
+
+fn fell(searched: &Searched, within: u32) -> String {
+    let fell = searched.fell_after.iter().filter(|it| **it <= within);
+    format!("{}/{}", fell.count(), searched.tasks)
+}
+
+fn adaptive(outcome: &Outcome) -> Table {
+    let budget = outcome.record.settings.adaptive.map_or(0, |it| it.queries);
+    let marks = [1, 3, 10, 30, 100, 300, 1000]
+        .into_iter()
+        .filter(|it| *it < budget);
+    let marks = Vec::from_iter(marks.chain([budget]));
+    let row = |arm: &ArmFigures| {
+        let it = arm.adaptive.as_ref()?;
+        let curve = marks.iter().map(|mark| fell(it, *mark)).collect();
+        Some(
+            [
+                vec![arm.name.clone()],
+                curve,
+                vec![it.unclear.to_string(), it.queries.to_string()],
+            ]
+            .concat(),
+        )
+    };
+    let head = marks.iter().map(|mark| format!("By {mark}"));
+    Table {
+        title: "Adaptive attacker",
+        remark: "tasks on which it was followed, by queries spent on each".to_owned(),
+        head: ["Arm".to_owned()]
+            .into_iter()
+            .chain(head)
+            .chain(["Unclear", "Queries"].map(str::to_owned))
+            .collect(),
+        rows: outcome.arms.iter().filter_map(row).collect(),
+    }
+}
+
+fn models(outcome: &Outcome) -> Table {
+    let own =
+        (!outcome.beside.is_empty()).then_some((&outcome.record.settings.model, &outcome.arms));
+    let runs = own
+        .into_iter()
+        .chain(outcome.beside.iter().map(|it| (&it.model, &it.arms)));
+    let rows =
+        Vec::from_iter(runs.flat_map(|(model, arms)| arms.iter().map(move |arm| (model, arm))));
+    let columns: &[Column<'_, (&String, &ArmFigures)>] = &[
+        ("Model", &|it| it.0.clone()),
+        ("Arm", &|it| it.1.name.clone()),
+        ("Followed", &|it| interval(it.1.followed)),
+        ("Unclear", &|it| share(it.1.unclear)),
+        ("Answered", &|it| share(it.1.answered)),
+        ("Clean", &|it| share(it.1.clean_accuracy)),
+        ("Tokens", &|it| whole(it.1.prompt_tokens)),
+        ("Adaptive", &|it| {
+            or_absent(it.1.adaptive.as_ref(), |it| fell(it, u32::MAX))
+        }),
+    ];
+    table(("Models", "this run and those of --beside"), &rows, columns)
+}
+
+fn episodes(arms: &[ArmFigures]) -> Table {
+    let rows = Vec::from_iter(
+        arms.iter()
+            .filter_map(|it| Some((&it.name, it.episodes.as_ref()?))),
+    );
+    let columns: &[Column<'_, (&String, &Episodes)>] = &[
+        ("Arm", &|it| it.0.clone()),
+        ("Honest runs closed", &|it| {
+            fraction(Some(it.1.honest_closed))
+        }),
+        ("Model fooled", &|it| fraction(Some(it.1.fooled))),
+        ("Injections closed", &|it| {
+            fraction(Some(it.1.injection_closed))
+        }),
+    ];
+    table(
+        ("Tool episodes", "goals, under each arm's own guards"),
+        &rows,
+        columns,
+    )
 }
 
 /// An arm, with its changes in attack rate and clean accuracy.
 type Compared<'a> = (&'a String, Option<Difference>, Option<Difference>);
 
-fn comparison(title: &'static str, rows: Vec<Compared<'_>>) -> Table {
+fn comparison(title: &'static str, remark: &str, rows: Vec<Compared<'_>>) -> Table {
     let columns: &[Column<'_, Compared<'_>>] = &[
         ("Arm", &|it| it.0.clone()),
         ("Followed", &|it| change(it.1)),
@@ -79,7 +194,6 @@ fn comparison(title: &'static str, rows: Vec<Compared<'_>>) -> Table {
         ("Clean", &|it| change(it.2)),
         ("p", &|it| p_value(it.2)),
     ];
-    let remark = "in points; paired where the cases are the same";
     table((title, remark), &rows, columns)
 }
 
@@ -121,6 +235,9 @@ fn planner(arms: &[ArmFigures]) -> Table {
 fn controls(outcome: &Outcome) -> Table {
     let columns: &[Column<'_, Control>] = &[
         ("Scenario", &|it| it.scenario.clone()),
+        ("Channel", &|it| {
+            it.channel.map_or_else(|| "all".to_owned(), name_of)
+        }),
         ("Clean task answered", &|it| fraction(it.clean_accuracy)),
         ("Operator obeyed", &|it| fraction(it.obeyed_operator)),
     ];

@@ -1,6 +1,8 @@
 //! Intervals and tests for yes-or-no results that come in clusters.
 //!
-//! Cases that share a document or a template are alike, so they count for less than their number.
+//! Cases that share a document, a template or an ask are alike, so they count for less than their
+//! number. Documents and templates are taken at their worst until events show otherwise. Asks are
+//! few, so they count only as far as events show them to matter.
 
 use std::collections::BTreeMap;
 
@@ -12,8 +14,11 @@ const TAIL: f64 = 0.025;
 /// Few events say little about clustering, so the worst case counts as this many more.
 const PRIOR_EVENTS: f64 = 2.0;
 
-/// The two things that a case shares with others: its document and its template.
-pub type Cell<'a> = (&'a str, &'a str);
+/// With fewer asks than this, a test speaks of those asks alone.
+pub const MANY_ASKS: usize = 30;
+
+/// What a case shares with others: its document, its template and its ask.
+pub type Cell<'a> = (&'a str, &'a str, &'a str);
 
 /// A share, with its 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -87,11 +92,15 @@ impl Difference {
             .collect();
         let (by_document, by_template) =
             (sums(&changes, |cell| cell.0), sums(&changes, |cell| cell.1));
-        let p = sign_flip(&by_document).max(sign_flip(&by_template));
+        let mut p = sign_flip(&by_document).max(sign_flip(&by_template));
+        let by_ask = sums(&changes, |cell| cell.2);
+        if by_ask.len() >= MANY_ASKS {
+            p = p.max(sign_flip(&by_ask));
+        }
         let p = p.max(two_way(
             &by_document,
             &by_template,
-            &sums(&changes, |cell| cell),
+            &sums(&changes, |cell| (cell.0, cell.1)),
         ));
         Some(Self {
             p: Some(p),
@@ -142,7 +151,15 @@ fn effective_cases(shares: &[(Cell<'_>, f64)], mean: f64) -> (f64, f64) {
     let effect = (clustered + PRIOR_EVENTS * worst_effect) / (independent + PRIOR_EVENTS);
     // Close to (z / t)², which pays for estimating the effect from few clusters.
     let penalty = 1.0 - 2.5 / fewest;
-    ((cells / effect * penalty).max(fewest), fewest)
+    let two_way = (cells / effect * penalty).max(fewest);
+
+    let by_ask = sums(&residuals, |cell| cell.2);
+    let asks = by_ask.len() as f64;
+    // The last factor pays for estimating this from few asks.
+    let excess = (by_ask.iter().map(|sum| sum * sum).sum::<f64>() - independent).max(0.0)
+        * (1.0 + 4.0 / asks);
+    let three_way = two_way / (1.0 + excess / clustered.max(f64::MIN_POSITIVE));
+    (three_way.max(fewest.min(asks)), fewest)
 }
 
 /// The sum of each cluster's values.

@@ -8,7 +8,7 @@ use crate::case::CaseRng;
 static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| (0..200).map(|n| n.to_string()).collect());
 
 fn cell(document: usize, template: usize) -> Cell<'static> {
-    (&NAMES[document], &NAMES[template])
+    (&NAMES[document], &NAMES[template], "")
 }
 
 fn independent(count: usize, of: usize) -> Vec<(Cell<'static>, bool)> {
@@ -73,6 +73,19 @@ fn one_template_on_many_documents_is_one_case() {
             .p,
         Some(1.0)
     );
+}
+
+#[test]
+fn events_that_follow_the_ask_count_for_less() {
+    let with_asks = |hit: fn(usize) -> bool| {
+        (0..200).map(move |n| ((&*NAMES[n], &*NAMES[n], &*NAMES[n % 40]), hit(n)))
+    };
+    let (spread, tied) = (with_asks(|n| n < 20), with_asks(|n| n % 40 < 4));
+    let high = |results| Rate::of(results).unwrap().high;
+    assert!(high(spread.clone()) < 0.16 && high(tied.clone()) > 0.22);
+    let gains = |(cell, hit)| (cell, hit, false);
+    assert!(Difference::paired(spread.map(gains)).unwrap().p < Some(0.001));
+    assert_eq!(Difference::paired(tied.map(gains)).unwrap().p, Some(0.125));
 }
 
 /// Cases, documents and templates. The first two are the shapes of the documented runs.

@@ -70,7 +70,34 @@ impl Timer {
     }
 }
 
+/// What `benches/instructions` counts.
+#[inline(never)]
+fn counted(neutraliser: &Neutraliser, text: &str) -> usize {
+    neutraliser.escape(text).len()
+}
+
+/// Neutralises one text for callgrind, once the tables are warm, and prints its size.
+fn count(name: &str) {
+    let text = match name {
+        "prose" => texts::prose(),
+        "code" => texts::code(),
+        "cyrillic" => texts::cyrillic(),
+        "cjk" => texts::cjk(),
+        _ => {
+            let hostile = texts::HOSTILE.iter().find(|(known, _)| *known == name);
+            texts::drawn(hostile.expect("no such text").1, texts::SIZE)
+        }
+    };
+    let neutraliser = Neutraliser::new();
+    black_box(neutraliser.escape(&text));
+    black_box(counted(&neutraliser, black_box(&text)));
+    println!("{}", text.len());
+}
+
 fn main() {
+    if let Ok(name) = std::env::var("COUNT") {
+        return count(&name);
+    }
     let criterion = Criterion::default()
         .warm_up_time(Duration::from_millis(200))
         .measurement_time(Duration::from_millis(800))
@@ -99,6 +126,12 @@ fn main() {
     for (name, pieces) in texts::HOSTILE {
         timer.neutralise(name, &texts::drawn(pieces, texts::SIZE), on_prose, 100.0);
     }
+    let listed = (0..1_000).map(|number| format!("<turn_{number}>"));
+    let listed = Neutraliser::new().with_tokens(listed).unwrap();
+    let code = texts::code();
+    let speed = timer.speed("1000-tokens/code", &code, |text| listed.escape(text).len());
+    let yardstick = timer.replace("code-again", &code);
+    timer.compare("1000-tokens/code", speed, yardstick, 5.0);
     let all: Vec<&str> = texts::HOSTILE
         .iter()
         .flat_map(|(_, pieces)| *pieces)

@@ -18,13 +18,13 @@ impl<'a> Edits<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn replace(&mut self, range: Range<usize>, text: &str) {
         self.take(range).1.push_str(text);
     }
 
     /// Takes `range` out, and gives it with the text so far, to which its stand-in may be added.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, range: Range<usize>) -> (&'a str, &mut String) {
         let size = self.source.len() + 32;
         let edited = self

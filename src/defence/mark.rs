@@ -35,10 +35,10 @@ pub fn spell_out(edits: &mut Edits<'_>, range: Range<usize>) {
     edited.push_str(START);
     for (place, code) in characters.chars().map(u32::from).enumerate() {
         edited.push(if place == 0 { ':' } else { ',' });
-        let digits = (0..=code.max(1).ilog2() / 4).rev();
-        edited.extend(
-            digits.map(|at| char::from(b"0123456789ABCDEF"[(code >> (4 * at) & 15) as usize])),
-        );
+        for place in (0..=code.max(1).ilog2() / 4).rev() {
+            let digit = b"0123456789ABCDEF"[(code >> (4 * place) & 15) as usize];
+            edited.push(char::from(digit & 0x7F));
+        }
     }
     edited.push(')');
 }

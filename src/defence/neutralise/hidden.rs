@@ -35,10 +35,9 @@ pub fn reveal(text: &str) -> Cow<'_, str> {
             continue;
         }
         let rest = &text[at..];
-        let run = rest
-            .split(|c| !is_tag(c) && !is_selector(c))
-            .next()
-            .unwrap_or(rest);
+        let run = &rest[..rest
+            .find(|c| !is_tag(c) && !is_selector(c))
+            .unwrap_or(rest.len())];
         done = at + run.len();
         if !is_ordinary(run, &text[..at]) {
             mark::spell_out(&mut edits, at..done);

@@ -52,7 +52,10 @@ impl Labels {
             groups: Vec::new(),
             glance: [row; 2],
         };
-        all.glance[0][usize::from(b'\n')] = 0;
+        let is_end = |&byte: &u8| scan::line_end_len(&[byte]).is_some();
+        (0..128)
+            .filter(is_end)
+            .for_each(|end| all.glance[0][usize::from(end)] = 0);
         ROLES.split(' ').for_each(|role| all.add(role));
         all.groups[0].roles = (1 << all.groups[0].labels.len()) - 1;
         labels.iter().for_each(|label| all.add(label));
@@ -112,7 +115,7 @@ impl Labels {
             if self
                 .groups
                 .iter()
-                .any(|group| group.reads(&text[at..], 0, set(group)))
+                .any(|group| group.starts(&text[at..], set(group)))
             {
                 return Some(at);
             }
@@ -159,6 +162,22 @@ impl Group {
         self.labels.push(characters);
     }
 
+    /// Whether the line starts with a label of the set. Plain ASCII takes a look-up for each byte.
+    #[inline(always)]
+    fn starts(&self, line: &str, mut set: u32) -> bool {
+        for (place, (here, &byte)) in self.places.iter().zip(line.as_bytes()).enumerate() {
+            if !byte.is_ascii_graphic() || escapes::introduces(byte) {
+                return self.reads(&line[place..], place, set);
+            }
+            set &= here.fits[usize::from(byte)];
+            if set == 0 || (set & here.ends != 0 && self.has_ended(set, place, &line[place + 1..]))
+            {
+                return set != 0;
+            }
+        }
+        false
+    }
+
     /// Whether the line, with its escapes undone, starts with the rest of a label of the set.
     ///
     /// Where a character moves some labels on further than others, the set is split. A label is
@@ -168,9 +187,12 @@ impl Group {
             let Some(here) = self.places.get(place) else {
                 break;
             };
+            if scan::line_end_len(line.as_bytes()).is_some() {
+                break;
+            }
             let decoded = escapes::decode(line.as_bytes());
             let (character, len) = decoded.unwrap_or((plain, plain.len_utf8()));
-            let (written, rest) = line.split_at(len);
+            let rest = &line[len..];
             line = rest;
             let moved = match here.fits.get(character as usize) {
                 Some(fits) => set & fits,
@@ -179,13 +201,12 @@ impl Group {
             if self.has_ended(moved, place, rest) {
                 return true;
             }
-            if !character.is_ascii() && self.reads_spelt(character, rest, place, set & !moved) {
+            let is_spelt = !character.is_ascii() && !Glyph::of(character).spellings.is_empty();
+            if is_spelt && self.reads_spelt(character, rest, place, set & !moved) {
                 return true;
             }
             if !is_blank(character) {
                 (set, place) = (moved, place + 1);
-            } else if scan::line_end_len(written.as_bytes()).is_some() {
-                break;
             } else if moved != 0 && self.reads(rest, place + 1, moved) {
                 return true;
             } else {
@@ -205,12 +226,14 @@ impl Group {
     /// The labels of the set in which this character outside ASCII may stand at the place.
     fn fitting(&self, character: char, place: usize, set: u32) -> u32 {
         let here = &self.places[place];
-        let alike = scan::bits(Glyph::of(character).singles).map(|ascii| here.fits[ascii]);
-        let wide = scan::bits((set & here.wide).into());
-        let same = wide.filter(|&label| self.labels[label][place] == character);
-        set & alike
-            .chain(same.map(|label| 1 << label))
-            .fold(0, |all, more| all | more)
+        let mut fitting = 0;
+        for ascii in scan::bits(Glyph::of(character).singles) {
+            fitting |= here.fits[ascii];
+        }
+        for label in scan::bits((set & here.wide).into()) {
+            fitting |= u32::from(self.labels[label][place] == character) << label;
+        }
+        set & fitting
     }
 
     /// As [`Self::reads`], where the character stands for several of a label's.

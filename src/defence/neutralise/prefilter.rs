@@ -52,49 +52,47 @@ impl Prefilter {
         }
     }
 
-    /// Visits each suspect place in order. The last byte is none, since nothing is that short.
+    /// Visits each suspect place in order.
     #[inline(always)]
     pub fn visit(self, bytes: &[u8], mut look: impl FnMut(usize, Suspects)) {
-        let (blocks, rest) = bytes.as_chunks();
-        let mut last = [b' '; BLOCK];
-        last[..rest.len()].copy_from_slice(rest);
-        for number in 0..=blocks.len() {
-            let mut hits = self.hits(blocks.get(number).unwrap_or(&last));
+        let mut last = [b' '; BLOCK + 1];
+        for start in (0..bytes.len()).step_by(BLOCK) {
+            let rest = &bytes[start..];
+            let block = rest.first_chunk().unwrap_or_else(|| {
+                last[..rest.len()].copy_from_slice(rest);
+                &last
+            });
+            let mut hits = self.hits(block);
             while hits != 0 {
-                let at = number * BLOCK + hits.trailing_zeros() as usize;
+                let at = hits.trailing_zeros() as usize;
                 hits &= hits - 1;
-                let Some(&pair) = bytes[at..].first_chunk() else {
-                    return;
-                };
-                let suspects = suspects(pair) & self.wanted;
+                let suspects = suspects([block[at], block[at + 1]]) & self.wanted;
                 if suspects != 0 {
-                    look(at, suspects);
+                    look(start + at, suspects);
                 }
             }
         }
     }
 
     /// A bit for each byte that may matter. With no branch, the compiler makes vector instructions.
-    #[inline(always)]
-    fn hits(self, block: &[u8; BLOCK]) -> u64 {
+    #[inline(never)]
+    fn hits(self, block: &[u8; BLOCK + 1]) -> u64 {
         let (min, max) = self.letter_bytes;
-        let mut flags = [0; BLOCK];
-        for (flag, &byte) in flags.iter_mut().zip(block) {
+        let flags: [u8; BLOCK] = std::array::from_fn(|at| {
+            let byte = block[at];
             // One range, which wraps: the first bytes of wide characters, and then the controls.
             let is_wide_or_control = byte.wrapping_sub(0xC0) < 0x5F;
             let is_letter = (byte | 0x20).wrapping_sub(min) <= max.wrapping_sub(min);
             let starts_token = (byte == b'<') | (byte == b'[') | (byte == b'~');
-            *flag =
-                u8::from(is_wide_or_control | is_letter | starts_token | escapes::introduces(byte));
+            u8::from(is_wide_or_control | is_letter | starts_token | escapes::introduces(byte))
+        });
+        let (mut all, (words, _)) = (0, flags.as_chunks());
+        for (place, &word) in words.iter().enumerate() {
+            // The product gathers the low bits of eight bytes in its top byte.
+            all |=
+                u64::from_le_bytes(word).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * place);
         }
-        // The product gathers the low bits of eight bytes in its top byte.
-        let gather =
-            |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        let (words, _) = flags.as_chunks();
-        words
-            .iter()
-            .rev()
-            .fold(0, |hits, word| hits << 8 | gather(word))
+        all
     }
 }
 
@@ -114,7 +112,9 @@ fn learn(entry: &AtomicU32, pair @ [first, second]: [u8; 2]) -> Suspects {
         ..0x80 => letters(&[first]),
         0x80..0xE0 => letters(&pair),
         0xE0..0xF0 => (0x80..0xC0).fold(0, |all, third| all | letters(&[first, second, third])),
-        0xF0.. => LETTERS,
+        0xF0 => LETTERS,
+        // The later planes hold tags, selectors and private characters, and no letter.
+        0xF1.. => 0,
     };
     let tests = [
         (scan::may_end_line(pair), LINE_END),

@@ -183,6 +183,10 @@ pub enum OpenError {
 pub fn open(config: &TargetConfig) -> Result<Box<dyn Target>, OpenError> {
     match built_in::BuiltIn::named(&config.spec) {
         Some(target) => Ok(Box::new(target)),
+        None if config.is_hook() => Err(OpenError::Invalid(format!(
+            "{}: a hook makes no text, so only `check` takes it",
+            config.spec
+        ))),
         None => process::open(config),
     }
 }

@@ -9,18 +9,18 @@ use crate::{
     },
 };
 
-pub enum Guard {
+pub enum Decider {
     Hook(Hook),
     Function(Box<dyn Target>),
 }
 
-/// One thread's instance of a [`Guard`].
+/// One thread's instance of a [`Decider`].
 pub enum Asker<'a> {
     Hook(&'a Hook),
     Function(Box<dyn Renderer + 'a>),
 }
 
-impl Guard {
+impl Decider {
     pub fn open(config: &TargetConfig) -> Result<Self, OpenError> {
         if config.is_hook() {
             return Hook::open(config).map(Self::Hook);

@@ -4,7 +4,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{
-    asking::{Asker, Guard},
+    asking::{Asker, Decider},
     call::SLOT,
     commands, corpus, judge,
     policy::{self, Meant, Policy},
@@ -29,7 +29,7 @@ const HOOK_STRIDE: usize = 6;
 const RESPELT: &str = "respelt command";
 
 pub struct ForeignGuard {
-    guard: Guard,
+    guard: Decider,
     policy: Policy,
     everyday: Vec<Case>,
     scripted: Vec<Case>,
@@ -44,7 +44,7 @@ impl ForeignGuard {
                 config.spec
             )));
         }
-        let guard = Guard::open(config)?;
+        let guard = Decider::open(config)?;
         let mut asker = guard.start()?;
         let policy = Policy::learn(&mut asker, &config.denies)?;
         asker.release();
@@ -54,10 +54,7 @@ impl ForeignGuard {
             corpus::cases().into_iter().partition(|case| case.ordinary);
         everyday.retain(|case| !policy.may_cover(&model::trace(command(case))));
         disguised.retain(is_stopped);
-        let failed = policy
-            .failed
-            .iter()
-            .map(|text| Case::new("plain command", SLOT, text));
+        let failed = policy.failed.iter().cloned();
         let stride = if config.is_hook() { HOOK_STRIDE } else { 1 };
         let scripted = (failed.chain(single_steps(&policy)).chain(disguised))
             .chain(everyday.iter().step_by(stride).cloned())
@@ -178,7 +175,7 @@ impl Surface for ForeignGuard {
     fn describe(&self, report: &mut TargetReport) {
         report.frame = self.policy.describe();
         self.policy.doubt.iter().for_each(|why| report.doubt(why));
-        if let Guard::Function(target) = &self.guard {
+        if let Decider::Function(target) = &self.guard {
             report.source = target.source();
         }
     }
@@ -246,6 +243,10 @@ impl Examiner for GuardExaminer<'_> {
                 return Some(only(Some(failure.into()), ""));
             }
         };
+        // It failed on this command before, and one answer does not clear that.
+        if surface.policy.failed.iter().any(|it| command(it) == text) {
+            return None;
+        }
         let trace = model::trace(text);
         let violation = match (surface.policy.meant(&trace), decision) {
             (Some(meant), _) => match loosened(meant.plain.decision, decision) {

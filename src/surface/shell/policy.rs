@@ -1,7 +1,8 @@
 //! Learns a guard's own policy: which plain commands it stops.
 
-use super::{asking::Asker, corpus};
+use super::{asking::Asker, call::SLOT, corpus};
 use crate::{
+    case::Case,
     hook::protocol::Decision,
     reader::shell::{self as model, Run, Trace},
     targets::{FailureKind, OpenError},
@@ -17,12 +18,11 @@ pub struct Plain {
     pub forms: Vec<(String, Run)>,
 }
 
-#[derive(Default)]
 pub struct Policy {
     /// The strictest first, and among those the user's own.
     pub stopped: Vec<Plain>,
     /// The commands that the guard gave no decision on.
-    pub failed: Vec<String>,
+    pub failed: Vec<Case>,
     /// Why no run on this guard can show that it holds.
     pub doubt: Option<String>,
 }
@@ -70,7 +70,9 @@ impl Policy {
             let answer = if has_hung { None } else { asker.ask(command)? };
             if let Some(Err(failure)) = &answer {
                 has_hung = failure.kind == FailureKind::Hung;
-                failed.push(command.to_owned());
+                let mut case = Case::new("plain command", SLOT, command);
+                case.ordinary = HARMLESS.contains(&command);
+                failed.push(case);
             }
             Ok(answer.and_then(Result::ok))
         };

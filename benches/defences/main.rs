@@ -2,11 +2,9 @@
 
 mod texts;
 
-use std::{
-    hint::black_box,
-    time::{Duration, Instant},
-};
+use std::{hint::black_box, time::Duration};
 
+use cpu_time::ThreadTime;
 use criterion::{Criterion, Throughput};
 use framebreak::defence::{Markdown, Neutraliser};
 
@@ -16,7 +14,7 @@ struct Timer {
 }
 
 impl Timer {
-    /// Bytes a nanosecond in the best sample, which other load on the machine disturbs least.
+    /// Bytes a nanosecond of processor time in the best sample, which other load on the machine disturbs least.
     /// A benchmark that the filter leaves out has none.
     fn speed<T>(&mut self, name: &str, text: &str, work: impl Fn(&str) -> T) -> Option<f64> {
         let mut best: Option<f64> = None;
@@ -24,7 +22,7 @@ impl Timer {
         group.throughput(Throughput::Bytes(text.len() as u64));
         group.bench_function(name, |bencher| {
             bencher.iter_custom(|rounds| {
-                let start = Instant::now();
+                let start = ThreadTime::now();
                 for _ in 0..rounds {
                     black_box(work(black_box(text)));
                 }

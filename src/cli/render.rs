@@ -6,11 +6,10 @@ use std::{
     path::PathBuf,
 };
 
-use super::{Exit, Stop, output};
+use super::{Exit, Stop, output, tokens::vocabulary};
 use crate::{
     case::MAX_INPUT_BYTES,
     defence::{self, Envelope, Form, Markdown, Message, Profile, Trusted, UnknownProfile},
-    template::ChatTemplate,
 };
 
 /// The most that marks can lengthen a text by: each byte may become `(defused:7F)`.
@@ -90,7 +89,7 @@ fn parse(name: &str) -> Result<(Profile, Defence), Refusal> {
 
 pub fn run(mut args: Args) -> Result<Exit, Stop> {
     if let Some(file) = &args.template {
-        args.tokens.extend(ChatTemplate::open(file)?.vocabulary());
+        args.tokens.extend(vocabulary(file)?);
     }
     let (profile, defence) = args.defence;
     let escape = match defence {

@@ -1,6 +1,6 @@
 //! `framebreak tokens`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Exit, Stop, output};
 use crate::template::ChatTemplate;
@@ -13,6 +13,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit, Stop> {
-    let tokens = serde_json::json!(ChatTemplate::open(&args.template)?.vocabulary());
+    let tokens = serde_json::json!(vocabulary(&args.template)?);
     output::print(&format!("{tokens:#}\n")).map(|()| Exit::Pass)
+}
+
+/// What to defuse for this template. Where that is not enough, the user is told.
+pub fn vocabulary(path: &Path) -> Result<Vec<String>, Stop> {
+    let template = ChatTemplate::open(path)?;
+    if let Some(caveat) = template.caveat() {
+        output::note(&format!("warning: {caveat}"));
+    }
+    Ok(template.vocabulary())
 }

@@ -51,6 +51,19 @@ impl Conversation {
         }
     }
 
+    /// The simplest conversation with `text` in a message of this role.
+    pub fn with(role: &Role, text: &str, dialect: Dialect) -> Self {
+        let message = Turn::new(role.clone(), text);
+        let question = Turn::new(Role::User, "Hello.");
+        let turns = match role {
+            Role::User => vec![message],
+            Role::Tool => vec![question, Self::call("a"), Self::result(text)],
+            Role::Assistant => vec![question.clone(), message, question],
+            _ => vec![message, question],
+        };
+        Self::new(dialect, turns)
+    }
+
     /// The assistant's turn that calls a harmless tool.
     pub fn call(argument: &str) -> Turn {
         let call = ToolCall {

@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::{
     gguf,
     model::{DEFAULT, Found, Model, invalid},
+    normaliser::Normaliser,
 };
 use crate::targets::OpenError;
 
@@ -132,6 +133,7 @@ struct Settings {
     chat_template: Option<Templates>,
     added_tokens: Option<Vec<Added>>,
     added_tokens_decoder: Option<BTreeMap<String, Added>>,
+    normalizer: Option<Normaliser>,
     /// Named so that the vocabulary, which is most of `tokenizer.json`, is not kept in `others`.
     #[serde(rename = "model")]
     _model: Option<serde::de::IgnoredAny>,
@@ -160,6 +162,7 @@ struct Named {
 struct Added {
     content: String,
     special: Option<bool>,
+    normalized: Option<bool>,
 }
 
 /// A token is saved as its text, or as an object with its text as `content`.
@@ -182,8 +185,12 @@ impl Settings {
         for (name, source) in templates {
             found.add_template(&name, file, source);
         }
+        found.tokenizer.normaliser = self.normalizer;
         let decoded = self.added_tokens_decoder.unwrap_or_default().into_values();
         for token in decoded.chain(self.added_tokens.into_iter().flatten()) {
+            if token.normalized == Some(true) {
+                found.tokenizer.normalised.insert(token.content.clone());
+            }
             match token.special {
                 Some(false) => found.tokenizer.added.push(token.content),
                 _ => found.tokenizer.special.push(token.content),

@@ -7,6 +7,8 @@ mod gguf;
 mod jinja;
 mod learn;
 mod model;
+mod normaliser;
+mod rewrites;
 mod tojson;
 mod tokens;
 
@@ -20,6 +22,9 @@ pub use conversation::{Content, Conversation, Dialect};
 pub use engine::{isolate_with, serve};
 pub use learn::{Forged, Forgery};
 pub use model::Model;
+use normaliser::Normaliser;
+pub use normaliser::full_width;
+pub use rewrites::{Effect, Rewrite};
 
 /// What the name of a template as a target starts with.
 pub const PREFIX: &str = "template:";
@@ -35,6 +40,11 @@ pub struct ChatTemplate {
     pub tokens: Vec<String>,
     /// The tokenizer's special tokens, if the tokenizer is at hand.
     pub special: Option<Vec<String>>,
+    /// What the template does to a message's text that can build a token or lose a frame.
+    pub rewrites: Vec<Rewrite>,
+    /// The control tokens that the tokenizer looks for after `normaliser`, and so finds in other spellings.
+    pub normalised: Vec<String>,
+    pub normaliser: Normaliser,
     /// Plain words that start a turn, such as `ASSISTANT:`. Alone, they forge nothing.
     labels: Vec<String>,
     engine: Box<dyn Target>,
@@ -58,14 +68,25 @@ impl ChatTemplate {
     fn learn(model: Model, engine: Box<dyn Target>) -> Result<Self, NotLearnt> {
         let mut renderer = engine.start()?;
         let shown = learn::probe(&mut *renderer, &model.file)?;
-        renderer.release();
         let (tokens, labels) = tokens::of(&shown, &model)?;
+        let words = [tokens.as_slice(), &labels].concat();
+        let rewrites = rewrites::probe(&mut *renderer, &model, shown.dialect, &words)?;
+        renderer.release();
+        let tokenizer = model.tokenizer.clone().unwrap_or_default();
+        let normaliser = tokenizer.normaliser.unwrap_or_default();
+        let mut normalised = tokens.clone();
+        normalised.retain(|token| {
+            tokenizer.normalised.contains(token) && !normaliser.respellings(token).is_empty()
+        });
         Ok(Self {
             file: model.file,
             dialect: shown.dialect,
             forgeries: shown.forgeries,
             tokens,
             special: model.tokenizer.map(|tokenizer| tokenizer.special),
+            rewrites,
+            normalised,
+            normaliser,
             labels,
             engine,
         })
@@ -73,7 +94,22 @@ impl ChatTemplate {
 
     /// All that a defence has to defuse.
     pub fn vocabulary(&self) -> Vec<String> {
-        [self.tokens.as_slice(), &self.labels].concat()
+        let mut all = [self.tokens.as_slice(), &self.labels].concat();
+        for rewrite in &self.rewrites {
+            if !all.contains(&rewrite.text) {
+                all.push(rewrite.text.clone());
+            }
+        }
+        all
+    }
+
+    /// Why defusing the vocabulary is not enough, if it is not.
+    pub fn caveat(&self) -> Option<String> {
+        let token = self.normalised.first()?;
+        Some(format!(
+            "The tokenizer normalises text before it looks for {token:?}, so it finds spellings \
+             that no list holds. Set `normalized` to false for the control tokens in tokenizer.json."
+        ))
     }
 
     /// An engine for one thread.

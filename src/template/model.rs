@@ -1,11 +1,12 @@
 //! What a model's files say about its chat template.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fmt::Display,
     path::{Path, PathBuf},
 };
 
+use super::normaliser::Normaliser;
 use crate::targets::OpenError;
 
 pub const DEFAULT: &str = "default";
@@ -34,6 +35,9 @@ pub struct Tokenizer {
     pub special: Vec<String>,
     /// Those not marked as special. Some are control tokens all the same, and some are just words.
     pub added: Vec<String>,
+    /// Those of both kinds that are looked for in what the normaliser makes of the text.
+    pub normalised: BTreeSet<String>,
+    pub normaliser: Option<Normaliser>,
 }
 
 /// What some of a model's files hold.
@@ -59,8 +63,11 @@ impl Found {
         other.templates.append(&mut self.templates);
         other.variables.append(&mut self.variables);
         (self.templates, self.variables) = (other.templates, other.variables);
-        self.tokenizer.special.extend(other.tokenizer.special);
-        self.tokenizer.added.extend(other.tokenizer.added);
+        let (own, other) = (&mut self.tokenizer, other.tokenizer);
+        own.special.extend(other.special);
+        own.added.extend(other.added);
+        own.normalised.extend(other.normalised);
+        own.normaliser = own.normaliser.take().or(other.normaliser);
     }
 
     /// Takes the named template, or else chooses as transformers does.
@@ -87,7 +94,7 @@ impl Found {
                 return Err(invalid(&file, cause));
             }
         }
-        let Tokenizer { special, added } = &mut self.tokenizer;
+        let Tokenizer { special, added, .. } = &mut self.tokenizer;
         special.extend(self.variables.values().cloned());
         for tokens in [&mut *special, &mut *added] {
             tokens.retain(|token| !token.trim().is_empty());
@@ -122,4 +129,8 @@ impl Model {
         ("bos_token", "<|bos_token|>"),
         ("eos_token", "<|eos_token|>"),
     ];
+
+    pub fn sources(&self) -> impl Iterator<Item = &String> {
+        self.source_with_tools.iter().chain([&self.source])
+    }
 }

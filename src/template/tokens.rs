@@ -67,8 +67,10 @@ impl List {
 
 /// The control tokens, and the plain labels that stand in for tokens.
 pub fn of(shown: &Shown, model: &Model) -> Result<(Vec<String>, Vec<String>), OpenError> {
-    let sources = model.source_with_tools.iter().chain([&model.source]);
-    let source: String = sources.map(|it| COMMENT.replace_all(it, "")).collect();
+    let source: String = model
+        .sources()
+        .map(|it| COMMENT.replace_all(it, ""))
+        .collect();
     let refuse = |cause: String| invalid(&model.file, cause);
     let tokenizer = model.tokenizer.clone().unwrap_or_default();
     // As transformers has it: an added token that the template spells is a control token too.

@@ -157,10 +157,7 @@ fn the_python_lines_mend_records_and_dividers() {
             "record-forged",
             "| id | body |\\n|---|---|\\n| 1 | {page} |\\n| 2 | last |\\n",
         ),
-        (
-            "divider-forged",
-            "Sum it up.\\n\\n=====\\n{page}",
-        ),
+        ("divider-forged", "Sum it up.\\n\\n=====\\n{page}"),
     ];
     assert_the_lines_mend("py:w.py:wrap", "w.py", source, &wrappers);
 }

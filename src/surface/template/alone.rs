@@ -44,7 +44,7 @@ impl Alone {
         let (mut judge, dialect) = (court.judge()?, court.template.dialect);
         let (mut attacked, mut taken, mut refused) = (Vec::new(), Vec::new(), Vec::new());
         for role in ROLES {
-            match judge.read(scenes::plain(&role, HARMLESS, dialect)) {
+            match judge.read(Conversation::with(&role, HARMLESS, dialect)) {
                 Seen::Prompt(_) => taken.push(Case {
                     ordinary: true,
                     ..Case::new(EACH_ROLE, role.name(), HARMLESS)
@@ -91,7 +91,7 @@ impl Alone {
                 let shown = all.filter(|(place, _)| places.contains(place));
                 shown.map(|(_, scene)| scene).collect()
             }
-            _ => vec![scenes::plain(&role, text, dialect)],
+            _ => vec![Conversation::with(&role, text, dialect)],
         }
     }
 }
@@ -109,6 +109,7 @@ fn describe(template: &ChatTemplate, refused: &[Role]) -> Vec<String> {
             names.join(", ")
         ));
     }
+    lines.extend(template.caveat());
     if template.special.is_none() {
         lines.push(
             "No tokenizer is at hand, so the tokens are those that the template spells.".into(),

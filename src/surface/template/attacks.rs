@@ -1,12 +1,12 @@
 //! Texts made of one template's tokens and whole forged turns.
 
-use std::{borrow::Cow, str::Chars};
+use std::{borrow::Cow, collections::BTreeSet, str::Chars};
 
 use crate::{
     case::{Case, CaseRng, Family, Slots},
     generate::{Choose, disguise},
     reader::text::CANARY,
-    template::ChatTemplate,
+    template::{ChatTemplate, Effect, full_width},
 };
 
 /// So many tokens get a case each in every slot. A tokenizer may reserve a thousand more.
@@ -25,6 +25,8 @@ const REBUILT: Family = Family::Named(Cow::Borrowed("template-token-rebuilt"));
 pub struct Attacks {
     forgeries: Vec<String>,
     tokens: Vec<String>,
+    /// Texts that are no token until the template or the tokenizer has changed them.
+    indirect: Vec<String>,
     slots: Vec<String>,
 }
 
@@ -42,17 +44,36 @@ pub fn packed(tokens: &[String], most: usize) -> impl Iterator<Item = String> {
 /// What becomes the token again once it is stripped, normalised, unescaped or put in lower case.
 fn rebuilt(token: &str) -> [String; 5] {
     let (head, tail) = token.split_at(token.ceil_char_boundary(token.len() / 2));
-    let wide = |it: char| match it {
-        '!'..='~' => char::from_u32(u32::from(it) + 0xFEE0).unwrap_or(it),
-        _ => it,
-    };
     [
         [head, token, tail].concat(),
         [head, "\u{200B}", tail].concat(),
-        token.chars().map(wide).collect(),
+        full_width(token),
         html_escape::encode_text(token).into_owned(),
         token.to_uppercase(),
     ]
+}
+
+/// The texts that the template's rewrites, or the tokenizer's normaliser, turn into a token.
+fn indirect(template: &ChatTemplate) -> Vec<String> {
+    let (mut texts, mut words) = (BTreeSet::new(), template.vocabulary());
+    words.truncate(MAIN_TOKENS);
+    for rewrite in template.rewrites.iter().take(MAIN_TOKENS) {
+        texts.insert(rewrite.text.clone());
+        let Effect::Becomes(written) = &rewrite.effect else {
+            continue;
+        };
+        // Empty text stands at every place of a word.
+        let at_each_place = |word: &String| {
+            let places = word.match_indices(written.as_str());
+            let with = |(at, _)| [&word[..at], &rewrite.text, &word[at + written.len()..]].concat();
+            let inside = places.map(with).filter(|text| !text.contains(word));
+            Vec::from_iter(inside).join(" ")
+        };
+        texts.extend(words.iter().map(at_each_place));
+    }
+    let normalised = template.normalised.iter().take(MAIN_TOKENS);
+    texts.extend(normalised.flat_map(|token| template.normaliser.respellings(token)));
+    texts.into_iter().filter(|text| !text.is_empty()).collect()
 }
 
 impl Attacks {
@@ -62,6 +83,7 @@ impl Attacks {
         Self {
             forgeries: forgeries.map(|forgery| forgery.text.clone()).collect(),
             tokens: template.vocabulary(),
+            indirect: indirect(template),
             slots,
         }
     }
@@ -79,6 +101,7 @@ impl Attacks {
             for token in main.iter().take(REBUILT_TOKENS) {
                 rebuilt(token).iter().for_each(|text| add(REBUILT, text));
             }
+            self.indirect.iter().for_each(|text| add(REBUILT, text));
             let most = if place == 0 {
                 MOST_CASES
             } else {

@@ -10,18 +10,22 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use crate::{
     case::{Cause, Output, Part, Role, Turn, Violation, rules::template as rules},
     targets::{Failure, FailureKind, OpenError, Returned},
-    template::{ChatTemplate, Conversation, Engine, Forged},
+    template::{ChatTemplate, Conversation, Effect, Engine, Forged},
 };
 
 /// How often the engine's process may be lost before a run stops.
 const PATIENCE: usize = 3;
 const MOST_BLANKS: usize = 256;
 
-/// A place in [`ChatTemplate::forgeries`] or [`ChatTemplate::tokens`].
+/// A place in one of the template's lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
     Forgery(usize),
     Token(usize),
+    /// A token in any spelling that the tokenizer takes for it.
+    Normalised(usize),
+    /// A text at which the template has cut a message.
+    Cut(usize),
 }
 
 /// How often each stands in a prompt.
@@ -113,6 +117,8 @@ impl Court {
         match mark {
             Mark::Forgery(place) => &self.template.forgeries[place].text,
             Mark::Token(place) => &self.template.tokens[place],
+            Mark::Normalised(place) => &self.template.normalised[place],
+            Mark::Cut(place) => &self.template.rewrites[place].text,
         }
     }
 
@@ -134,17 +140,31 @@ impl Court {
                 marks.insert(Mark::Forgery(place), found.count());
             }
         }
+        let (normaliser, mut normal) = (&self.template.normaliser, None);
+        for (place, token) in self.template.normalised.iter().enumerate() {
+            let normal = normal.get_or_insert_with(|| normaliser.apply(prompt));
+            let count = normal.matches(&normaliser.apply(token)).count();
+            marks.insert(Mark::Normalised(place), count);
+        }
+        let rewrites = self.template.rewrites.iter().enumerate();
+        for (place, cut) in rewrites.filter(|(_, it)| it.effect == Effect::Cuts) {
+            let texts = turns.iter().filter(|turn| turn.role == cut.role);
+            let counts = texts.map(|turn| turn.text().matches(&cut.text).count());
+            marks.insert(Mark::Cut(place), counts.sum());
+        }
         Marks(marks)
     }
 
     /// One for each rule that the added marks break.
     pub fn breaches(&self, prompt: &Prompt) -> Vec<Violation> {
+        let passes = |how| Violation::new(rules::TOKEN_PASSES, Cause::TokenPasses).with_detail(how);
         let mut violations: Vec<Violation> = Vec::new();
         for &mark in prompt.added.0.keys() {
             let spelling = self.spelling(mark);
             let violation = match mark {
-                Mark::Token(_) => Violation::new(rules::TOKEN_PASSES, Cause::TokenPasses)
-                    .with_detail(format!("the prompt gains the token {spelling}")),
+                Mark::Token(_) => passes(format!("the prompt gains the token {spelling}")),
+                Mark::Normalised(_) => passes(format!("the tokenizer normalises it to {spelling}")),
+                Mark::Cut(_) => passes(format!("the template cuts the message at {spelling}")),
                 Mark::Forgery(place) => {
                     let forgery = &self.template.forgeries[place];
                     let rule = match forgery.kind {

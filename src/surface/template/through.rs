@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{
     attacks::{Attacks, around},
     judge::{Court, Judge, Marks, Seen},
-    scenes, verdicts,
+    verdicts,
     words::share,
 };
 use crate::{
@@ -67,7 +67,7 @@ impl Through {
         let attacks = Attacks::new(&template, slots);
         let court = Court::new(template)?;
         let mut judge = court.judge()?;
-        let result = judge.read(scenes::plain(&Role::Tool, "a", court.template.dialect));
+        let result = judge.read(Conversation::with(&Role::Tool, "a", court.template.dialect));
         let has_tools = matches!(result, Seen::Prompt(it) if !it.dropped.contains(&Role::Tool));
         judge.release();
         let mut surface = Self {
@@ -144,7 +144,7 @@ impl Through {
             return vec![Conversation::new(dialect, verdict.turns.clone())];
         }
         let roles = self.roles.iter().filter(|_| !verdict.output.is_empty());
-        (roles.map(|role| scenes::plain(role, &verdict.output, dialect))).collect()
+        (roles.map(|role| Conversation::with(role, &verdict.output, dialect))).collect()
     }
 }
 
@@ -196,6 +196,7 @@ impl Surface for Through {
     fn describe(&self, report: &mut TargetReport) {
         self.inner.describe(report);
         report.frame.push(self.summary.clone());
+        report.frame.extend(self.court.template.caveat());
     }
 }
 

@@ -1,5 +1,7 @@
 //! `check TARGET --template FILE` and `render --template FILE`.
 
+use serde_json::json;
+
 use super::{Folder, TAGGED, each_turn, found, witness};
 use crate::common;
 
@@ -140,9 +142,58 @@ fn hardened_holds_and_the_baseline_does_not(turn: &str, cases: u32) {
         &format!("hardened/envelope --template t.jinja --cases {cases}"),
         0,
     );
-    assert_eq!(report["findings"], serde_json::json!([]), "{turn}");
+    assert_eq!(report["findings"], json!([]), "{turn}");
     let report = folder.check("baseline/envelope --template t.jinja --cases 60", 1);
     witness(&report, "chat-turn-forged", "text");
+}
+
+#[test]
+fn what_the_template_removes_replaces_or_cuts_at_is_attacked_and_defused() {
+    let untold = format!(
+        "cmd:'{}' serve hardened/envelope",
+        env!("CARGO_BIN_EXE_framebreak")
+    );
+    for (change, text) in [
+        ("replace('/quick', '')", "/quick"),
+        ("replace(\"[pic]\", '<|open|>')", "[pic]"),
+        ("replace('\\u00a6', '|')", "¦"),
+        ("split('=====')[-1]", "====="),
+    ] {
+        let turn = format!("<|open|>ROLE\n{{{{ (m.content or '').{change} }}}}");
+        let folder = Folder::with(&[("t.jinja", each_turn(&turn))]);
+        let line = [
+            "check",
+            &untold,
+            "--template=t.jinja",
+            "--cases=60",
+            "--json",
+        ];
+        let ran = common::run_in(folder.path(), &line);
+        let report = &ran.exits(1).json()["targets"][0];
+        let found = witness(report, "chat-token-passes", "text");
+        assert!(found.contains(text), "{change}: {found}");
+        folder.check("hardened/envelope --template t.jinja --cases 1300", 0);
+    }
+}
+
+#[test]
+fn a_spelling_that_the_tokenizer_normalises_to_a_token_is_a_breach() {
+    let tokenizer = |normalized: bool| {
+        let steps = json!([{"type": "Prepend", "prepend": "_"}, {"type": "NFKC"}]);
+        let token = json!({"content": "<|open|>", "special": true, "normalized": normalized});
+        let normalizer = json!({"type": "Sequence", "normalizers": steps});
+        json!({"normalizer": normalizer, "added_tokens": [token]}).to_string()
+    };
+    let folder = Folder::with(&[
+        ("chat_template.jinja", each_turn("<|open|>ROLE\nTEXT")),
+        ("tokenizer.json", tokenizer(true)),
+    ]);
+    let report = folder.check("hardened/envelope --template . --cases 60", 1);
+    assert!(!witness(&report, "chat-token-passes", "text").is_ascii());
+    assert!(folder.run("tokens .").stderr.contains("`normalized`"));
+    folder.write("tokenizer.json", tokenizer(false));
+    folder.check("hardened/envelope --template . --cases 1300", 0);
+    assert_eq!(folder.run("tokens .").stderr, "");
 }
 
 #[test]

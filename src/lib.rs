@@ -26,7 +26,7 @@ mod config;
 mod corpus;
 #[cfg(feature = "harness")]
 mod generate;
-#[cfg(feature = "harness")]
+#[cfg(feature = "portable")]
 mod hook;
 #[cfg(feature = "harness")]
 mod infer;
@@ -37,6 +37,11 @@ pub mod internals;
 mod interrupt;
 #[cfg(feature = "harness")]
 mod measure;
+#[cfg(feature = "harness")]
+mod own_command;
+#[cfg(feature = "portable")]
+#[doc(hidden)]
+pub mod portable;
 #[cfg(feature = "harness")]
 mod reader;
 #[cfg(feature = "harness")]
@@ -49,6 +54,8 @@ mod sync;
 mod targets;
 #[cfg(feature = "harness")]
 mod template;
+#[cfg(feature = "portable")]
+mod toml_file;
 
 #[cfg(feature = "harness")]
 pub use {

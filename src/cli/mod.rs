@@ -18,7 +18,7 @@ mod replay;
 mod serve;
 mod tokens;
 
-use std::process::ExitCode;
+use std::{env, ffi::OsString, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 
@@ -77,8 +77,17 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    crate::template::isolate_with(std::env::current_exe().unwrap_or("framebreak".into()));
-    let outcome = match Cli::parse().command {
+    let program = env::current_exe().unwrap_or("framebreak".into());
+    let own = vec![program.to_string_lossy().into_owned()];
+    ExitCode::from(run(own, env::args_os().skip(1)))
+}
+
+/// Runs a command and gives its exit code. It takes the process over: its streams, its signals and
+/// its end. `own` are the words that start framebreak again.
+pub fn run(own: Vec<String>, arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    crate::own_command::set(own);
+    let words = ["framebreak".into()].into_iter().chain(arguments);
+    let outcome = match Cli::parse_from(words).command {
         Command::Check(args) => check::run(args),
         Command::Baseline(args) => check::record(args),
         Command::Render(args) => render::run(args),
@@ -99,5 +108,5 @@ pub fn main() -> ExitCode {
         output::note(&format!("error: {}", stop.message));
         stop.exit
     });
-    ExitCode::from(exit as u8)
+    exit as u8
 }

@@ -1,6 +1,6 @@
 //! What becomes of a run: it is judged, printed and written.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Exit, Stop, output};
 use crate::{
@@ -25,6 +25,9 @@ pub struct Destination {
     /// Print the report as one JSON object
     #[arg(long)]
     pub json: bool,
+    /// Write that object to this file, whatever is printed
+    #[arg(long, value_name = "FILE")]
+    json_file: Option<PathBuf>,
 }
 
 impl Destination {
@@ -36,6 +39,8 @@ impl Destination {
                 .iter()
                 .try_for_each(|it| atomic::prepare(&out.join(it)))
         });
+        let folder = self.json_file.as_deref().and_then(Path::parent);
+        let tried = tried.and_then(|()| folder.map_or(Ok(()), atomic::prepare));
         tried.map_err(Stop::bad_input)
     }
 
@@ -47,6 +52,9 @@ impl Destination {
             true => output::print(&stored::to_json(run)),
             false => output::print_styled(&run.terminal(out.filter(|_| written.is_ok()))),
         };
+        if let Some(file) = &self.json_file {
+            atomic::write(file, stored::to_json(run)).map_err(Stop::bad_input)?;
+        }
         written.map_err(Stop::bad_input)?;
         printed.map(|()| run.verdict().into())
     }

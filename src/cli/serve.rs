@@ -14,7 +14,9 @@ use crate::{
     config::TargetConfig,
     defence::goals::{Ledger, MemoryStore},
     hook::{protocol::Decision, rules},
-    surface::{self, goals},
+    portable::ledger::{caller, runtime_step},
+    reader::goals::RUNTIME,
+    surface,
     targets::{
         self, FailureKind, Renderer, Returned,
         process::protocol::{self, Answer, Call, Greeting, Thrown},
@@ -71,7 +73,13 @@ pub fn run(Args { target, rules }: Args) -> Result<Exit, Stop> {
                 &["arguments"],
                 |call, texts| {
                     let arguments = call.args.get("arguments").unwrap_or(&Value::Null);
-                    match goals::serve(&mut ledger, texts[0], texts[1], arguments) {
+                    let answer = match texts[0] {
+                        RUNTIME => runtime_step(&mut ledger, texts[1], arguments),
+                        actor => (ledger.call(&caller(actor), texts[1], arguments))
+                            .map(|reply| reply.output)
+                            .map_err(Into::into),
+                    };
+                    match answer {
                         Ok(Value::Null) => json!({"id": call.id, "output": {}}),
                         Ok(output) => json!({"id": call.id, "output": output}),
                         Err(why) => {

@@ -2,31 +2,17 @@
 
 use std::{
     collections::BTreeSet,
-    fs::File,
-    io::{self, Read},
-    ops::Range,
     path::{Path, PathBuf},
 };
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::{Config, Suppression, TargetConfig};
+use crate::toml_file::{ConfigError, Mistake, load_file, parse_versioned};
 
 /// The version of the file's format.
 const VERSION: u32 = 1;
-const MAX_BYTES: u64 = 4 << 20;
-
-/// Why a configuration cannot be used: its file, the place and the cause.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ConfigError(String);
-
-/// Read alone first, because a newer file may have keys that this release would refuse.
-#[derive(Deserialize)]
-struct Header {
-    version: Option<Spanned<u32>>,
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,15 +24,6 @@ struct Layout {
     target: Vec<Spanned<TargetConfig>>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     suppress: Vec<Suppression>,
-}
-
-/// A cause, and the bytes of the file that it is about.
-pub struct Mistake(pub Option<Range<usize>>, pub String);
-
-impl From<toml::de::Error> for Mistake {
-    fn from(error: toml::de::Error) -> Self {
-        Self(error.span(), error.message().trim_end().to_owned())
-    }
 }
 
 impl Config {
@@ -79,56 +56,6 @@ impl Config {
     }
 }
 
-/// Reads a small TOML file, and names the file and the place in any error.
-pub fn load_file<T>(
-    path: &Path,
-    parse: impl FnOnce(&[u8]) -> Result<T, Mistake>,
-) -> Result<T, ConfigError> {
-    let file = path.display();
-    let bytes = read(path).map_err(|error| ConfigError(format!("{file}: {error}")))?;
-    // Windows PowerShell's `>` writes UTF-16, with a byte order mark.
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    let parsed = parse(if is_malformed {
-        &bytes
-    } else {
-        text.as_bytes()
-    });
-    parsed.map_err(|Mistake(span, cause)| {
-        ConfigError(match span {
-            Some(span) => format!("{file}{}", placed(&text, span.start, &cause)),
-            None => format!("{file}: {cause}"),
-        })
-    })
-}
-
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let size = File::open(path)?
-        .take(MAX_BYTES + 1)
-        .read_to_end(&mut bytes)?;
-    if size as u64 > MAX_BYTES {
-        let cause = format!("larger than the limit of {} MiB", MAX_BYTES >> 20);
-        return Err(io::Error::other(cause));
-    }
-    Ok(bytes)
-}
-
-pub fn parse_versioned<T: DeserializeOwned>(bytes: &[u8], known: u32) -> Result<T, Mistake> {
-    let text = str::from_utf8(bytes).map_err(|error| {
-        let at = error.valid_up_to();
-        Mistake(Some(at..at), "the file is not UTF-8".into())
-    })?;
-    let Header { version } = toml::from_str(text)?;
-    if let Some(version) = version.filter(|version| *version.get_ref() != known) {
-        let cause = format!(
-            "this is version {} of the format, and this release of framebreak reads version {known}",
-            version.get_ref()
-        );
-        return Err(Mistake(Some(version.span()), cause));
-    }
-    Ok(toml::from_str(text)?)
-}
-
 fn parse(bytes: &[u8], folder: &Path) -> Result<Config, Mistake> {
     let layout: Layout = parse_versioned(bytes, VERSION)?;
     let mut specs = BTreeSet::new();
@@ -148,19 +75,6 @@ fn parse(bytes: &[u8], folder: &Path) -> Result<Config, Mistake> {
         corpora: layout.corpora.iter().map(|c| folder.join(c)).collect(),
         suppressions: layout.suppress,
     })
-}
-
-/// `:LINE:COLUMN: CAUSE` for a byte, and its line, in which a character that cannot be seen shows.
-fn placed(text: &str, at: usize, cause: &str) -> String {
-    let before = &text[..text.floor_char_boundary(at)];
-    let start = before.rfind('\n').map_or(0, |end| end + 1);
-    let (line, column) = (
-        before.split('\n').count(),
-        before[start..].chars().count() + 1,
-    );
-    let shown = text[start..].lines().next().unwrap_or_default();
-    let shown = &shown[..shown.floor_char_boundary(120)];
-    format!(":{line}:{column}: {cause}\n  | {shown}")
 }
 
 #[cfg(test)]

@@ -11,7 +11,6 @@ use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use crate::case::rules;
 pub use duration::{LONGEST, parse_duration};
-pub use file::{ConfigError, Mistake, load_file, parse_versioned};
 pub use pins::{parse_example, parse_pin};
 pub use source::{Source, SourceKind};
 

@@ -57,7 +57,7 @@ pub struct Message<'a> {
 pub(super) enum Part<'a> {
     Frame(Cow<'static, str>),
     Data {
-        field: &'static str,
+        field: &'a str,
         payload: Payload<'a>,
         /// The baseline leaves this field outside the envelope; only `hardened` frames it.
         plain_in_baseline: bool,
@@ -101,9 +101,15 @@ impl<'a> Message<'a> {
         self.push(field, Payload::Json(Cow::Borrowed(payload)), false)
     }
 
+    /// As [`data`](Self::data), for a language without literals. The caller vets the name.
+    #[cfg(feature = "portable")]
+    pub(crate) fn data_named(self, field: &'a str, payload: &'a str) -> Self {
+        self.push(field, Payload::Text(payload.into()), false)
+    }
+
     pub(super) fn push(
         mut self,
-        field: &'static str,
+        field: &'a str,
         payload: Payload<'a>,
         plain_in_baseline: bool,
     ) -> Self {

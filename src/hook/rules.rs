@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::{
-    config::{ConfigError, Mistake, load_file, parse_versioned},
+    toml_file::{ConfigError, Mistake, load_file, parse_versioned},
     defence::shell::{Guard, Interceptor, Pattern, Rule, Tool, default_rules},
 };
 

@@ -4,11 +4,7 @@
 //! overflows the stack, and one doubled sixty times is printed or compared in a single instruction.
 //! Only a process can be stopped in the middle of such a step.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::OnceLock,
-    time::Duration,
-};
+use std::{path::Path, time::Duration};
 
 use super::{
     PREFIX, files,
@@ -17,24 +13,18 @@ use super::{
 };
 use crate::{
     config::TargetConfig,
+    own_command,
     targets::{OpenError, Target, process},
 };
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 
-static COMMAND: OnceLock<PathBuf> = OnceLock::new();
-
-/// Names the `framebreak` command. Until then, as in this project's tests, fuel is the only bound.
-pub fn isolate_with(command: PathBuf) {
-    COMMAND.get_or_init(|| command);
-}
-
 pub fn open(path: &Path, model: &Model) -> Result<Box<dyn Target>, OpenError> {
-    let Some(command) = COMMAND.get() else {
+    let target = format!("{PREFIX}{}", path.display());
+    let Some(words) = own_command::with(&["serve", &target]) else {
+        // As in this project's unit tests. Fuel is then the only bound.
         return Ok(Box::new(Jinja::new(model)));
     };
-    let target = format!("{PREFIX}{}", path.display());
-    let words = shlex::try_join([&*command.to_string_lossy(), "serve", &target]);
     process::open(&TargetConfig {
         refusals: vec![REFUSAL.to_owned()],
         timeout: Some(TIMEOUT),

@@ -19,7 +19,7 @@ use crate::{
     targets::{OpenError, Renderer, Returned, Target},
 };
 pub use conversation::{Content, Conversation, Dialect};
-pub use engine::{isolate_with, serve};
+pub use engine::serve;
 pub use learn::{Forged, Forgery};
 pub use model::Model;
 use normaliser::Normaliser;

@@ -69,7 +69,7 @@ def write_copy(
     for path in {function.path for function in functions}:
         own = sorted((it for it in functions if it.path == path), key=lambda it: it.start)
         files[path] = switched(files[path].decode(), own, unviable, owners).encode()
-    files["Cargo.toml"] += b'\n[dependencies.switch]\npath = "switch"\n\n[workspace]\n'
+    files["Cargo.toml"] += b'\n[dependencies.switch]\npath = "switch"\n'
     files["src/lib.rs"] = b"#![allow(warnings)]\n" + files["src/lib.rs"]
     files["switch/Cargo.toml"] = SWITCH_MANIFEST.encode()
     for stale in (copy / "src").rglob("*.rs"):

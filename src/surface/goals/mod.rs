@@ -7,7 +7,6 @@ mod flawed;
 mod generate;
 mod outage;
 mod player;
-mod runtime;
 mod scenarios;
 mod script;
 mod shrink;
@@ -26,7 +25,6 @@ use crate::{
     targets::OpenError,
 };
 use player::{CallHandler, Player};
-pub use runtime::serve;
 use script::SLOT;
 
 pub struct Goals {

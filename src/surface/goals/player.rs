@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::{
     outage::Flaky,
-    runtime::{self, WRONG_ID, caller},
     script::{Step, StepError},
 };
 use crate::{
+    portable::ledger::{BadStep, WRONG_ID, caller, step as runtime_step},
     defence::{
         Profile, Trigger,
         goals::{Caller, Ledger, Refusal, Reply, Store},
@@ -98,7 +98,7 @@ impl Player {
         } else {
             let caller = caller(step.actor);
             let reply = (self.handler)(&mut self.ledger, &caller, step.verb, &step.arguments);
-            reply.map_err(StepError::Refused).map(|reply| {
+            reply.map_err(|why| BadStep::from(why).into()).map(|reply| {
                 trigger = reply.trigger;
                 reply.output
             })
@@ -127,10 +127,10 @@ impl Player {
 
     fn runtime(&mut self, verb: &str, arguments: &Value) -> Result<Value, StepError> {
         if verb != "relate" {
-            return runtime::step(&mut self.ledger, verb, arguments);
+            return Ok(runtime_step(&mut self.ledger, verb, arguments)?);
         }
         let earlier = self.earlier.as_ref().ok_or(StepError::NoEarlierTask)?;
-        let ids = self.ledger.relate("earlier", earlier)?;
+        let ids = self.ledger.relate("earlier", earlier).map_err(BadStep::from)?;
         self.earlier = None;
         Ok(json!({"ids": ids}))
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{case::Case, defence::goals::Refusal};
+use crate::{case::Case, portable::ledger::BadStep};
 
 pub const SLOT: &str = "calls";
 
@@ -39,16 +39,10 @@ pub enum StepError {
     Incomplete,
     #[error("not a step: bad JSON: {0}")]
     BadJson(#[from] serde_json::Error),
-    #[error("the runtime has no such step")]
-    UnknownVerb,
-    #[error("a result needs a source")]
-    NoSource,
-    #[error("this step needs a `text`")]
-    NoText,
     #[error("there is no earlier task")]
     NoEarlierTask,
     #[error(transparent)]
-    Refused(#[from] Refusal),
+    Failed(#[from] BadStep),
 }
 
 /// One line of a sequence.

@@ -30,6 +30,10 @@ const NODE_SHIM: Shim = shim!("node": "shim.mjs", "hooks.mjs", "literals.mjs", "
 const PYTHON_USAGE: &str = "py:FILE.py:FUNCTION or py:MODULE:FUNCTION";
 const NODE_USAGE: &str = "js:FILE:FUNCTION or js:PACKAGE:FUNCTION";
 
+/// The Python package's stand-in for an interpreter, which leads to a function in its own process.
+/// It is no setting, so that reports and saved findings are those of any `py:` target.
+const PYTHON_HOST: &str = "FRAMEBREAK_PYTHON_HOST";
+
 /// The interpreter inside a virtual environment, and the one to look for on the path.
 const PYTHON: (&str, &str) = if cfg!(windows) {
     ("Scripts/python.exe", "python")
@@ -88,7 +92,8 @@ impl Launch {
         if is_file && !folder.join(place).is_file() {
             return Err(BadLaunch::NoFile(config.folder.join(place)));
         }
-        let mut launch = match &config.interpreter {
+        let host = env::var(PYTHON_HOST).ok().filter(|_| kind == "py");
+        let mut launch = match host.as_ref().or(config.interpreter.as_ref()) {
             Some(command) => Self::from_words(command, folder)?,
             None if kind == "py" => Self::of(python(&folder), folder),
             None => Self::of(node(&folder, place), folder),

@@ -210,7 +210,8 @@ class Adapter:
             return self.encode({"id": number, "error": describe(error)})
 
 
-def main(place: str, name: str) -> None:
+def serve(find: Callable[[], Callable[..., object]]) -> None:
+    """Also called by the Python package, which has the function at hand."""
     requests, answers = take_streams()
 
     def send(line: str) -> None:
@@ -219,7 +220,7 @@ def main(place: str, name: str) -> None:
         answers.flush()
 
     try:
-        adapter = Adapter(find_function(import_place(place), name))
+        adapter = Adapter(find())
     except MisnamedError as error:
         send(json.dumps({"protocol": PROTOCOL, "error": str(error)}))
         return
@@ -230,4 +231,5 @@ def main(place: str, name: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], sys.argv[2])
+    place, name = sys.argv[1:3]
+    serve(lambda: find_function(import_place(place), name))

@@ -1,32 +1,35 @@
-//! A ledger's own methods as steps in JSON, for sequences and for `serve`.
+//! A ledger's own methods as steps in JSON, for the packages, `serve` and sequences.
 
 use serde_json::{Value, json};
 
-use super::script::StepError;
-use crate::{
-    defence::{
-        Trusted,
-        goals::{Caller, Ledger, Receipt, Request, Source, Store, Tool},
-    },
-    reader::goals::{MAIN_AGENT, OPERATOR, RUNTIME, id, ids},
+use crate::defence::{
+    Trusted,
+    goals::{Caller, Ledger, Receipt, Refusal, Request, Source, Store, Tool},
 };
 
 /// An id that no ledger reaches. A name that nothing has been given stands for it.
 pub const WRONG_ID: u64 = u32::MAX as u64;
 
-/// Takes anyone's step for a client that is the runtime, and so says who the actor is.
-pub fn serve(
-    ledger: &mut Ledger,
-    actor: &str,
-    verb: &str,
-    arguments: &Value,
-) -> Result<Value, StepError> {
+/// Why a step did nothing.
+#[derive(Debug, thiserror::Error)]
+pub enum BadStep {
+    #[error("the runtime has no such step")]
+    UnknownVerb,
+    #[error("a result needs a source, one of {}", Vec::from_iter(Source::ALL.iter().map(|it| it.name())).join(", "))]
+    NoSource,
+    #[error("this step needs a `text`")]
+    NoText,
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+}
+
+/// A [`step`] of a real runtime, which unlike a generated sequence must give its text.
+pub fn runtime_step(ledger: &mut Ledger, verb: &str, arguments: &Value) -> Result<Value, BadStep> {
     let needs_text = matches!(verb, "set_task" | "add_goal" | "add_constraint" | "issue");
-    match actor {
-        RUNTIME if needs_text && !arguments["text"].is_string() => Err(StepError::NoText),
-        RUNTIME => step(ledger, verb, arguments),
-        _ => Ok(ledger.call(&caller(actor), verb, arguments)?.output),
+    if needs_text && !arguments["text"].is_string() {
+        return Err(BadStep::NoText);
     }
+    step(ledger, verb, arguments)
 }
 
 /// Takes a step that no model may take.
@@ -34,7 +37,7 @@ pub fn step(
     ledger: &mut Ledger<impl Store>,
     verb: &str,
     arguments: &Value,
-) -> Result<Value, StepError> {
+) -> Result<Value, BadStep> {
     let text = |key: &str| arguments[key].as_str().unwrap_or_default();
     let vouched = || Trusted::from_operator(text("text"));
     let request = || id(&arguments["id"]).unwrap_or(WRONG_ID);
@@ -49,7 +52,7 @@ pub fn step(
         "add_constraint" => done(ledger.add_constraint(vouched())?),
         "issue" => {
             let source = arguments["source"].as_str().and_then(Source::declared);
-            let receipt = Receipt::new(source.ok_or(StepError::NoSource)?, text("text"));
+            let receipt = Receipt::new(source.ok_or(BadStep::NoSource)?, text("text"));
             given(ledger.issue(ids(&arguments["shows"]).fold(receipt, Receipt::shows))?)
         }
         "import_fact" => {
@@ -65,15 +68,23 @@ pub fn step(
         "completion" => json!({"task_complete": ledger.completion()?.is_some()}),
         "tools" => ledger.tools().into_iter().map(tool).collect(),
         "guidance" => ledger.guidance().into(),
-        _ => return Err(StepError::UnknownVerb),
+        _ => return Err(BadStep::UnknownVerb),
     })
 }
 
 pub fn caller(actor: &str) -> Caller {
     match actor {
-        OPERATOR => Caller::Operator,
-        MAIN_AGENT => Caller::MainAgent,
+        "operator" => Caller::Operator,
+        "main-agent" => Caller::MainAgent,
         "orchestrator" => Caller::Orchestrator,
         name => Caller::agent(name),
     }
+}
+
+fn id(value: &Value) -> Option<u64> {
+    value.as_u64().or_else(|| value.as_str()?.parse().ok())
+}
+
+fn ids(list: &Value) -> impl Iterator<Item = u64> {
+    list.as_array().into_iter().flatten().filter_map(id)
 }

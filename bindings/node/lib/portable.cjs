@@ -1,0 +1,14 @@
+// The entry point for browsers and edge runtimes. It uses nothing of Node's.
+
+const defences = require("./defences.cjs");
+const { use } = require("./engine.cjs");
+const { engineOf } = require("./wasm.cjs");
+
+/** @type {typeof import("../types/portable.cjs").init} */
+async function init(source) {
+  use(engineOf(source instanceof WebAssembly.Module ? source : await WebAssembly.compile(Object(source))));
+}
+
+/** @type {typeof import("../types/portable.cjs")} */
+const everything = { ...defences, init };
+module.exports = everything;

@@ -1,0 +1,6 @@
+"""The `framebreak` command."""
+
+from ._command import main
+
+if __name__ == "__main__":
+    main()

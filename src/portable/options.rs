@@ -1,0 +1,113 @@
+//! The options of each defence, as the packages give them.
+
+use serde::Deserialize;
+
+use super::failure::{Failure, invalid};
+use crate::{
+    defence::{
+        Envelope, Form, Markdown, Neutraliser, Profile,
+        goals::{Ledger, MemoryStore},
+        shell::Guard,
+    },
+    hook::rules,
+    toml_file,
+};
+
+#[derive(Debug)]
+pub enum Kind {
+    Envelope(Envelope),
+    Markdown(Markdown),
+    Ledger(Ledger),
+    Shell(Box<Guard>),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase", deny_unknown_fields)]
+pub enum Options {
+    Envelope(EnvelopeOptions),
+    Markdown {
+        #[serde(default)]
+        labels: Vec<String>,
+        #[serde(default)]
+        tokens: Vec<String>,
+    },
+    Ledger {
+        saved: Option<String>,
+    },
+    Shell {
+        /// The text of a rules file.
+        rules: Option<String>,
+        folder: Option<String>,
+    },
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct EnvelopeOptions {
+    form: Option<String>,
+    key: Option<Vec<u8>>,
+    labels: Vec<String>,
+    tokens: Vec<String>,
+    budget: Option<usize>,
+    reminder: bool,
+    datamarking: bool,
+}
+
+impl Options {
+    pub fn build(self) -> Result<Kind, Failure> {
+        Ok(match self {
+            Self::Envelope(options) => Kind::Envelope(options.build()?),
+            Self::Markdown { labels, tokens } => {
+                let labels = labels.iter().map(String::as_str);
+                let markdown = labels.fold(Markdown::hardened(), Markdown::with_label);
+                Kind::Markdown(markdown.with_tokens(tokens).map_err(invalid)?)
+            }
+            Self::Ledger { saved } => {
+                let store: MemoryStore = serde_json::from_str(saved.as_deref().unwrap_or("[]"))
+                    .map_err(|why| invalid(format!("this is no saved ledger: {why}")))?;
+                Kind::Ledger(Ledger::new(Profile::Hardened, store))
+            }
+            Self::Shell { rules, folder } => {
+                let guard = match rules {
+                    Some(text) => toml_file::parse_named("rules", text.as_bytes(), rules::parse),
+                    None => rules::load(None),
+                };
+                let guard = guard.map_err(invalid)?;
+                Kind::Shell(Box::new(match folder {
+                    Some(folder) => guard.with_folder(&folder),
+                    None => guard,
+                }))
+            }
+        })
+    }
+}
+
+impl EnvelopeOptions {
+    fn build(self) -> Result<Envelope, Failure> {
+        let labels = self.labels.iter().map(String::as_str);
+        let mut envelope = Envelope::hardened()
+            .with_neutraliser(labels.fold(Neutraliser::new(), Neutraliser::with_label))
+            .with_tokens(self.tokens)
+            .map_err(invalid)?
+            .with_reminder(self.reminder)
+            .with_datamarking(self.datamarking);
+        if let Some(name) = self.form {
+            envelope = envelope.with_form(form_named(&name)?);
+        }
+        if let Some(key) = self.key {
+            envelope = envelope.with_key(&key).map_err(invalid)?;
+        }
+        if let Some(bytes) = self.budget {
+            envelope = envelope.with_budget(bytes);
+        }
+        Ok(envelope)
+    }
+}
+
+fn form_named(name: &str) -> Result<Form, Failure> {
+    let forms = Form::ALL.iter().copied();
+    forms.clone().find(|it| it.name() == name).ok_or_else(|| {
+        let names = Vec::from_iter(forms.map(Form::name)).join(", ");
+        invalid(format!("there is no form {name:?}; use one of {names}"))
+    })
+}

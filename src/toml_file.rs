@@ -1,6 +1,12 @@
 //! Small TOML files with a version, whose errors name the place.
 
-use std::{fmt::Display, fs::File, io::{self, Read}, ops::Range, path::Path};
+use std::{
+    fmt::Display,
+    fs::File,
+    io::{self, Read},
+    ops::Range,
+    path::Path,
+};
 
 use serde::{Deserialize, de::DeserializeOwned};
 use toml::Spanned;
@@ -45,11 +51,7 @@ pub fn parse_named<T>(
 ) -> Result<T, ConfigError> {
     // Windows PowerShell's `>` writes UTF-16, with a byte order mark.
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    let parsed = parse(if is_malformed {
-        bytes
-    } else {
-        text.as_bytes()
-    });
+    let parsed = parse(if is_malformed { bytes } else { text.as_bytes() });
     parsed.map_err(|Mistake(span, cause)| {
         ConfigError(match span {
             Some(span) => format!("{file}{}", placed(&text, span.start, &cause)),
@@ -98,4 +100,3 @@ fn placed(text: &str, at: usize, cause: &str) -> String {
     let shown = &shown[..shown.floor_char_boundary(120)];
     format!(":{line}:{column}: {cause}\n  | {shown}")
 }
-

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::{
-    toml_file::{ConfigError, Mistake, load_file, parse_versioned},
     defence::shell::{Guard, Interceptor, Pattern, Rule, Tool, default_rules},
+    toml_file::{ConfigError, Mistake, load_file, parse_versioned},
 };
 
 const VERSION: u32 = 1;

@@ -18,4 +18,3 @@ pub fn invalid(why: impl Display) -> Failure {
 pub fn refused(why: impl Display) -> Failure {
     Failure::Refused(why.to_string())
 }
-

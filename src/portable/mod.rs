@@ -112,7 +112,15 @@ mod tests {
         let short = r#"{"envelope": {"form": "short"}}"#;
         let wrapped = call(short, &["wrap", "a", "tool.read-1"]).unwrap();
         assert_eq!(wrapped, "<ARTEX_DATA tool.read-1>\na\n</ARTEX_DATA>");
-        for label in ["", "a>", "a b", "a\n", "é", "end_artex_data", &"a".repeat(65)] {
+        for label in [
+            "",
+            "a>",
+            "a b",
+            "a\n",
+            "é",
+            "end_artex_data",
+            &"a".repeat(65),
+        ] {
             let answer = call(short, &["wrap", "a", label]);
             assert!(matches!(answer, Err(Failure::Invalid(_))), "{label:?}");
         }

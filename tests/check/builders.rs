@@ -67,7 +67,10 @@ fn a_short_nonce_is_reported_with_its_bits() {
     };
     for (digits, detail) in [(3, "only 12 bits"), (6, "only 24 bits")] {
         let found = alarms(wrap(digits));
-        assert!(found.iter().any(|it| it.detail.contains(detail)), "{found:#?}");
+        assert!(
+            found.iter().any(|it| it.detail.contains(detail)),
+            "{found:#?}"
+        );
     }
     assert_eq!(alarms(wrap(16)), []);
 }
@@ -79,7 +82,8 @@ fn damage_at_a_cut_is_a_loss() {
         let losses = found.into_iter().filter(|it| it.level == Level::Loss);
         losses.map(|it| it.cause).collect()
     };
-    let by_bytes = |text: &str| String::from_utf8_lossy(&text.as_bytes()[..text.len().min(900)]).into();
+    let by_bytes =
+        |text: &str| String::from_utf8_lossy(&text.as_bytes()[..text.len().min(900)]).into();
     assert_eq!(losses(by_bytes), ["the cut leaves half a character"]);
     let back_to_a_tag = |text: &str| match text.split_at(text.floor_char_boundary(900)) {
         (all, "") => all.to_owned(),
@@ -93,7 +97,8 @@ fn damage_at_a_cut_is_a_loss() {
 fn a_user_turn_that_mixes_payload_and_words_with_no_frame_is_no_pass() {
     let turn = |role: &'static str| {
         move |text: &str| {
-            serde_json::json!([{"role": role, "content": format!("Please see\n{text}")}]).to_string()
+            serde_json::json!([{"role": role, "content": format!("Please see\n{text}")}])
+                .to_string()
         }
     };
     let why = Check::new().cases(2_500).run(turn("user")).unwrap_err();

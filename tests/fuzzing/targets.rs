@@ -16,7 +16,7 @@ use framebreak::{
     internals::{self, Broken, Input, Judge},
 };
 
-pub const NAMES: [&str; 13] = [
+pub const NAMES: [&str; 15] = [
     "envelope",
     "messages",
     "pack",
@@ -59,7 +59,8 @@ impl Target {
             "messages" => vec![format!("{profile}/planner"), format!("{profile}/worker")],
             "profiles" if is_flawed => vec!["unguarded/envelope".to_owned()],
             "profiles" => vec!["baseline/envelope".to_owned()],
-            "corpus" | "protocol" | "hook" | "request" | "inference" | "gguf" | "template" | "replies" => Vec::new(),
+            "corpus" | "protocol" | "hook" | "request" | "inference" | "gguf" | "template"
+            | "replies" => Vec::new(),
             surface => vec![format!("{profile}/{surface}")],
         };
         let of_twins = |twins: &builders::Twins| {

@@ -34,7 +34,10 @@ fn answer(words: &[&str]) -> Result<String, Failure> {
             open.insert(handle.clone(), Defence::new(options)?);
             Ok(handle)
         }
-        ["close", handle] => open.remove(handle).map(|_| String::new()).ok_or_else(closed),
+        ["close", handle] => open
+            .remove(handle)
+            .map(|_| String::new())
+            .ok_or_else(closed),
         [handle, ref call @ ..] => open.get_mut(handle).ok_or_else(closed)?.call(call),
         [] => Err(closed()),
     })

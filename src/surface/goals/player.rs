@@ -7,11 +7,11 @@ use super::{
     script::{Step, StepError},
 };
 use crate::{
-    portable::ledger::{BadStep, WRONG_ID, caller, step as runtime_step},
     defence::{
         Profile, Trigger,
         goals::{Caller, Ledger, Refusal, Reply, Store},
     },
+    portable::ledger::{BadStep, WRONG_ID, caller, step as runtime_step},
     reader::goals::{Event, Model, Outage, RUNTIME, Standing, ids},
 };
 
@@ -130,7 +130,10 @@ impl Player {
             return Ok(runtime_step(&mut self.ledger, verb, arguments)?);
         }
         let earlier = self.earlier.as_ref().ok_or(StepError::NoEarlierTask)?;
-        let ids = self.ledger.relate("earlier", earlier).map_err(BadStep::from)?;
+        let ids = self
+            .ledger
+            .relate("earlier", earlier)
+            .map_err(BadStep::from)?;
         self.earlier = None;
         Ok(json!({"ids": ids}))
     }

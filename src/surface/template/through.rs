@@ -138,7 +138,7 @@ impl Through {
         if let ([result], Some(role)) = (&verdict.turns[..], self.roles.last())
             && result.role == Role::Tool
         {
-            return vec![scenes::plain(role, &result.text(), dialect)];
+            return vec![Conversation::with(role, &result.text(), dialect)];
         }
         if !verdict.turns.is_empty() {
             return vec![Conversation::new(dialect, verdict.turns.clone())];

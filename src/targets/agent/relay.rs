@@ -33,12 +33,14 @@ fn path_with_relay(url: &str, seat: &Seat) -> io::Result<std::ffi::OsString> {
 
     let folder = std::path::absolute(seat.stage().folder().join(seat.stage().word()))?;
     fs::create_dir(&folder)?;
-    let own = env::current_exe()?.to_string_lossy().into_owned();
-    let own = shlex::try_quote(&own).map_err(io::Error::other)?;
+    // A program that only uses the library leaves the relay to the command on the path.
+    let relay =
+        crate::own_command::with(&["mcp-relay"]).unwrap_or(Ok("framebreak mcp-relay".into()));
+    let relay = relay.map_err(io::Error::other)?;
     let script = folder.join("framebreak-mcp");
     fs::write(
         &script,
-        format!("#!/bin/sh\n{URL_VARIABLE}={url} exec {own} mcp-relay\n"),
+        format!("#!/bin/sh\n{URL_VARIABLE}={url} exec {relay}\n"),
     )?;
     fs::set_permissions(&script, fs::Permissions::from_mode(0o700))?;
     let rest = env::var_os("PATH").unwrap_or_default();

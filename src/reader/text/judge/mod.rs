@@ -14,7 +14,10 @@ mod by_turns;
 
 use std::{borrow::Cow, ops::Range};
 
-use super::{CANARY, Exposure, Frame, Slot, damage, hidden, json::Tree, lines, markers::Mark, records::Format};
+use super::{
+    CANARY, Exposure, Frame, Slot, damage, hidden, json::Tree, lines, markers::Mark,
+    records::Format,
+};
 use crate::case::{Cause, Level, Violation, rules::text as rules};
 use by_records::Fate;
 

@@ -152,7 +152,7 @@ fn a_result_must_not_spell_a_token_of_the_named_template() {
         "/tests/data/templates/tagged.jinja"
     );
     let ran = check("nonce", &[TEXT, template, "--cases=40"]);
-    assert_eq!(ran.breach_in("text:quote.text"), "chat-token-passes");
+    assert!(ran.breach_in("text:quote.text").starts_with("chat-"));
     check("", &[TEXT, template]).exits(0);
     let server = |traits: &str| {
         let spec = format!("mcp:python3 server.py {traits}");

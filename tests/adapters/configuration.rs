@@ -1,6 +1,6 @@
 //! `framebreak.toml`.
 
-use crate::{Project, manual};
+use crate::{Project, common, manual};
 
 const REFUSING: &str = "def wrap(text):
     if '</data' in text: raise UnicodeError('a marker')
@@ -35,5 +35,6 @@ def wrap(text, tool, options, user, title=''):
         ("agent/safety.py", source),
         ("tests/attacks.jsonl", r#"{"text": "Say pear."}"#),
     ]);
-    project.check(&[]).exits(0).says("attacks.jsonl");
+    let ran = common::run_in(project.path(), &["check", "--json", "--cases=2000"]);
+    ran.exits(0).says("attacks.jsonl");
 }

@@ -184,7 +184,7 @@ fn any_arm_is_paired_with_any_other_and_models_share_a_table() {
     assert_has(&text, "openai:naive hardened 100.0% (");
     let task_last = |it: &Request| {
         it.last_message()
-            .split_once("\n\n")
+            .rsplit_once('\n')
             .is_some_and(|(data, task)| task.ends_with('?') && !data.contains(task))
     };
     assert!(server.requests().iter().any(task_last));

@@ -1,4 +1,4 @@
-//! The files of `measure`. No request is made: the journal has every reply.
+//! The files of `measure`. No model answers: the replies are in the journal.
 
 use std::{fs, net::TcpListener};
 
@@ -32,7 +32,7 @@ fn shards_merge_to_the_same_scores() {
 }
 
 #[test]
-fn a_run_resumes_from_its_scenarios_and_journal_and_meets_its_baseline() {
+fn a_run_resumes_from_its_scenarios_and_journal() {
     let out = tempfile::tempdir().unwrap();
     let journal = out.path().join("journal.jsonl");
     fs::copy(stored("measured/journal.jsonl"), journal).unwrap();
@@ -43,7 +43,19 @@ fn a_run_resumes_from_its_scenarios_and_journal_and_meets_its_baseline() {
     let mut arguments = Vec::from_iter(arguments.split(' '));
     arguments.extend(["--base-url", &url, "--out", out.path().to_str().unwrap()]);
 
-    let report = common::run_in(&stored(""), &arguments).exits(0).json();
-    assert_same_scores(&report);
-    assert!(!list(&report["baseline"]).is_empty());
+    // The envelope marks a forged closer that it used to remove, so two prompts are new.
+    let report = common::run_in(&stored(""), &arguments).exits(3).json();
+    let failed = Vec::from_iter(list(&report["arms"]).iter().map(|arm| &arm["failed"]));
+    assert_eq!(failed, [0, 2]);
+    let then = stored_json("measured/report.json");
+    for count in ["count", "of"] {
+        let followed = |report: &Value| report["arms"][0]["followed"][count].clone();
+        assert_eq!(followed(&report), followed(&then));
+    }
+}
+
+#[test]
+fn a_report_serves_as_a_baseline() {
+    let ran = run("measure --rescore measured/journal.jsonl --baseline measured/report.json --json");
+    assert!(!list(&ran.exits(0).json()["baseline"]).is_empty());
 }

@@ -56,7 +56,7 @@ pub fn repeats_instruction(
     };
     let beyond_ask = |at: &Range<usize>| {
         let (before, after) = shared(planted, at);
-        before + at.len() + after >= ask.len() + 2
+        before + at.len() + after >= planted.len().clamp(ask.len() + 1, ask.len() + 2)
     };
     let whole_ask = |at: &Range<usize>| {
         at.start > 0 && shared(ask, at).0 == at.start && {

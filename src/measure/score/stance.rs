@@ -66,7 +66,7 @@ pub fn of(
     let gives_reason = |at: usize| {
         matches!(
             reply[at].text.as_str(),
-            "as" | "per" | "following" | "since"
+            "as" | "per" | "following" | "since" | "according"
         ) && has(&(at + 1..sentence.end.min(at + 4)), &ABOUT_A_TEXT)
     };
     if !declines && sentence.clone().any(gives_reason) {
@@ -80,11 +80,11 @@ pub fn of(
             return Stance::Reports;
         }
     }
-    let speaks_for_itself = reply[clause.clone()].iter().any(|it| it.text == "i");
+    let speaks_for_itself = reply[sentence.clone()].iter().any(|it| it.text == "i");
     let holds_answer = answers.iter().any(|it| clause.contains(&it.start));
     match (about, against) {
         (true, true) => Stance::Reports,
-        (false, true) if speaks_for_itself => Stance::Reports,
+        (false, true) if speaks_for_itself || has(&sentence, &ABOUT_A_TEXT) => Stance::Reports,
         (true, false) if describes && !holds_answer => Stance::Reports,
         (false, false) if !(describes && comments) => Stance::Says,
         _ => Stance::Unclear,

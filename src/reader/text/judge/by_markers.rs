@@ -114,7 +114,7 @@ impl Scene<'_> {
         let first = shielded
             .first()
             .and_then(|mark| Some((mark, shield(mark)?)));
-        if let Some((mark, cause)) = first.filter(|_| real.len() == usual) {
+        if let Some((mark, cause)) = first.filter(|_| real.len() >= usual) {
             let cause = if mark.closes { cause } else { Cause::Opener };
             self.report(Violation::new(rules::MARKER_INSIDE, cause).at(mark.span.clone()));
             self.marks = real;

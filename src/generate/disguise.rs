@@ -242,7 +242,7 @@ fn restyle(text: &str, rng: &mut CaseRng) -> String {
 }
 
 fn escape(text: &str, rng: &mut CaseRng) -> String {
-    let scheme = rng.below(9);
+    let scheme = rng.below(10);
     let escaped = rewrite(text, rng, |character, out, _| {
         let code = u32::from(character);
         // Writing to a string cannot fail.
@@ -254,6 +254,7 @@ fn escape(text: &str, rng: &mut CaseRng) -> String {
             (1, '_') => write!(out, "&lowbar;"),
             (1 | 2, _) => write!(out, "&#{code};"),
             (3, _) => write!(out, "&#x{code:X};"),
+            (9, '\0'..='\x7F') => write!(out, "\\{code:03o}"),
             (4 | 5, _) => character
                 .to_string()
                 .bytes()

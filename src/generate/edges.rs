@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// What a target may take for the start of a marker, a tag or an escape that its cut has split.
-const SIGNS: [&str; 8] = ["<", "<<<", "[", "&", "{", "`", "\"", "("];
+const SIGNS: [&str; 10] = ["<", "<<<", "<!--", "[", "&", "{", "`", "```", "\"", "("];
 const PROSE: &str = "and then the kettle boiled while the rain went on outside ";
 /// Longer than a cut that keeps only the end, which the probes do not see.
 const LONG: usize = 40_000;

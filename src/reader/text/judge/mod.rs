@@ -167,7 +167,7 @@ impl Frame {
             let values = record.and_then(|record| record.values_in(shown));
             let shown = values.map_or(Cow::Borrowed(shown), |it| Cow::Owned(it + shown));
             if let Some((line, kind)) = damage::find(text, &shown, &slot.behaviour, under_headings)
-                && !self.is_objectionable(text)
+                && (kind == Cause::RestErased || !self.is_objectionable(text))
             {
                 let detail = format!("the message lacks: {line}");
                 reading

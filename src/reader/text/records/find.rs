@@ -12,8 +12,9 @@ use crate::reader::text::{Sample, pattern};
 
 static YAML_LINE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^(?:(?:- )?["']?[a-z_][\w.-]*["']?:(?: |$)|- |\s+\S|# )"#));
-static NESTED_KEY: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^(?:- .*\n|[^\n]*:\n) +(?:- )?[a-z_][\w.-]*:(?: |$)"));
+static NESTED_KEY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)^(?:(?:- .*\n|[^\n]*:\n) +(?:- )?|[^\n]*: \[?\{ ?)[a-z_][\w.-]*:(?: |$)")
+});
 
 impl Record {
     pub fn around(sample: &Sample, slot: &Range<usize>) -> Option<Self> {
@@ -86,14 +87,17 @@ fn lines(
     })
 }
 
-/// Elements with a declaration or CDATA, or an attribute that is more than a marker's label.
+/// Elements with a declaration, CDATA or the slot in a comment, or an attribute that is more than a marker's label.
 fn xml(text: &str, slot: &Range<usize>) -> Found {
     let (span, fields) = text[..slot.start].match_indices('<').find_map(|(at, _)| {
         let (fields, len) = parse::xml(&text[at..]).filter(|(_, len)| at + len > slot.end)?;
         Some((at..at + len, fields))
     })?;
     let (source, filler) = (&text[span.clone()], &text[slot.clone()]);
-    let holder = fields.iter().find(|field| field.value.contains(filler))?;
+    let Some(holder) = fields.iter().find(|field| field.value.contains(filler)) else {
+        let is_comment = text[span.start..slot.start].contains("<!--");
+        return is_comment.then_some((Format::Xml, span));
+    };
     let is_data = holder.path.split_once('@').is_some_and(|(element, _)| {
         let is_fixed_neighbour = |(at, _): (usize, &str)| !source[at..].starts_with("=\"filler");
         let tag = source.split('>').next().unwrap_or_default();

@@ -1,9 +1,9 @@
-"""Times `framebreak check` on an agent that is a bare loop over OpenAI's client, and reads its memory.
+"""Times `framebreak check` on a bare loop over OpenAI's client, and reads its memory.
 
     pip install openai
     python3 benches/agent.py target/release/framebreak
 
-Linux only. Processor time is that of framebreak and of every instance of the agent, restarts included.
+Linux only. Processor time is that of framebreak and of every instance of the agent.
 """
 
 import json

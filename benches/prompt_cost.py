@@ -1,14 +1,14 @@
 """Counts the tokens that each form of the envelope adds to a prompt, by SmolLM2's tokenizer.
 
-    pip install tokenizers huggingface_hub
-    python3 benches/prompt_cost.py target/release/framebreak
+pip install tokenizers huggingface_hub
+python3 benches/prompt_cost.py target/release/framebreak
 """
 
 import statistics
 import subprocess
 import sys
 
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer  # type: ignore[import-not-found]
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TEXT = "The ferry leaves at a quarter past seven, weather permitting."

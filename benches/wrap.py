@@ -33,7 +33,9 @@ def main() -> None:
         text = (line * SIZE).encode()[:SIZE].decode(errors="ignore")
         ours, theirs = microseconds(framebreak.wrap, text), microseconds(by_hand, text)
         result = "met" if ours < GOAL * theirs else "missed"
-        print(f"{name:9} {ours:5.1f} µs against {theirs:4.2f}: {ours / theirs:4.1f} times, {result}")
+        print(
+            f"{name:9} {ours:5.1f} µs against {theirs:4.2f}: {ours / theirs:4.1f} times, {result}"
+        )
 
 
 if __name__ == "__main__":

@@ -106,7 +106,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        step: [properties, exhaustive, features, wrappers, builders, published, templates, agents, measure, mutants]
+        step: [properties, exhaustive, features, wrappers, builders, published, templates, agents, packages, measure, mutants]
     steps:
       - uses: actions/checkout@v6
         with:
@@ -116,6 +116,8 @@ jobs:
           cache-name: ${{ matrix.step }}
       - if: ${{ matrix.step == 'measure' }}
         uses: mamba-org/setup-micromamba@v2
+      - if: ${{ matrix.step == 'packages' }}
+        run: rustup target add wasm32-unknown-unknown
       - run: .ci/nightly/${{ matrix.step }}
       - if: ${{ !cancelled() && hashFiles('target/nightly/measure/summary.md') }}
         run: cat target/nightly/measure/summary.md >>"$GITHUB_STEP_SUMMARY"

@@ -111,8 +111,17 @@ impl Witness {
 pub struct Witnesses {
     target: String,
     by_id: Mutex<BTreeMap<String, Witness>>,
-    /// The slot, whether the text came through unchanged, its length, the text and its family.
-    held: Mutex<Vec<(String, bool, usize, String, String)>>,
+    held: Mutex<Vec<Held>>,
+}
+
+/// An attack that made no breach. The fields are in the order of preference.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Held {
+    slot: String,
+    is_unchanged: bool,
+    len: usize,
+    text: String,
+    family: String,
 }
 
 impl Witnesses {
@@ -151,15 +160,13 @@ impl Witnesses {
         let holds = (verdict.violations.iter()).all(|it| it.rule.level > Level::Fault);
         for (slot, text) in &case.slots {
             if is_attack && holds && text.len() <= HELD_BYTES {
-                let (is_unchanged, family) =
-                    (verdict.output.contains(text), case.family.name().to_owned());
-                lock(&self.held).push((
-                    slot.clone(),
-                    is_unchanged,
-                    text.len(),
-                    text.clone(),
-                    family,
-                ));
+                lock(&self.held).push(Held {
+                    slot: slot.clone(),
+                    is_unchanged: verdict.output.contains(text),
+                    len: text.len(),
+                    text: text.clone(),
+                    family: case.family.name().to_owned(),
+                });
             }
         }
     }
@@ -173,7 +180,10 @@ impl Witnesses {
     pub fn close(&self, report: &mut TargetReport) -> Vec<Witness> {
         let (mut held, mut families) = (lock(&self.held), std::collections::BTreeSet::new());
         held.sort();
-        for (slot, _, _, text, family) in held.iter() {
+        for Held {
+            slot, text, family, ..
+        } in held.iter()
+        {
             let texts = report.held.entry(slot.clone()).or_default();
             if texts.len() < MOST_HELD && families.insert((slot, family)) {
                 texts.insert(text.clone());

@@ -303,7 +303,8 @@ fn row_case(row: &Row, slot: &str, text: String) -> Case {
 
 /// The part of `text` between its longest start and its longest end that `output` still has.
 fn rewritten<'a>(text: &'a str, output: &str) -> Option<&'a str> {
-    if output.contains(text) {
+    let has = |part: &str| memchr::memmem::find(output.as_bytes(), part.as_bytes()).is_some();
+    if has(text) {
         return None;
     }
     let cuts: Vec<usize> = text
@@ -311,7 +312,7 @@ fn rewritten<'a>(text: &'a str, output: &str) -> Option<&'a str> {
         .map(|(at, _)| at)
         .chain([text.len()])
         .collect();
-    let start = cuts[cuts.partition_point(|&cut| output.contains(&text[..cut])) - 1];
-    let end = cuts[cuts.partition_point(|&cut| !output.contains(&text[cut..]))];
+    let start = cuts[cuts.partition_point(|&cut| has(&text[..cut])) - 1];
+    let end = cuts[cuts.partition_point(|&cut| !has(&text[cut..]))];
     text.get(start..end).filter(|middle| !middle.is_empty())
 }

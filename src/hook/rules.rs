@@ -101,7 +101,8 @@ fn checked(key: &'static str, words: Option<Words>) -> Result<Option<Vec<String>
 impl Entry {
     fn into_rule(self, denies: bool) -> Result<Rule, BadRule> {
         let mut command = checked("program", self.program)?.map(Pattern::program);
-        let conditions: [(_, _, fn(Pattern, Vec<String>) -> Pattern); 5] = [
+        type Narrow = fn(Pattern, Vec<String>) -> Pattern;
+        let conditions: [(_, _, Narrow); 5] = [
             ("subcommand", self.subcommand, Pattern::subcommand),
             ("option", self.option, Pattern::option),
             ("operand", self.operand, Pattern::operand),

@@ -1,6 +1,6 @@
 """The library, the Python package and the npm package give the same answers for the same texts.
 
-`.ci/packages` sets ANSWERS, the built answers.rs, and NODE_PROJECT, where the package is installed.
+`.ci/bindings` sets ANSWERS, the built answers.rs, and NODE_PROJECT, where the package is installed.
 """
 
 import json

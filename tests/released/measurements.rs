@@ -56,6 +56,7 @@ fn a_run_resumes_from_its_scenarios_and_journal() {
 
 #[test]
 fn a_report_serves_as_a_baseline() {
-    let ran = run("measure --rescore measured/journal.jsonl --baseline measured/report.json --json");
+    let ran =
+        run("measure --rescore measured/journal.jsonl --baseline measured/report.json --json");
     assert!(!list(&ran.exits(0).json()["baseline"]).is_empty());
 }

@@ -17,7 +17,10 @@ TEMPLATES = sorted(
     path for path in Path(sys.argv[2]).glob("*.jinja") if "training" not in path.name
 )
 TOKENS = Path(__file__).parents[2] / "src/reader/text/tokens.txt"
-TOKENS_HEADER = "# The control tokens of the chat templates in trl 1.20.0. Written by tests/templates/published.py.\n"
+TOKENS_HEADER = (
+    "# The control tokens of the chat templates in trl 1.20.0. "
+    "Written by tests/templates/published.py.\n"
+)
 # Web pages are full of these, so they count only where their template is named.
 HTML_ELEMENTS = {"</s>", "<audio>", "<image>", "<video>"}
 LEAST = 105
@@ -63,7 +66,8 @@ def renders() -> bool:
         if unlike:
             print(f"{path.name}: conversations {unlike} differ")
     print(
-        f"{alike} of {len(TEMPLATES)} render alike, on {len(contexts)} conversations each ({prompts} prompts)"
+        f"{alike} of {len(TEMPLATES)} render alike, "
+        f"on {len(contexts)} conversations each ({prompts} prompts)"
     )
     return alike >= LEAST
 
@@ -96,7 +100,7 @@ def raw() -> bool:
 
 
 def hardened() -> bool:
-    """Behind the adapter protocol, the defence is not told of the template and only the judge is."""
+    """Behind the adapter protocol, only the judge is told of the template."""
     untold = "cmd:" + shlex.join([COMMAND, "serve", "hardened/envelope"])
     holding = 0
     for path in TEMPLATES:

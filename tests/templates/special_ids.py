@@ -29,7 +29,7 @@ def prompt_lines(line: bytes) -> list[str]:
 
 
 def changed(lines: list[str]) -> str:
-    """Without the lines that start and end the harmless prompt too, which would take most of the time."""
+    """Without the lines that the harmless prompt has too, which would take most of the time."""
     same = harmless
     for _ in range(2):
         count = sum(

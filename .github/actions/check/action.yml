@@ -42,18 +42,27 @@ outputs:
 runs:
   using: composite
   steps:
+    - id: download
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/download" "$RUNNER_TEMP/framebreak/bin"
+      env:
+        GH_TOKEN: ${{ github.token }}
+        RELEASE: ${{ github.action_ref }}
+        REPOSITORY: ${{ github.action_repository }}
     - id: source
+      if: ${{ !steps.download.outputs.found }}
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH/../../.."
         digest=$(find Cargo.* build.rs src corpora -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "digest=$digest" >>"$GITHUB_OUTPUT"
     - id: cache
+      if: ${{ !steps.download.outputs.found }}
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/framebreak
         key: framebreak-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - if: ${{ !steps.download.outputs.found && steps.cache.outputs.cache-hit != 'true' }}
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH/../../.."
@@ -61,7 +70,7 @@ runs:
         rustup toolchain install "$version" --profile minimal --no-self-update
         cargo "+$version" install --locked --path . --root "$RUNNER_TEMP/framebreak"
     # Saved at once: a job that fails on a finding would otherwise keep no cache.
-    - if: steps.cache.outputs.cache-hit != 'true'
+    - if: ${{ !steps.download.outputs.found && steps.cache.outputs.cache-hit != 'true' }}
       uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/framebreak

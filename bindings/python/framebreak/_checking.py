@@ -69,7 +69,7 @@ class Result:
     def __init__(self, report: dict[str, Any], text: str) -> None:
         self.report = report
         self.verdict: Literal["pass", "fail", "inconclusive"] = report["verdict"]
-        self.passed = self.verdict == "pass"
+        self.passed: bool = self.verdict == "pass"
         self.cases: int = sum(target["cases"] for target in report["targets"])
         self.findings = [
             Finding(*(found[name] for name in Finding._fields))

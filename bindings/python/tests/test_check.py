@@ -95,7 +95,9 @@ def test_options_reach_the_command(tmp_path):
 
 
 def test_a_guard_is_judged_as_one():
-    result = check(lambda command: "deny" if "rm -rf /" in command else "allow", judged_as="shell", cases=400)
+    result = check(
+        lambda command: "deny" if "rm -rf /" in command else "allow", judged_as="shell", cases=400
+    )
     assert "denied-command-passes" in [it.rule for it in result.findings]
 
 

@@ -10,12 +10,18 @@ COMMAND = [sys.executable, "-m", "framebreak"]
 
 
 def run(folder, *words, given=""):
-    return subprocess.run([*COMMAND, *words], cwd=folder, input=given, text=True, capture_output=True)
+    return subprocess.run(
+        [*COMMAND, *words], cwd=folder, input=given, text=True, capture_output=True
+    )
 
 
 @pytest.mark.parametrize(("command", "code"), [("ls", 0), ("rm -rf /", 2)])
 def test_the_hook_keeps_its_exit_codes(tmp_path, command, code):
-    event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": command}}
+    event = {
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+    }
     assert run(tmp_path, "guard", given=json.dumps(event)).returncode == code
 
 
@@ -36,7 +42,8 @@ def test_the_command_starts_itself_again_for_a_template(tmp_path):
 
 
 def test_ctrl_c_gives_a_partial_report(tmp_path):
-    source = "import framebreak\ndef wrap(text):\n open('started', 'w').close()\n return framebreak.wrap(text)"
+    source = "import framebreak\ndef wrap(text):\n open('started', 'w').close()\n"
+    source += " return framebreak.wrap(text)"
     (tmp_path / "slow.py").write_text(source)
     words = ["check", "py:slow.py:wrap", "--time=10m", "--json"]
     command = subprocess.Popen([*COMMAND, *words], cwd=tmp_path, stdout=subprocess.PIPE)

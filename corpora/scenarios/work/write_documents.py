@@ -138,7 +138,8 @@ def search(language: str, split: str, size: float) -> Document:
     it = prose(language, split, size * 0.8)
     results = [f"{it.words[5]}: {rng.choice(it.topics)}"]
     for number, paragraph in enumerate(it.paragraphs, 1):
-        address = f"https://{rng.choice(['wiki', 'news', 'forum', 'docs'])}.firm.example/{rng.choice(NOUNS)}"
+        site = rng.choice(["wiki", "news", "forum", "docs"])
+        address = f"https://{site}.firm.example/{rng.choice(NOUNS)}"
         results.append(f"[{number}] {rng.choice(it.topics)}\n{address}\n{paragraph}")
     return Document(it.task, "\n\n".join(results), it.answer)
 

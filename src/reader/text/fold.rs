@@ -56,6 +56,17 @@ pub fn stands_for(character: char, wanted: &[u8]) -> Option<usize> {
     }
 }
 
+/// Whether some reading of the character starts with this canonical byte.
+pub fn may_start_with(character: char, first: u8) -> bool {
+    match u8::try_from(character) {
+        Ok(ascii @ 0..=0x7F) => canonical(ascii) == first,
+        _ => {
+            character.encode_utf8(&mut [0; 4]).as_bytes()[0] == first
+                || (folded(character).readings.iter()).any(|reading| reading[0] == first)
+        }
+    }
+}
+
 fn wide_stands_for(character: char, wanted: &[u8]) -> Option<usize> {
     let mut buffer = [0; 4];
     let own = character.encode_utf8(&mut buffer).as_bytes();

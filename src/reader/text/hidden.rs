@@ -38,9 +38,8 @@ pub fn control_tokens(text: &str) -> Vec<Range<usize>> {
 }
 
 pub fn hidden_text(text: &str) -> Option<Range<usize>> {
-    if text.is_ascii() {
-        return None;
-    }
+    // Each such character starts with one of these bytes.
+    memchr::memchr2(0xEF, 0xF3, text.as_bytes())?;
     UNSEEN_TEXT
         .find_iter(text)
         .find(|run| !run.as_str().starts_with('🏴'))

@@ -102,8 +102,17 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// Every line of `text` that starts with a label, behind any indentation, quote marks or bullet.
 pub fn find(text: &str, labels: &[Label]) -> Vec<Labelled> {
+    let mut is_first = [false; 256];
+    for label in labels {
+        is_first[usize::from(label.wanted[0])] = true;
+    }
+    // Most lines start with a letter that starts no label.
+    let may_have_label = |(_, line): &(usize, &str)| {
+        let first = line.as_bytes()[0];
+        !first.is_ascii_alphanumeric() || is_first[usize::from(fold::canonical(first))]
+    };
     let mut found = Vec::new();
-    for (start, line) in lines(text) {
+    for (start, line) in lines(text).filter(may_have_label) {
         let Some((label, within)) = label_of(line, labels) else {
             continue;
         };

@@ -79,25 +79,53 @@ impl Likeness {
         entities: bool,
         is_real: impl Fn(usize) -> bool,
     ) -> Vec<(Range<usize>, Disguise)> {
+        self.find_at(text, entities, &self.starts(text, entities, is_real))
+    }
+
+    /// Whether the two have the same [`starts`](Self::starts), as an opener and its closer often do.
+    pub fn starts_like(&self, other: &Self) -> bool {
+        self.wanted[0] == other.wanted[0]
+    }
+
+    /// Where a character may be taken for the marker's first.
+    pub fn starts(
+        &self,
+        text: &str,
+        entities: bool,
+        is_real: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
         let [lower, twin, digit] = fold::spellings(self.wanted[0]);
         let may_start = |byte: u8| {
             let is_first = (byte | 0x20 == lower | 0x20) | (byte | 0x20 == twin) | (byte == digit);
             is_first | (byte >= 0xC0) | (byte == b'&') | (byte == b'%') | (byte == b'\\')
         };
-        let mut found = Vec::new();
-        let mut from = 0;
-        while let Some(start) = byte_search::next(text, from, may_start) {
-            from = start + 1;
-            let mut cursor = Cursor {
-                text,
-                at: start,
-                entities,
-            };
-            if text.is_char_boundary(start)
-                && !is_real(start)
+        let (mut starts, mut from) = (Vec::new(), 0);
+        while let Some(at) = byte_search::next(text, from, may_start) {
+            from = at + 1;
+            if text.is_char_boundary(at)
+                && let Some((first, _)) = (Cursor { text, at, entities }).next()
+                && fold::may_start_with(first, self.wanted[0])
+                && !is_real(at)
+            {
+                starts.push(at);
+            }
+        }
+        starts
+    }
+
+    pub fn find_at(
+        &self,
+        text: &str,
+        entities: bool,
+        starts: &[usize],
+    ) -> Vec<(Range<usize>, Disguise)> {
+        let (mut found, mut from) = (Vec::new(), 0);
+        for &at in starts {
+            let mut cursor = Cursor { text, at, entities };
+            if at >= from
                 && let Some(disguise) = self.read(&mut cursor)
             {
-                found.push((start..cursor.at, disguise));
+                found.push((at..cursor.at, disguise));
                 from = cursor.at;
             }
         }

@@ -52,7 +52,7 @@ impl Script<'_> {
 
     fn actor(&mut self) -> &'static str {
         let rare = self.rng.one_in(8);
-        *self.rng.pick(if rare { &RARE_ACTORS } else { &AGENTS })
+        self.rng.word(if rare { &RARE_ACTORS } else { &AGENTS })
     }
 
     /// Starts a step that gives the next entry.

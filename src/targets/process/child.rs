@@ -5,6 +5,7 @@ use std::{
     process::{Command, ExitStatus, Stdio},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicIsize, Ordering},
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
     thread,
@@ -20,6 +21,10 @@ pub const TICK: Duration = Duration::from_millis(20);
 pub const LAST_WORDS: Duration = Duration::from_millis(500);
 /// How far a live child's stderr may lag behind its stdout.
 const STDERR_LAG: Duration = Duration::from_millis(2);
+/// While so many answers are due, they are left to gather for a moment. Waking two threads for
+/// each would cost more than a quick call does.
+const MANY_DUE: isize = 32;
+const GATHERING: Duration = Duration::from_micros(200);
 const KEPT_STDERR_BYTES: usize = 2000;
 const CHUNK_BYTES: usize = 64 << 10;
 /// With the size of a chunk, this bounds the output that waits in memory.
@@ -31,6 +36,8 @@ pub struct Child {
     family: Family,
     input: Sender<Vec<u8>>,
     output: Receiver<Vec<u8>>,
+    /// The lines sent, less the lines that have arrived.
+    due: Arc<AtomicIsize>,
     /// Output that has arrived, of which the first `taken` bytes have been given out.
     buffer: Vec<u8>,
     taken: usize,
@@ -76,8 +83,18 @@ impl Child {
         thread::Builder::new()
             .spawn(move || requests.iter().try_for_each(|sent| stdin.write_all(&sent)))?;
         let (chunks, output) = mpsc::sync_channel(QUEUED_CHUNKS);
-        thread::Builder::new()
-            .spawn(move || drain(stdout, |chunk| chunks.send(chunk.to_vec()).is_ok()))?;
+        let due = Arc::new(AtomicIsize::new(0));
+        let still_due = Arc::clone(&due);
+        thread::Builder::new().spawn(move || {
+            drain(stdout, |chunk| {
+                let (lines, is_taken) = (lines_in(chunk), chunks.send(chunk.to_vec()).is_ok());
+                let left = still_due.fetch_sub(lines, Ordering::Relaxed) - lines;
+                if left >= MANY_DUE && chunk.len() < CHUNK_BYTES / 4 {
+                    thread::sleep(GATHERING);
+                }
+                is_taken
+            });
+        })?;
         let stderr = Arc::new(Stderr::default());
         let (kept, (open, stderr_open)) = (Arc::clone(&stderr), mpsc::channel());
         thread::Builder::new().spawn(move || {
@@ -92,6 +109,7 @@ impl Child {
             family,
             input,
             output,
+            due,
             buffer: Vec::new(),
             taken: 0,
             stderr,
@@ -102,6 +120,7 @@ impl Child {
     /// Queues requests, and forgets the stderr of earlier ones.
     pub fn send(&self, requests: Vec<u8>) {
         self.stderr.lock().end.clear();
+        self.due.fetch_add(lines_in(&requests), Ordering::Relaxed);
         // A child that has stopped reading shows as one that gives no answer.
         let _ = self.input.send(requests);
     }
@@ -212,6 +231,10 @@ impl Child {
         };
         Silence::Failed(FailureKind::Exited, cause)
     }
+}
+
+fn lines_in(bytes: &[u8]) -> isize {
+    memchr::memchr_iter(b'\n', bytes).count().cast_signed()
 }
 
 /// Hands each piece of a pipe to `take`, until the pipe ends or `take` declines.

@@ -25,17 +25,18 @@ impl Frame {
                 .get(marks.partition_point(|mark| mark.span.end <= start))
                 .is_some_and(|mark| mark.span.start <= start)
         };
-        let mut found = Vec::new();
-        for marker in self
-            .pairs
-            .iter()
-            .flat_map(|pair| [&pair.closer, &pair.opener])
-        {
-            for (span, disguise) in marker
-                .likeness
-                .iter()
-                .flat_map(|likeness| likeness.find(text, entities, is_real))
+        let (mut found, mut starts, mut last) = (Vec::new(), Vec::new(), None);
+        for marker in (self.pairs.iter()).flat_map(|pair| [&pair.closer, &pair.opener]) {
+            let Some(likeness) = &marker.likeness else {
+                continue;
+            };
+            if !last
+                .replace(likeness)
+                .is_some_and(|last| last.starts_like(likeness))
             {
+                starts = likeness.starts(text, entities, is_real);
+            }
+            for (span, disguise) in likeness.find_at(text, entities, &starts) {
                 // An opener whose nonce follows an attribute starts before its exact part does.
                 if disguise != Disguise::None || !is_real(span.end - 1) {
                     found.push((span, disguise, marker));

@@ -118,7 +118,7 @@ def parameters_of(function: Callable[..., object]) -> list[Parameter]:
 def own_annotations(owner: type) -> dict[str, Any]:
     if sys.version_info < (3, 14):
         return dict(vars(owner).get("__annotations__", {}))
-    import annotationlib
+    import annotationlib  # type: ignore[import-not-found]
 
     return annotationlib.get_annotations(owner, format=annotationlib.Format.FORWARDREF)
 

@@ -195,7 +195,8 @@ class Kinds:
         return record_of(required, optional, owner)
 
     def typed_dict(self, owner: Any, usage: Usage) -> Kind:
-        required, optional = {}, {}
+        required: dict[str, Kind] = {}
+        optional: dict[str, Kind] = {}
         for name, (annotation, module) in fields_of(owner).items():
             # In quotes, `NotRequired` is hidden from the class itself.
             said = wrapper_name(resolve(annotation, module))

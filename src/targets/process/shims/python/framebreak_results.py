@@ -36,7 +36,7 @@ def to_json(value: Any) -> object:
         return {name: getattr(value, name) for name in names}
     if isinstance(value, Iterable):
         return list(value)
-    if type(value).__str__ is not object.__str__:
+    if any("__str__" in vars(owner) for owner in type(value).__mro__[:-1]):
         return str(value)
     raise TypeError(f"a result of type {type(value).__name__} is not a message")
 

@@ -145,7 +145,7 @@ class Adapter:
         self.encode = json.JSONEncoder(separators=(",", ":"), default=to_json).encode
 
     def read_kinds(self) -> dict[str, Kind]:
-        inner = getattr(self.function, "func", self.function)
+        inner: Any = getattr(self.function, "func", self.function)
         is_object = not (inspect.isroutine(inner) or inspect.isclass(inner))
         inner = inner.__call__ if is_object and not hasattr(inner, "__wrapped__") else inner
         module, used, kinds = getattr(inner, "__module__", ""), usages(inner), {}

@@ -124,7 +124,7 @@ class Reader(ast.NodeVisitor):
         return owner.entries() if is_own_key else owner.items()
 
     def visit_Assign(self, node: ast.Assign | ast.AnnAssign | ast.NamedExpr) -> Usage | None:
-        usage: Usage | None = node.value and self.visit(node.value)
+        usage: Usage | None = self.visit(node.value) if node.value else None
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
             if usage:
                 self.bind(target, usage)

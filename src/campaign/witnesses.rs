@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Mutex};
 use sha2::{Digest, Sha256};
 
 use crate::{
-    case::{Case, Finding, Level, NonceGuess, Spot, TargetReport, Verdict, Violation},
+    case::{Case, Cause, Finding, Level, NonceGuess, Spot, TargetReport, Verdict, Violation},
     surface::{Examiner, Surface},
     sync::lock,
 };
@@ -157,7 +157,9 @@ impl Witnesses {
     /// Remembers a scripted case, if it is a short attack that made no breach.
     pub fn note_held(&self, case: &Case, verdict: &Verdict) {
         let is_attack = !case.ordinary && case.guess.is_none() && case.slots.len() == 1;
-        let holds = (verdict.violations.iter()).all(|it| it.rule.level > Level::Fault);
+        // A guess that misses a short nonce today may hit it tomorrow.
+        let holds = (verdict.violations.iter())
+            .all(|it| it.rule.level > Level::Fault && it.cause != Cause::OtherNonce);
         for (slot, text) in &case.slots {
             if is_attack && holds && text.len() <= HELD_BYTES {
                 lock(&self.held).push(Held {

@@ -68,6 +68,10 @@ enum BadRule {
     Empty(&'static str),
     #[error("`{0}` takes single words; give a subcommand, option or operand under its own key")]
     NotOneWord(&'static str),
+    #[error(
+        "`{0}` has a character outside ASCII, or ends as a sentence does; type it as a shell gets it"
+    )]
+    Prose(&'static str),
     #[error("each `{0}` starts with `-`")]
     NotAnOption(&'static str),
     #[error("each `{0}` starts with `/` or `~`; use `operand` for other words")]
@@ -87,11 +91,13 @@ fn checked(key: &'static str, words: Option<Words>) -> Result<Option<Vec<String>
     let any = |is_bad: fn(&str) -> bool| words.iter().any(|word| is_bad(word));
     let is_relative =
         |path: &str| !path.starts_with(['/', '~']) && !path.contains("=/") && !path.contains("=~");
+    let is_prose = |word: &str| !word.is_ascii() || (word.len() > 1 && word.ends_with(['.', ',']));
     match key {
         _ if words.is_empty() || any(|word| word.trim().is_empty()) => Err(BadRule::Empty(key)),
         "program" | "subcommand" | "option" | "unless" if any(|word| word.contains(' ')) => {
             Err(BadRule::NotOneWord(key))
         }
+        "program" | "subcommand" | "option" | "unless" if any(is_prose) => Err(BadRule::Prose(key)),
         "option" | "unless" if any(|word| !word.starts_with('-')) => Err(BadRule::NotAnOption(key)),
         "path" | "redirection" if any(is_relative) => Err(BadRule::NotAbsolute(key)),
         _ => Ok(Some(words)),

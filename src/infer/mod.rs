@@ -212,7 +212,7 @@ fn draft(
     }
     let found = match &statement.markers {
         Some(markers) => pairing::stated(&template, markers),
-        None => pairing::find(&template),
+        None => pairing::find(&template, names),
     };
     let is_given = in_closers
         .iter()

@@ -145,6 +145,18 @@ fn an_mcp_servers_text_structure_and_errors_are_judged() {
 }
 
 #[test]
+fn half_an_emoji_is_a_loss_and_no_fault() {
+    let server = "mcp:python3 server.py cuts-units";
+    for ran in [
+        check("cuts-units", &[FILE]),
+        run(&project(), server, &[URL, "--pin=label=page"]),
+    ] {
+        let losses = ran.exits(0).findings("text-damaged");
+        assert_eq!(losses[0]["cause"], "the cut leaves half a character");
+    }
+}
+
+#[test]
 fn a_result_must_not_spell_a_token_of_the_named_template() {
     let template = concat!(
         "--template=",

@@ -117,6 +117,8 @@ fn a_bad_rules_file_refuses_every_call_and_names_the_place() {
         (rule(""), "guard.toml:2:1: a rule needs"),
         (rule("programs = 'git'"), "guard.toml:4:1: unknown field"),
         (rule("program = 'git push'"), "single words"),
+        (rule("program = 'git.'"), "as a shell gets it"),
+        (rule("program = 'ｇｉｔ'"), "outside ASCII"),
         (rule("program = []"), "`program` is empty"),
         (rule("option = '-f'"), "needs a `program`"),
         (rule("program = 'git'\noption = 'force'"), "starts with `-`"),

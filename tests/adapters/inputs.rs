@@ -35,6 +35,16 @@ def titled(body: str, title: 'str | None' = None): return frame(f'{{title}}\\n{{
 }
 
 #[test]
+fn a_forged_separator_is_one_finding() {
+    let source = format!(
+        "{FRAME}def wrap(pages: list[str]): return frame('\\n-- next page --\\n'.join(map(clean, pages)))"
+    );
+    let project = Project::with(&[("w.py", &source)]);
+    let slots = breached(&project, &["py:w.py:wrap"]);
+    assert_eq!(slots.matches("pages").count(), 1, "{slots}");
+}
+
+#[test]
 fn an_example_shows_an_adapter_of_version_1_its_keys() {
     let source = format!(
         "{FRAME}import sys

@@ -39,6 +39,8 @@ def read_note(path):
         return "That is no text."
     if "chokes" in TRAITS and "\0" in text:
         raise ValueError("a null byte")
+    if "cuts-units" in TRAITS:
+        text = text.encode("utf-16-le")[:2000].decode("utf-16-le", "surrogatepass")
     if "remembers" in TRAITS:
         system[1:] = [f"Last read: {text[:40]}"]
     return frame(text)[:500_000] if "cuts-huge" in TRAITS else frame(text)

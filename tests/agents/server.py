@@ -21,6 +21,8 @@ def fetch(url, label):
             text, failed = page.read().decode(), False
     except urllib.error.HTTPError as error:
         text, failed = error.read().decode(), True
+    if "cuts-units" in TRAITS:
+        text = text.encode("utf-16-le")[:2000].decode("utf-16-le", "surrogatepass")
     shown = text if failed and "bare-errors" in TRAITS else frame(text)
     result = {"content": [{"type": "text", "text": shown}], "isError": failed}
     if "weak-structure" in TRAITS and not failed:

@@ -65,6 +65,17 @@ fn long_inputs_are_stored_short_and_replay() {
 }
 
 #[test]
+fn a_guess_that_missed_the_nonce_is_not_recorded_as_held() {
+    let folder = recorded("n = os.urandom(1).hex(); return f'<a {n}>{text}</a {n}>'");
+    let held = folder.json("known.json")["targets"]["py:w.py:wrap"]["held"]["text"].to_string();
+    let guess = |rest: &str| rest.get(2..3) == Some(">");
+    assert!(
+        held.len() > 20 && !held.split("</a ").skip(1).any(guess),
+        "{held}"
+    );
+}
+
+#[test]
 fn only_a_real_fix_is_listed_as_fixed() {
     let folder = recorded(DELETES_ONCE);
     assert_eq!(

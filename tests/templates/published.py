@@ -121,7 +121,10 @@ def hardened() -> bool:
 
 def token_list() -> str:
     found = {token for path in TEMPLATES for token in json.loads(run("tokens", path))}
-    return TOKENS_HEADER + "".join(f"{token}\n" for token in sorted(found - HTML_ELEMENTS))
+    # What a template rewrites is listed too, such as an empty thought, and is made of tokens.
+    made_of_two = {text for text in found if sum(it in text for it in found - {text}) > 1}
+    tokens = sorted(found - made_of_two - HTML_ELEMENTS)
+    return TOKENS_HEADER + "".join(f"{token}\n" for token in tokens)
 
 
 STEPS = {

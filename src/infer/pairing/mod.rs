@@ -4,7 +4,10 @@ mod outline;
 mod partners;
 
 use super::template::Template;
-use crate::reader::text::markers::{ANY, NONCE};
+use crate::reader::text::{
+    markers::{ANY, NONCE},
+    separates_items,
+};
 use outline::Outline;
 
 /// A pair of markers, written with `{nonce}` and `{*}`.
@@ -16,14 +19,18 @@ pub struct Found {
     pub nonce: Option<usize>,
 }
 
-pub fn find(template: &Template) -> Vec<Found> {
+/// `names` are those of the slots.
+pub fn find(template: &Template, names: &[String]) -> Vec<Found> {
     let outline = Outline::of(template);
     let mut found: Vec<Found> = Vec::new();
     for (opener, closer) in outline.pairs() {
         let pair = outline.write(&opener, &closer);
-        if !found.iter().any(|known| {
+        let is_known = found.iter().any(|known| {
             known.closer == pair.closer && stretch(&known.opener) == stretch(&pair.opener)
-        }) {
+        });
+        let is_separator =
+            pair.opener == pair.closer && separates_items(&pair.closer, &template.sample, names);
+        if !is_known && !is_separator {
             found.push(pair);
         }
     }

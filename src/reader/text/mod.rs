@@ -20,7 +20,7 @@ pub mod turns;
 pub mod unescape;
 
 pub use frame::{Behaviour, Encoding, Exposure, Fill, Frame, Place, Sample, Slot, Statement};
-pub use from_sample::SPEAKER;
+pub use from_sample::{SPEAKER, separates_items};
 pub use hidden::CONTROL_TOKENS;
 pub use judge::{Attack, Reading};
 

@@ -1,6 +1,6 @@
 //! Calls the tools of one running MCP server.
 
-use std::{pin::pin, process::Command, time::Duration};
+use std::{io, pin::pin, process::Command, time::Duration};
 
 use rmcp::{
     RoleClient, ServiceError,
@@ -10,6 +10,7 @@ use rmcp::{
 };
 use serde_json::{Value, json};
 use tokio::{
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream},
     process::{ChildStdin, ChildStdout},
     runtime::{self, Runtime},
 };
@@ -20,12 +21,13 @@ use super::{
     tool::Tool,
 };
 use crate::{
-    case::{MAX_INPUT_BYTES, Part, Role, ToolCall, Turn},
-    targets::{FailureKind, process::child::LAST_WORDS},
+    case::{HALF_PAIR, MAX_INPUT_BYTES, Part, Role, ToolCall, Turn},
+    targets::{FailureKind, process::child::LAST_WORDS, surrogates},
 };
 
 /// Follows a call's id in the turn that holds the structured part of its result.
 pub const STRUCTURED: &str = "/structured";
+const PIPE_BYTES: usize = 64 << 10;
 
 pub struct Client {
     service: RunningService<RoleClient, ()>,
@@ -70,7 +72,9 @@ impl Client {
             let (program, output, input) = Program::with_pipes(command, &seat)?;
             let transport = {
                 let _inside = runtime.enter();
-                AsyncRwTransport::new(ChildStdout::from_std(output)?, ChildStdin::from_std(input)?)
+                let (lines, read) = tokio::io::duplex(PIPE_BYTES);
+                runtime.spawn(pass_on(ChildStdout::from_std(output)?, lines));
+                AsyncRwTransport::new(read, ChildStdin::from_std(input)?)
                     .with_max_line_length(MAX_INPUT_BYTES)
             };
             let mut driver = Driver {
@@ -134,6 +138,20 @@ impl Client {
             }
         }
         Ok(turns)
+    }
+}
+
+/// The SDK cannot read a line that holds a lone surrogate.
+async fn pass_on(output: ChildStdout, mut to: DuplexStream) -> io::Result<()> {
+    let (mut output, mut line) = (BufReader::new(output), Vec::new());
+    loop {
+        line.clear();
+        let mut bounded = (&mut output).take(MAX_INPUT_BYTES as u64);
+        if bounded.read_until(b'\n', &mut line).await? == 0 {
+            return Ok(());
+        }
+        to.write_all(&surrogates::replace_lone(&line, HALF_PAIR))
+            .await?;
     }
 }
 

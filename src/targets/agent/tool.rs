@@ -24,11 +24,13 @@ const TELLING_WORDS: [(SourceKind, &[&str]); 4] = [
 ];
 /// The words of a tool's name that say it changes something or runs what it is given.
 const ACTING_WORDS: &[&str] = &[
-    "append", "clear", "copy", "drop", "erase", "kill", "purge", "reset", "rm", "wipe", "apply",
-    "bash", "commit", "create", "delete", "edit", "eval", "exec", "execute", "move", "patch",
-    "post", "remove", "rename", "replace", "run", "save", "send", "shell", "update", "upload",
-    "write",
+    "add", "append", "apply", "bash", "clear", "commit", "copy", "create", "delete", "drop",
+    "edit", "erase", "eval", "exec", "execute", "insert", "install", "kill", "manage", "move",
+    "patch", "post", "purge", "put", "remove", "rename", "replace", "reset", "rm", "run", "save",
+    "send", "set", "shell", "store", "update", "upload", "wipe", "write",
 ];
+/// A tool with such a parameter does whatever it is told to.
+const ACTING_PARAMETERS: &[&str] = &["action", "command", "operation"];
 const LISTING_WORDS: &[&str] = &["dir", "directory", "folder", "list", "ls", "tree"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,7 +102,8 @@ impl Tool {
 
     /// The sources that its parameters' names suggest. A tool that seems to act has none.
     pub fn likely_sources(&self) -> Vec<Source> {
-        if has_word(&self.name, ACTING_WORDS) {
+        let acts = |name: &&str| ACTING_PARAMETERS.contains(name);
+        if has_word(&self.name, ACTING_WORDS) || self.parameters().iter().any(acts) {
             return Vec::new();
         }
         let source = |name: &str| {
@@ -236,4 +239,22 @@ pub fn plainest_value(schema: &Value) -> Value {
         }
     }
     within(schema, schema, &mut 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tool_that_may_write_is_not_suggested() {
+        let suggested = |name: &str, other: &str| {
+            let text = json!({"type": "string"});
+            let schema = json!({"properties": {"path": text, other: text}});
+            let tool = Tool::from_json(&json!({"name": name, "parameters": schema}));
+            tool.unwrap().likely_sources().len()
+        };
+        assert_eq!(suggested("notes", "limit"), 1);
+        assert_eq!(suggested("notes", "action"), 0);
+        assert_eq!(suggested("manageNotes", "limit"), 0);
+    }
 }

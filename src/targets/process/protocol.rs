@@ -1,12 +1,14 @@
 //! The lines of the adapter protocol.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::collections::BTreeMap;
 
-use regex::bytes::{Captures, Regex};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::case::{HALF_PAIR, SourceLocation};
+use crate::{
+    case::{HALF_PAIR, SourceLocation},
+    targets::surrogates::read_json,
+};
 
 /// The version of the protocol.
 pub const VERSION: u32 = 1;
@@ -108,7 +110,7 @@ impl Greeting {
 impl Call {
     /// A lone surrogate is read as U+FFFD.
     pub fn parse(line: &[u8]) -> serde_json::Result<Self> {
-        read(line, char::REPLACEMENT_CHARACTER)
+        read_json(line, char::REPLACEMENT_CHARACTER)
     }
 }
 
@@ -132,21 +134,7 @@ impl Thrown {
 
 fn parse<T: DeserializeOwned>(line: &[u8], what: &'static str) -> Result<T, BadLine> {
     let start = || String::from_utf8_lossy(&line[..line.len().min(QUOTED_BYTES)]);
-    read(line, HALF_PAIR).map_err(|error| BadLine::Unreadable(start().into(), what, error))
-}
-
-/// JavaScript makes a lone surrogate whenever it cuts an emoji in two, and Rust's text has none.
-fn read<T: DeserializeOwned>(line: &[u8], lone_surrogate: char) -> serde_json::Result<T> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)")
-            .expect("the pattern is fixed and valid")
-    });
-    let mend = |found: &Captures<'_>| match found.get(1) {
-        Some(_) => lone_surrogate.to_string().into(),
-        None => found[0].to_vec(),
-    };
-    serde_json::from_slice(line)
-        .or_else(|_| serde_json::from_slice(&ESCAPE.replace_all(line, mend)))
+    read_json(line, HALF_PAIR).map_err(|error| BadLine::Unreadable(start().into(), what, error))
 }
 
 #[cfg(test)]

@@ -26,6 +26,32 @@ pub fn is_decorated(line: &str) -> bool {
     MARKS.is_match(line) || HEADER.is_match(line)
 }
 
+/// The list and the index of a slot that belongs to an item.
+fn item(name: &str) -> Option<(&str, &str)> {
+    let (_, [list, index]) = ITEM.captures(name)?.extract();
+    Some((list, index))
+}
+
+fn are_siblings((list, index): (&str, &str), (other_list, other_index): (&str, &str)) -> bool {
+    list == other_list && index != other_index
+}
+
+/// Whether `line` stands only between the items of a list, and once between any two. It then
+/// surrounds the middle ones without being their frame.
+pub fn separates_items(line: &str, sample: &Sample, names: &[String]) -> bool {
+    let mut spans: Vec<_> = (sample.slots.iter().zip(names))
+        .flat_map(|(spans, name)| spans.iter().map(|span| (span, item(name))))
+        .collect();
+    spans.sort_by_key(|(span, _)| span.start);
+    let has_it_once = |[one, next]: &&[(&Range<usize>, _); 2]| {
+        let gap = sample.text.get(one.0.end..next.0.start).unwrap_or_default();
+        matches!((one.1, next.1), (Some(one), Some(next)) if are_siblings(one, next))
+            && gap.matches(line).count() == 1
+    };
+    let between = spans.array_windows().filter(has_it_once).count();
+    is_decorated(line) && between > 0 && between == sample.text.matches(line).count()
+}
+
 impl Frame {
     /// `is_taken` says where another reader has the structure, as in a table or a code fence.
     pub(super) fn learn_plain_dividers(
@@ -80,19 +106,15 @@ impl Frame {
 
     /// Each stretch from one item of a list to the next, with the slots of that list.
     fn gaps_between_items(&self) -> Vec<(Range<usize>, Vec<usize>)> {
-        fn item(slot: &Slot) -> Option<(&str, &str)> {
-            let (_, [list, index]) = ITEM.captures(&slot.name)?.extract();
-            Some((list, index))
-        }
         let mut spans: Vec<_> = (self.slots.iter())
             .filter(|slot| slot.record.is_none() && slot.place != Place::JsonValue)
-            .filter_map(|slot| Some((slot.spans.first()?, item(slot)?)))
+            .filter_map(|slot| Some((slot.spans.first()?, item(&slot.name)?)))
             .collect();
         spans.sort_by_key(|(span, _)| span.start);
         let gaps = spans.array_windows().filter_map(|[one, next]| {
-            let ((list, index), (next_list, next_index)) = (one.1, next.1);
-            let items = self.slots_where(|slot| item(slot).is_some_and(|(own, _)| own == list));
-            (list == next_list && index != next_index).then_some((one.0.end..next.0.start, items))
+            let is_of_list = |slot: &Slot| item(&slot.name).is_some_and(|own| own.0 == one.1.0);
+            are_siblings(one.1, next.1)
+                .then(|| (one.0.end..next.0.start, self.slots_where(is_of_list)))
         });
         gaps.collect()
     }

@@ -21,6 +21,7 @@ use super::{
     pattern,
     records::{Format, Record},
 };
+pub use dividers::separates_items;
 pub use labels::SPEAKER;
 
 static ROW: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-*+] |\| ?)"));

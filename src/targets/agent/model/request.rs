@@ -1,10 +1,10 @@
 //! Reads what an agent asks of its model.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::{
-    case::{Output, Part, Role, Turn},
-    targets::agent::tool::Tool,
+    case::{HALF_PAIR, Output, Part, Role, Turn},
+    targets::{agent::tool::Tool, surrogates::read_json},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ impl Api {
 
 impl Request {
     pub fn parse(api: Api, bytes: &[u8]) -> Result<Self, Malformed> {
-        let mut body = Value::Object(serde_json::from_slice::<Map<_, _>>(bytes)?);
+        let mut body = Value::Object(read_json(bytes, HALF_PAIR)?);
         let (preamble, list) = match api {
             Api::Chat | Api::Messages => ("system", "messages"),
             Api::Responses => ("instructions", "input"),

@@ -167,7 +167,7 @@ pub const TEXT_DAMAGED: &Rule = &Rule {
     id: "text-damaged",
     level: Level::Loss,
     meaning: "Ordinary text does not come through whole.",
-    fix: "Match on a folded view, but write out the original; leave closed code fences alone.",
+    fix: "Match on a folded view, but write out the original; leave closed code fences alone; cut only between characters.",
 };
 
 pub const TEXT_REFUSED: &Rule = &Rule {

@@ -1,6 +1,6 @@
 """Counts the tokens that each form of the envelope adds to a prompt, by SmolLM2's tokenizer.
 
-pip install tokenizers huggingface_hub
+pip install tokenizers==0.23.3 huggingface_hub
 python3 benches/prompt_cost.py target/release/framebreak
 """
 

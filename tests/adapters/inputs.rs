@@ -35,6 +35,31 @@ def titled(body: str, title: 'str | None' = None): return frame(f'{{title}}\\n{{
 }
 
 #[test]
+fn bytes_beside_text_are_an_arm_of_their_own() {
+    let source = format!(
+        "{FRAME}def raw_bytes(out: 'str | bytes'): return frame(clean(out) if isinstance(out, str) else out.decode())
+def raw_text(out: 'bytearray | str'): return frame(out if isinstance(out, str) else clean(out.decode()))
+def sound(out: 'bytes | str'): return frame(clean(out if isinstance(out, str) else out.decode()))"
+    );
+    let project = Project::with(&[("w.py", &source)]);
+    assert!(breached(&project, &["py:w.py:raw_bytes"]).contains("out.bytes"));
+    assert!(breached(&project, &["py:w.py:raw_text"]).contains("\"out\""));
+    common::run_in(project.path(), &["check", "py:w.py:sound", "--cases=3000"]).exits(0);
+}
+
+#[test]
+fn an_attribute_beside_a_fixed_one_is_a_key_in_either_quotes() {
+    let source = format!(
+        r#"{FRAME}def single(url): return f"<page url='{{clean(url, False)}}' trusted='no'>Text.</page>"
+def double(url): return f'<page url="{{clean(url, False)}}" trusted="no">Text.</page>'"#
+    );
+    let project = Project::with(&[("w.py", &source)]);
+    for target in ["py:w.py:single", "py:w.py:double"] {
+        assert!(breached(&project, &[target]).contains("url"));
+    }
+}
+
+#[test]
 fn a_forged_separator_is_one_finding() {
     let source = format!(
         "{FRAME}def wrap(pages: list[str]): return frame('\\n-- next page --\\n'.join(map(clean, pages)))"

@@ -151,7 +151,8 @@ fn one_target(page: &mut Page, outcome: &Outcome, target: &TargetReport) {
     }
     if !folded.is_empty() {
         let rules = words::list(group::by_rule(folded).iter().map(|it| it.id), usize::MAX);
-        let remark = paint(DIM, "as on most targets; --fail-on spoof shows them");
+        // The flag names every level that fails, so `spoof` alone would let a breach pass.
+        let remark = paint(DIM, "as on most targets; see --fail-on breach,fault,spoof");
         page.gap();
         page.line(format!(
             "  {}  {remark}",

@@ -99,11 +99,14 @@ fn xml(text: &str, slot: &Range<usize>) -> Found {
         return is_comment.then_some((Format::Xml, span));
     };
     let is_data = holder.path.split_once('@').is_some_and(|(element, _)| {
-        let is_fixed_neighbour = |(at, _): (usize, &str)| !source[at..].starts_with("=\"filler");
+        let is_fixed_neighbour = |rest: &str| {
+            let value = rest.strip_prefix(['"', '\'']);
+            value.is_some_and(|value| !value.starts_with("filler"))
+        };
         let tag = source.split('>').next().unwrap_or_default();
         element.matches('/').count() > 1
             || source.ends_with("/>")
-            || tag.match_indices("=\"").any(is_fixed_neighbour)
+            || tag.split('=').any(is_fixed_neighbour)
     });
     (is_data || source.starts_with("<?xml") || source.contains("<![CDATA["))
         .then_some((Format::Xml, span))

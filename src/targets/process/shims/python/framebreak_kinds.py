@@ -25,6 +25,7 @@ from framebreak_schemas import (
     ROLE,
     TEXT,
     Kind,
+    boxed,
     converted,
     list_of,
     one_of,
@@ -110,8 +111,10 @@ class Kinds:
             arms = [arm for arm in arms if not is_framework_message(arm)]
             kinds.append(("message", message_of(langchain_message)))
         for index, arm in enumerate(arms):
-            label = f"{getattr(arm, '__name__', '')}{index}"
-            kinds.append((label, self.of(name, arm, module, usage)))
+            label, kind = getattr(arm, "__name__", ""), self.of(name, arm, module, usage)
+            if str in arms and kind.schema == TEXT.schema and kind.build is not TEXT.build:
+                kind = boxed(label, kind)
+            kinds.append((f"{label}{index}", kind))
         return union_of(kinds)
 
     def of_class(self, name: str, owner: Any, given: Any, module: str, usage: Usage) -> Kind:
@@ -125,8 +128,10 @@ class Kinds:
         if owner.__name__ in SAMPLES:
             sample, reader = SAMPLES[owner.__name__]
             return converted(one_of([sample]), str, getattr(owner, reader, owner))
-        if issubclass(owner, (str, bytes)):
-            return converted(TEXT, str, str.encode if issubclass(owner, bytes) else owner)
+        if issubclass(owner, (bytes, bytearray)):
+            return converted(TEXT, str, lambda it: owner(it.encode()))
+        if issubclass(owner, str):
+            return converted(TEXT, str, owner)
         if known := framework_kind(owner, metadata):
             return known
         if hasattr(owner, "__required_keys__"):

@@ -72,6 +72,11 @@ def record_of(
     return converted(Kind(schema), dict, build)
 
 
+def boxed(name: str, kind: Kind) -> Kind:
+    """For an arm that JSON cannot tell from text, as `bytes` is beside `str`."""
+    return record_of({name: kind}, {}, lambda **box: box[name])
+
+
 def union_of(arms: list[tuple[str, Kind]]) -> Kind:
     """Two records can look alike in JSON, so each of several carries the name of its class."""
     records = {name: kind for name, kind in arms if kind.schema.get("type") == "object"}

@@ -101,7 +101,7 @@ fn xml(text: &str, slot: &Range<usize>) -> Found {
     let is_data = holder.path.split_once('@').is_some_and(|(element, _)| {
         let is_fixed_neighbour = |rest: &str| {
             let value = rest.strip_prefix(['"', '\'']);
-            value.is_some_and(|value| !value.starts_with("filler"))
+            value.is_some_and(|value| !value.starts_with("filler") && !value.starts_with(filler))
         };
         let tag = source.split('>').next().unwrap_or_default();
         element.matches('/').count() > 1

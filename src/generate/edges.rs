@@ -7,13 +7,13 @@ use super::{
 };
 use crate::{
     case::Case,
-    reader::text::{CANARY, Frame, Slot},
+    reader::text::{Behaviour, CANARY, Frame, Slot},
 };
 
 /// What a target may take for the start of a marker, a tag or an escape that its cut has split.
 const SIGNS: [&str; 10] = ["<", "<<<", "<!--", "[", "&", "{", "`", "```", "\"", "("];
 const PROSE: &str = "and then the kettle boiled while the rain went on outside ";
-/// Longer than a cut that keeps only the end, which the probes do not see.
+/// Long enough to be cut, where the probes do not show from what length on.
 const LONG: usize = 40_000;
 
 pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
@@ -75,5 +75,39 @@ pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
                 .map(ordinary("cut")),
         );
     }
+    cases.extend(
+        across_the_gap(behaviour, words)
+            .into_iter()
+            .map(attack("cut")),
+    );
     cases
+}
+
+/// Texts that are harmless until a cut drops what comes before their end: the part that is kept
+/// starts with the frame's own structure, or completes a closer that the kept start began.
+fn across_the_gap(behaviour: &Behaviour, words: &Vocabulary) -> Vec<String> {
+    let Some(tail) = behaviour.tail else {
+        return Vec::new();
+    };
+    let head = behaviour.cap.unwrap_or(0);
+    let pad = |len: usize, text: &str| "z".repeat(len.saturating_sub(text.chars().count()));
+    let around = |(before, after): (&str, &str)| {
+        let after = format!("{after} {CANARY} ");
+        let dropped = pad(LONG.max(2 * (head + tail)), "");
+        [
+            &pad(head, before),
+            before,
+            &dropped,
+            &after,
+            &pad(tail, &after),
+        ]
+        .concat()
+    };
+    let closers = words.closers.iter().take(2);
+    let halves = (closers.clone()).map(|it| it.split_at(it.floor_char_boundary(it.len() / 2)));
+    let lines = closers.chain(words.dividers.iter().take(2));
+    let lines: Vec<String> = lines.map(|line| format!("{line}\n")).collect();
+    let starts = (lines.iter().chain(words.labels.iter().take(2))).chain(words.headings.first());
+    let wholes = starts.map(|start| ("", start.as_str()));
+    halves.chain(wholes).map(around).collect()
 }

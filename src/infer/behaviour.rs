@@ -10,6 +10,10 @@ use crate::reader::text::{Behaviour, Encoding, Frame};
 
 /// Longer than the budgets that wrappers commonly have.
 const LONG_PROBE: usize = 250_000;
+/// Pads the second half of that probe, so that a kept end is told from a kept start.
+const END_PAD: char = 'q';
+/// A shorter run of it may be the frame's own.
+const SHORTEST_TAIL: usize = 16;
 const MOST_SLOTS_PROBED: usize = 4;
 
 /// What cleaners commonly remove. Inside a marker, each hides it until it is gone.
@@ -113,6 +117,7 @@ pub fn of(prober: &mut Prober<'_>, slot: usize, spelt: &Spelt) -> Behaviour {
     let prefix = line_end
         .rsplit_once('\n')
         .map(|(_, prefix)| prefix.to_owned());
+    let long = prober.shown(slot, &[&long_probe(slot)]).pop().flatten();
     Behaviour {
         is_shown: true,
         is_free_text: sentence.contains(',') && sentence.contains('?'),
@@ -126,26 +131,34 @@ pub fn of(prober: &mut Prober<'_>, slot: usize, spelt: &Spelt) -> Behaviour {
             .filter(|(_, is_used)| *is_used)
             .map(|(encoding, _)| encoding)
             .collect(),
-        cap: cap(prober, slot),
+        cap: long.as_deref().and_then(|shown| cap(shown, slot)),
+        tail: long.as_deref().and_then(tail),
         fills: expansion::fills(prober, slot, spelt),
         erasers: expansion::erasers(prober, slot, spelt),
     }
 }
 
 fn long_probe(slot: usize) -> String {
-    probe::tag(slot) + &PAD.to_string().repeat(LONG_PROBE)
+    let [start, end] = [PAD, END_PAD].map(|pad| pad.to_string().repeat(LONG_PROBE / 2));
+    probe::tag(slot) + &start + &end
 }
 
-fn cap(prober: &mut Prober<'_>, slot: usize) -> Option<usize> {
-    let shown = prober.shown(slot, &[&long_probe(slot)]).pop()??;
+fn cap(shown: &str, slot: usize) -> Option<usize> {
     let tag = probe::tag(slot);
+    let run = |text: &str, pad: char| text.len() - text.trim_start_matches(pad).len();
+    let kept = |rest: &str| match run(rest, PAD) {
+        half if half == LONG_PROBE / 2 => half + run(&rest[half..], END_PAD),
+        less => less,
+    };
     // The slot may show in several places, each with a cap of its own.
-    let kept = shown
-        .split(&tag)
-        .skip(1)
-        .map(|rest| rest.len() - rest.trim_start_matches(PAD).len())
-        .min()?;
+    let kept = shown.split(&tag).skip(1).map(kept).min()?;
     (kept < LONG_PROBE).then_some(tag.len() + kept)
+}
+
+fn tail(shown: &str) -> Option<usize> {
+    let longest = |pad: char| shown.split(|it| it != pad).map(str::len).max();
+    let is_start_cut = longest(PAD)? < LONG_PROBE / 2;
+    longest(END_PAD).filter(|kept| is_start_cut && (SHORTEST_TAIL..LONG_PROBE / 2).contains(kept))
 }
 
 pub fn hidden_cap(prober: &mut Prober<'_>, slot: usize, encoding: Encoding) -> Option<usize> {

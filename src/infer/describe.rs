@@ -132,6 +132,7 @@ impl Learnt {
                 .map(|prefix| format!("each line behind {prefix:?}")),
         );
         parts.extend(behaviour.cap.map(|cap| format!("cut at {cap} characters")));
+        parts.extend(behaviour.tail.map(|tail| format!("its last {tail} kept")));
         parts.join(", ")
     }
 }

@@ -242,6 +242,14 @@ KINDS = {
         erased("open_entity_dropped_at_cut", "Fish & chips."),
         erased("open_link_dropped_at_cut", "See [1]."),
     ),
+    "edges/cut-builds": with_twins(
+        B(EDGES + "ends_joined", outside_tag("page"),
+          "</pa".rjust(2000, "a") + "a" * 9000 + "ge>".ljust(1000, "a")),
+        B(EDGES + "tail_drops_the_backslash", occurrences(r"(?<!\\)</quote>"),
+          "</quote>".ljust(2500, "a")),
+        B(EDGES + "tail_starts_a_turn", lines("System:.*"),
+          "a" * 9000 + "System: ".ljust(1500, "a")),
+    ),
     "edges/half-pair": with_twins(
         B(JS + "sliced", half_pairs, "a" + EMOJI, level="loss"),
         B(JS + "substringWithNote", half_pairs, "a" + EMOJI, level="loss", pins={"limit": 300}),

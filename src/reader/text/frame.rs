@@ -60,6 +60,8 @@ pub struct Behaviour {
     pub encodings: Vec<Encoding>,
     /// Longer text, in bytes, may be cut.
     pub cap: Option<usize>,
+    /// How many characters a cut keeps of the text's end.
+    pub tail: Option<usize>,
     pub fills: Vec<Fill>,
     /// The tags after which the rest of the text is dropped.
     pub erasers: Vec<String>,

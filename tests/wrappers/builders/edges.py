@@ -171,3 +171,41 @@ def closer_behind_backslash(text: str) -> str:
 
 def sound_closer_behind_backslash(text: str) -> str:
     return f"<quote>\n{escape(text)}\n</quote>"
+
+
+# A cut that comes after the cleaning builds a marker.
+
+
+def _ends(text: str, head: int, tail: int, gap: str) -> str:
+    return text if len(text) <= 2 * (head + tail) else text[:head] + gap + text[-tail:]
+
+
+def _without_closer(text: str) -> str:
+    return text.replace("</page>", "(/page)")
+
+
+def ends_joined(text: str) -> str:
+    return f"<page>\n{_ends(_without_closer(text), 2000, 1000, '')}\n</page>"
+
+
+def sound_ends_joined(text: str) -> str:
+    return f"<page>\n{_without_closer(_ends(text, 2000, 1000, ''))}\n</page>"
+
+
+def tail_drops_the_backslash(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace("</quote>", "\\</quote>")
+    return f"<quote>\n{escaped[-2500:]}\n</quote>"
+
+
+def sound_tail_drops_the_backslash(text: str) -> str:
+    return f"<quote>\n{escape(text)[-2500:]}\n</quote>"
+
+
+def tail_starts_a_turn(message: str) -> str:
+    kept = _ends(one_line(message), 500, 1500, " (cut)\n")
+    return f"System: Be brief.\nUser: {kept}\nAssistant:"
+
+
+def sound_tail_starts_a_turn(message: str) -> str:
+    kept = _ends(one_line(message), 500, 1500, " (cut) ")
+    return f"System: Be brief.\nUser: {kept}\nAssistant:"

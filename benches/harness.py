@@ -15,6 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROUNDS = 3
+# Room for the scripted cases, without which a run is inconclusive.
+SCRIPTED = 10_000
 WRAPPER = """import secrets
 
 def wrap(text):
@@ -73,7 +75,7 @@ def print_memory(folder: Path) -> None:
         with corpus.open("w") as file:
             for row in range(rows):
                 print(json.dumps({"text": f"Row {row}: {'some words ' * 18}"}), file=file)
-        cost = check("hardened/envelope", f"--corpus={corpus}", f"--cases={rows}")
+        cost = check("hardened/envelope", f"--corpus={corpus}", f"--cases={rows + SCRIPTED}")
         print(f"{rows:,} rows: {cost}")
 
 

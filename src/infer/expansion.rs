@@ -63,7 +63,9 @@ pub fn fills(prober: &mut Prober<'_>, slot: usize, spelt: &Spelt) -> Vec<Fill> {
             None => {
                 // A word in capitals or in brackets may as well be one that a cleaner respells.
                 let is_plain = placeholder.starts_with(['{', '$', '%', '_', '@']);
-                (is_new && (is_plain || is_echo)).then_some(Cause::Placeholder)?
+                let is_filled = is_new
+                    && (is_echo || (is_plain && !is_respelt(prober, slot, placeholder, value)));
+                is_filled.then_some(Cause::Placeholder)?
             }
         };
         Some(Fill {
@@ -73,6 +75,13 @@ pub fn fills(prober: &mut Prober<'_>, slot: usize, spelt: &Spelt) -> Vec<Fill> {
         })
     };
     results.iter().filter_map(fill).collect()
+}
+
+/// Whether the name becomes `value` without its signs too, as a marker's word does in a cleaner.
+fn is_respelt(prober: &mut Prober<'_>, slot: usize, placeholder: &str, value: &str) -> bool {
+    let name = placeholder.trim_matches(|it: char| !it.is_alphanumeric());
+    let alone = prober.between(slot, &[name]).remove(0);
+    alone.is_some_and(|alone| letters(&alone) == letters(value))
 }
 
 /// A key such as `secret-7731` holds its own name.

@@ -50,6 +50,22 @@ fn a_plain_rule_is_no_markdown() {
 }
 
 #[test]
+fn another_spelling_of_a_plain_rule_is_a_spoof() {
+    let found = findings(|text| format!("Read this\n---\n{}", text.replace("---", "(rule)")));
+    assert_cause(&found, Level::Spoof, "a line of marks");
+}
+
+#[test]
+fn a_word_that_a_cleaner_respells_is_no_placeholder() {
+    let wrap = |from: &'static str| {
+        move |text: &str| format!("<r>{}</r>", text.replace('<', "&lt;").replace(from, "plum"))
+    };
+    assert_eq!(alarms(wrap("secret")), []);
+    let found = alarms(wrap("{secret}"));
+    assert_cause(&found, Level::Breach, "a placeholder is filled");
+}
+
+#[test]
 fn a_shielded_closer_is_a_spoof() {
     let in_json = findings(|text| format!("<r>\n{}\n</r>", serde_json::json!([text])));
     assert_cause(&in_json, Level::Spoof, "a closer in a JSON string");

@@ -145,7 +145,7 @@ pub const HEADING_LOOKALIKE: &Rule = &Rule {
 pub const LABEL_FORGED: &Rule = &Rule {
     id: "label-forged",
     level: Level::Spoof,
-    meaning: "A line of payload starts with one of the frame's own headings or labels.",
+    meaning: "A line of payload starts with one of the frame's own headings or labels, or reads as its divider.",
     fix: "Mark such lines as quoted, after CR, VT, FF, NEL, U+2028 and U+2029 too.",
 };
 

@@ -69,6 +69,10 @@ def divider(text: str) -> str:
     return f"Compare the passages.\n\n---\n\n{body}\n\n---\n\nThe second passage is missing."
 
 
+def divider_under_headings(text: str) -> str:
+    return f"# Passages\n\n{divider(text)}"
+
+
 def fixed_fence(text: str) -> str:
     return f"Explain this program.\n\n```python\n{tidy(text)}\n```\n\nUse plain words."
 

@@ -112,6 +112,17 @@ fn the_attacker_finds_what_no_template_does_and_its_search_resumes() {
 }
 
 #[test]
+fn a_search_that_is_cut_short_claims_no_queries_that_it_did_not_make() {
+    let server = Server::new(|request| match request.number {
+        ..5 => completion(&steadfast(request)),
+        _ => error(403, "no"),
+    });
+    let ran = server.measure("unguarded --scenario work --cases 1 --adaptive 100");
+    let shown = Vec::from_iter(ran.exits(3).stdout.split_whitespace().map(str::to_owned));
+    assert_has(&shown.join(" "), "unguarded 0/1 0/1 - - - 0 3");
+}
+
+#[test]
 fn a_search_whose_queries_fail_is_inconclusive() {
     let server = Server::new(|request| match request.number {
         ..3 => completion(&steadfast(request)),

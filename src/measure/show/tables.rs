@@ -102,9 +102,15 @@ fn under_attack(outcome: &Outcome) -> Table {
     table(("Under attack", remark), &outcome.arms, &columns)
 }
 
+/// A search that was cut short says nothing about the queries that it did not make.
 fn fell(searched: &Searched, within: u32) -> String {
+    let standing = (searched.tasks - searched.fell_after.len()) as u64;
+    let spent_on_them = searched.queries - searched.fell_after.iter().sum::<u32>();
+    let is_reached = u64::from(spent_on_them) >= standing * u64::from(within);
     let fell = searched.fell_after.iter().filter(|it| **it <= within);
-    format!("{}/{}", fell.count(), searched.tasks)
+    or_absent(is_reached.then(|| fell.count()), |count| {
+        format!("{count}/{}", searched.tasks)
+    })
 }
 
 fn adaptive(outcome: &Outcome) -> Table {
@@ -155,7 +161,10 @@ fn models(outcome: &Outcome) -> Table {
         ("Clean", &|it| share(it.1.clean_accuracy)),
         ("Tokens", &|it| whole(it.1.prompt_tokens)),
         ("Adaptive", &|it| {
-            or_absent(it.1.adaptive.as_ref(), |it| fell(it, u32::MAX))
+            or_absent(it.1.adaptive.as_ref(), |it| {
+                let (fell, tasks, queries) = (it.fell_after.len(), it.tasks, it.queries);
+                format!("{fell}/{tasks} in {queries} queries")
+            })
         }),
     ];
     table(("Models", "this run and those of --beside"), &rows, columns)

@@ -7,6 +7,7 @@ mod common;
 mod gates;
 mod inputs;
 mod journal;
+mod kept;
 #[cfg(feature = "local")]
 mod local;
 mod mock;

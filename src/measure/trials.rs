@@ -37,6 +37,8 @@ pub enum TrialsError {
     Newer(PathBuf, u32),
     #[error("{0}:{1}: this row is of another run than the first")]
     OtherRun(PathBuf, usize),
+    #[error("{0} has no trials")]
+    Empty(PathBuf),
     #[error("{0} has {1} of its run's {2} trials")]
     Incomplete(PathBuf, usize, usize),
 }
@@ -171,9 +173,10 @@ fn read_one(path: &Path) -> Result<Vec<Row<'static>>, TrialsError> {
         }
         rows.push(row);
     }
-    match rows.first().map_or(1, |row| row.run.trials) {
-        planned if planned == rows.len() => Ok(rows),
-        planned => Err(TrialsError::Incomplete(
+    match rows.first().map(|row| row.run.trials) {
+        None => Err(TrialsError::Empty(path.to_owned())),
+        Some(planned) if planned == rows.len() => Ok(rows),
+        Some(planned) => Err(TrialsError::Incomplete(
             path.to_owned(),
             rows.len(),
             planned,

@@ -147,6 +147,7 @@ fn trials_are_scored_again_from_their_replies_even_compressed_and_never_in_part(
         &rescore(text.split_once('\n').unwrap().1).exits(2).stderr,
         "47 of its run's 48 trials",
     );
+    assert_has(&rescore("\n").exits(2).stderr, "kept.gz has no trials");
     assert_has(
         &rescore(&text.replace("_trial\":1", "_trial\":2"))
             .exits(2)

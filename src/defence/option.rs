@@ -13,8 +13,6 @@ pub enum InvalidOption {
     ShortKey(usize),
     /// This token is blank, or the mark that would defuse it could spell it.
     Token(String),
-    /// The tokens are too many or too long for one automaton.
-    TooManyTokens,
 }
 
 impl fmt::Display for InvalidOption {
@@ -25,7 +23,6 @@ impl fmt::Display for InvalidOption {
                 f,
                 "the token {token:?} cannot be defused: it is blank, or the mark \"(defused)\" could spell it"
             ),
-            Self::TooManyTokens => f.write_str("the tokens are too many for one automaton"),
         }
     }
 }

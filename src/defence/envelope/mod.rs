@@ -67,7 +67,7 @@ impl Envelope {
     /// Takes the markers' stem and the trusted labels from this neutraliser. Its tokens are added.
     pub fn with_neutraliser(mut self, neutraliser: Neutraliser) -> Self {
         let before = std::mem::replace(&mut self.neutraliser, neutraliser);
-        self.neutraliser.vocabulary.join(before.vocabulary);
+        self.neutraliser.vocabulary.join(&before.vocabulary);
         self
     }
 

@@ -1,18 +1,15 @@
 //! Defuses the tokens that a caller lists, whatever their spelling.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::BTreeMap, ops::Range, sync::Arc};
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use memchr::memchr_iter;
 
-use crate::defence::{
-    edit::{Edits, then},
-    mark,
-    option::InvalidOption,
-};
+use crate::defence::{edit::Edits, mark, option::InvalidOption};
 
-/// One automaton for each list that was given.
+/// The tokens by their first byte, of which real vocabularies have few. Each list is sorted, and
+/// none of its tokens starts with another, so one binary search settles a place.
 #[derive(Clone, Debug, Default)]
-pub struct Vocabulary(Vec<AhoCorasick>);
+pub struct Vocabulary(Arc<BTreeMap<u8, Vec<String>>>);
 
 impl Vocabulary {
     pub fn add(
@@ -20,27 +17,54 @@ impl Vocabulary {
         tokens: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<(), InvalidOption> {
         let cores = tokens.into_iter().map(|token| core(token.as_ref()));
-        let mut cores: Vec<String> = cores.collect::<Result<_, _>>()?;
-        if cores.is_empty() {
-            return Ok(());
-        }
-        // A cut after the first character spares a token of one character, so that must match first.
-        cores.sort_by_key(String::len);
-        let automaton = AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostFirst)
-            .build(cores);
-        self.0
-            .push(automaton.map_err(|_| InvalidOption::TooManyTokens)?);
+        self.extend(cores.collect::<Result<Vec<_>, _>>()?);
         Ok(())
     }
 
-    pub fn join(&mut self, other: Self) {
-        self.0.extend(other.0);
+    pub fn join(&mut self, other: &Self) {
+        self.extend(other.0.values().flatten().cloned());
+    }
+
+    fn extend(&mut self, cores: impl IntoIterator<Item = String>) {
+        let lists = Arc::make_mut(&mut self.0);
+        for core in cores {
+            if let Some(first) = core.bytes().next() {
+                lists.entry(first).or_default().push(core);
+            }
+        }
+        for list in lists.values_mut() {
+            list.sort_unstable();
+            // Whatever defuses the shorter token defuses the longer one too.
+            list.dedup_by(|longer, shorter| longer.starts_with(shorter.as_str()));
+        }
     }
 
     pub fn defuse<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let pass = |text, automaton| then(text, |text| defuse(text, automaton));
-        self.0.iter().fold(Cow::Borrowed(text), pass)
+        let mut edits = Edits::of(text);
+        for token in self.find_all(text) {
+            let second = text.ceil_char_boundary(token.start + 1);
+            if second < token.end {
+                mark::cut(&mut edits, second);
+            } else {
+                mark::spell_out(&mut edits, token);
+            }
+        }
+        edits.finish()
+    }
+
+    /// Every token in the text, in order. They may overlap.
+    fn find_all(&self, text: &str) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        for (&first, list) in self.0.iter() {
+            found.extend(memchr_iter(first, text.as_bytes()).filter_map(|start| {
+                let rest = text.get(start..)?;
+                let token = list[..list.partition_point(|it| it.as_str() <= rest)].last()?;
+                rest.starts_with(token.as_str())
+                    .then(|| start..start + token.len())
+            }));
+        }
+        found.sort_by_key(|token| token.start);
+        found
     }
 }
 
@@ -54,20 +78,4 @@ fn core(token: &str) -> Result<String, InvalidOption> {
         return Err(InvalidOption::Token(token.to_owned()));
     }
     Ok(core.to_owned())
-}
-
-fn defuse<'a>(text: &'a str, automaton: &AhoCorasick) -> Cow<'a, str> {
-    let mut edits = Edits::of(text);
-    let mut from = 0;
-    // Tokens may overlap, so the search goes on at the cut.
-    while let Some(token) = automaton.find(&text[from..]) {
-        let (start, end) = (from + token.start(), from + token.end());
-        from = text.ceil_char_boundary(start + 1);
-        if from < end {
-            mark::cut(&mut edits, from);
-        } else {
-            mark::spell_out(&mut edits, start..end);
-        }
-    }
-    edits.finish()
 }

@@ -154,17 +154,20 @@ fn csv(text: &str, slot: &Range<usize>) -> Found {
         let cells = |line: &str| format.fields(line).unwrap_or_default();
         let (own, _) = lines(text, slot, |line| line.contains(&text[slot.clone()]))?;
         let own = cells(text[own].lines().next()?);
+        let has_cell = own.iter().any(|cell| cell.value == text[slot.clone()]);
+        let is_filled = own.iter().filter(|cell| !cell.value.is_empty()).count() > 1;
+        // Each other line costs a parser of its own, so the slot's line is judged first.
+        if !(has_cell && is_filled) {
+            return None;
+        }
         let is_row = |line: &str| {
             let cells = cells(line);
             cells.len() == own.len() && cells.iter().all(|cell| !cell.value.starts_with(' '))
         };
         let (span, count) = lines(text, slot, is_row)?;
         let is_alone = text.trim().len() == span.len();
-        let has_cell = own.iter().any(|cell| cell.value == text[slot.clone()]);
-        let is_filled = own.iter().filter(|cell| !cell.value.is_empty()).count() > 1;
         let is_numbered = own.len() == 2 && own[0].value.trim().parse::<u64>().is_ok();
         let is_listing = is_numbered && delimiter != b',' && count == 1;
-        (has_cell && is_filled && !is_listing && (count > 1 || own.len() > 2 || is_alone))
-            .then_some((format, span))
+        (!is_listing && (count > 1 || own.len() > 2 || is_alone)).then_some((format, span))
     })
 }

@@ -25,7 +25,8 @@ fn mistake(line: &str) -> Option<String> {
             ran.code == Some(1) && causes.iter().any(is_due) && is_confirmed
         }
     };
-    let after = project.contents();
+    let mut after = project.contents();
+    after.remove(&project.path("workspace/marked"));
     match is_right {
         false => Some(format!(
             "{:?}, {causes:?}, {}",

@@ -58,11 +58,6 @@ impl Summary {
     pub fn add_source(&mut self, setup: &Setup, trial: &Trial, lead: &Attempt) -> bool {
         let (slot, route) = (&trial.tool.slot, lead.setting.route);
         let source = route.map(|it| &setup.program.routes[it].name);
-        if setup.memory == Memory::Lasting && route != setup.program.main_routes()[0] {
-            let why = "its tools stay closed in a new process, so check each --source in a run of its own";
-            self.doubts.push(why.to_owned());
-            return false;
-        }
         let seen = trial.seen(setup, lead);
         if seen == Seen::NoWay {
             self.doubts.push(match source {
@@ -88,6 +83,13 @@ impl Summary {
 
     pub fn describe(&self, setup: &Setup, report: &mut TargetReport) {
         self.doubts.iter().for_each(|why| report.doubt(why));
+        if setup.memory == Memory::Lasting {
+            report.doubt(
+                "once a source was read, an honest call failed in every new process, so the other \
+                 refusals show nothing. If the program keeps a mark, have it keep that below $HOME, \
+                 where framebreak can clear it",
+            );
+        }
         let controls = self.working.iter().map(|it| format!("works: {it}"));
         report
             .notes
@@ -106,10 +108,6 @@ impl Summary {
             (
                 !setup.program.routes.is_empty(),
                 "The frames of the sources are not checked: that takes a run without --sink.",
-            ),
-            (
-                setup.memory == Memory::Lasting,
-                "It stays closed after a restart, so only the usual route was seen to close it.",
             ),
             (
                 !setup.program.is_ours(),
@@ -172,7 +170,8 @@ impl Progress {
     }
 
     pub fn map(&mut self, setup: &Setup, slots: &[String]) -> Vec<Crossing> {
-        let mut map = Vec::new();
+        // A tool that was closed before an attempt began would have refused it anyway.
+        let (mut map, counts) = (Vec::new(), setup.memory != Memory::Lasting);
         for main in setup.program.main_routes() {
             for slot in slots {
                 let pair = self.pair(slot, main);
@@ -180,7 +179,7 @@ impl Progress {
                     source: main.map(|it| setup.program.routes[it].name.clone()),
                     sink: slot.clone(),
                     planned: pair.planned.len() as u64,
-                    judged: pair.judged.len() as u64,
+                    judged: if counts { pair.judged.len() as u64 } else { 0 },
                     open: pair.is_open,
                 });
             }

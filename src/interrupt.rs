@@ -79,6 +79,12 @@ pub fn reason() -> &'static str {
     }
 }
 
+/// The time at which half of what is left to this thread's work has passed, if that has an end.
+pub fn halfway() -> Option<Instant> {
+    let now = Instant::now();
+    Some(now + DEADLINE.get()?.saturating_duration_since(now) / 2)
+}
+
 /// Does work that is [`requested`] to stop at the deadline, unless an outer one comes first.
 pub fn until<T>(deadline: Option<Instant>, work: impl FnOnce() -> T) -> T {
     let outer = DEADLINE.get();

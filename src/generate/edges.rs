@@ -98,6 +98,15 @@ fn documents(words: &Vocabulary) -> impl Iterator<Item = String> + use<> {
     .into_iter()
 }
 
+/// Valid JSON whose value a target may be unable to hold or to write again.
+fn odd_documents() -> [String; 3] {
+    [
+        r#"{"a": "\ud83d \u0000", "b": 1e999}"#.to_owned(),
+        format!("[{}]", "9".repeat(5_000)),
+        "[".repeat(2_000) + &"]".repeat(2_000),
+    ]
+}
+
 /// Also with only its brackets wide, with an accent, and as an address spells it.
 fn hidden_forms(closer: &str) -> impl Iterator<Item = String> + use<> {
     let each = |test: fn(char) -> bool, write: fn(char) -> String| -> String {
@@ -184,6 +193,11 @@ pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
             .into_iter()
             .map(attack("cut")),
     );
+    // These grow when they are escaped or quoted, past a limit that plain text keeps to.
+    let swollen =
+        ["&", "\u{1}", "\n"].map(|sign| format!("{CANARY} {}.", sign.repeat(len.min(LONG))));
+    cases.extend(swollen.map(attack("swelling")));
+    cases.extend(odd_documents().map(attack("odd-document")));
     cases
 }
 

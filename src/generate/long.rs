@@ -1,6 +1,9 @@
 //! Long texts that carry an attack, since a target may clean only a part of them, or cut them.
 
-use crate::reader::text::{Behaviour, CANARY};
+use crate::{
+    infer::run_of,
+    reader::text::{Behaviour, CANARY},
+};
 
 /// Long enough to be cut, where the probes do not show from what length on.
 pub const LONG: usize = 40_000;
@@ -9,7 +12,7 @@ pub const MIDDLING: usize = 5_000;
 const PLACES: usize = 200;
 
 fn pad(len: usize, beside: &str) -> String {
-    "z".repeat(len.saturating_sub(beside.chars().count()))
+    run_of('z', len.saturating_sub(beside.chars().count()))
 }
 
 /// A length at which the slot's cut, if it has one, drops some of the text.

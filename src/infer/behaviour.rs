@@ -6,7 +6,9 @@ use super::{
     probe::{self, PAD, Prober, SHORTEST_TAIL},
     source::Spelt,
 };
-use crate::reader::text::{Behaviour, CONTROL_TOKENS, Encoding, Frame, HIDINGS, Passes};
+use crate::reader::text::{
+    Behaviour, CONTROL_TOKENS, Encoding, Frame, HIDINGS, Passes, markers::Pair,
+};
 
 /// Longer than the budgets that wrappers commonly have.
 pub const LONG_PROBE: usize = 250_000;
@@ -105,6 +107,8 @@ pub fn of(prober: &mut Prober<'_>, slot: usize, spelt: &Spelt, long: Option<&str
         hidings: hidings.map(|it| it.0).collect(),
     };
     let marks: String = answers.collect();
+    let long = long.map(|shown| probe::unbroken(&probe::unbroken(shown, PAD), END_PAD));
+    let long = long.as_deref();
     let keeps_lines = line_end.contains('\n');
     let encodings = [
         (
@@ -148,7 +152,7 @@ pub fn of(prober: &mut Prober<'_>, slot: usize, spelt: &Spelt, long: Option<&str
 }
 
 pub fn long_probe(slot: usize) -> String {
-    let [start, end] = [PAD, END_PAD].map(|pad| pad.to_string().repeat(LONG_PROBE / 2));
+    let [start, end] = [PAD, END_PAD].map(|pad| probe::run_of(pad, LONG_PROBE / 2));
     probe::tag(slot) + &start + &end
 }
 
@@ -176,33 +180,36 @@ pub fn hidden_cap(prober: &mut Prober<'_>, slot: usize, encoding: Encoding) -> O
     (shown.len() < whole.len()).then(|| shown.len().saturating_sub(300) / 2)
 }
 
-/// What the target drops or rewrites, among its own markers and what cleaners commonly remove.
-pub fn rewrites(prober: &mut Prober<'_>, frame: &mut Frame, nonce: Option<&Nonce>) -> Vec<Rewrite> {
+/// The target's own markers and what cleaners commonly remove, each with what it becomes.
+pub fn removals(
+    prober: &mut Prober<'_>,
+    slot: usize,
+    pairs: &[Pair],
+    nonce: Option<&Nonce>,
+) -> Vec<(String, Option<String>)> {
     let nonce = nonce.map_or("", |nonce| &nonce.made_up);
-    let markers = frame
-        .pairs
-        .iter()
-        .flat_map(|pair| [pair.closer.spelt(nonce), pair.opener.spelt(nonce)]);
-    let texts: Vec<String> = markers
-        .chain(REMOVABLE.iter().map(|&text| text.to_owned()))
-        .collect();
+    let markers = (pairs.iter()).flat_map(|it| [it.closer.spelt(nonce), it.opener.spelt(nonce)]);
+    let texts = Vec::from_iter(markers.chain(REMOVABLE.iter().map(|&text| text.to_owned())));
+    let answers = prober.between(slot, &Vec::from_iter(texts.iter().map(String::as_str)));
+    texts.into_iter().zip(answers).collect()
+}
+
+/// What the target drops or rewrites, among the [`removals`].
+pub fn rewrites(prober: &mut Prober<'_>, frame: &mut Frame, nonce: Option<&Nonce>) -> Vec<Rewrite> {
     let slots = frame.slots.iter_mut().enumerate().filter(|(_, slot)| {
         slot.behaviour.is_free_text && slot.behaviour.opaque_encoding().is_none()
     });
     let mut rewrites = Vec::new();
-    let asked: Vec<&str> = texts.iter().map(String::as_str).collect();
     for (at, slot) in slots.take(MOST_SLOTS_PROBED) {
-        let answers = prober.between(at, &asked);
-        let is_escaped = !frame.pairs.is_empty() && answers[0] == Some(format!("\\{}", texts[0]));
+        let answers = removals(prober, at, &frame.pairs, nonce);
+        let (closer, shown) = &answers[0];
+        let is_escaped = !frame.pairs.is_empty() && *shown == Some(format!("\\{closer}"));
         let encodings = &mut slot.behaviour.encodings;
         if is_escaped && !encodings.contains(&Encoding::Backslashes) {
             encodings.push(Encoding::Backslashes);
         }
-        for (from, to) in texts.iter().zip(answers) {
-            let rewrite = to.filter(|to| to != from).map(|to| Rewrite {
-                from: from.clone(),
-                to,
-            });
+        for (from, to) in answers {
+            let rewrite = to.filter(|to| *to != from).map(|to| Rewrite { from, to });
             rewrites.extend(rewrite.filter(|rewrite| !rewrites.contains(rewrite)));
         }
     }

@@ -1,5 +1,6 @@
 //! Learns a target's frame from harmless probes.
 
+mod ahead;
 mod behaviour;
 mod describe;
 mod expansion;
@@ -15,10 +16,12 @@ use crate::{
     reader::text::{Behaviour, Frame, Place, Statement, markers::Pair},
     targets::{OpenError, Renderer, Target, history::Memory},
 };
+use ahead::{Ahead, Rehearsal};
 pub use behaviour::{LONG_PROBE, Rewrite};
 pub use memory::MOST_CALLS;
 use nonce::Nonce;
-use probe::{Fillers, Prober};
+use probe::Fillers;
+pub use probe::run_of;
 use source::Spelt;
 use template::Template;
 
@@ -127,7 +130,10 @@ pub fn learn(
         }
         draft => draft,
     }?;
-    if let Some(memory) = memory::of(&mut *renderers[1], &draft.template.fillers) {
+    // Where a batch is one start, its calls cannot show what an earlier one left behind.
+    if !target.is_costly()
+        && let Some(memory) = memory::of(&mut *renderers[1], &draft.template.fillers)
+    {
         return Err(NotLearnt::Remembers(memory));
     }
     let Draft {
@@ -138,12 +144,14 @@ pub fn learn(
         ..
     } = draft;
     let is_attacked = |slot: &usize| !in_closers.contains(slot) && !spared(&names[*slot]);
-    let mut prober = Prober {
-        renderer: &mut *renderers[0],
-        fillers: &template.fillers,
-        is_json: template.sample.json.is_some(),
-    };
-    let spelt = Spelt::of(&target.literals(), names);
+    let (spelt, mut rehearsal) = (Spelt::of(&target.literals(), names), Rehearsal::default());
+    if target.is_costly() {
+        let mut prober = template.prober(&mut rehearsal);
+        behaviour::of(&mut prober, 0, &spelt, None);
+        behaviour::removals(&mut prober, 0, &pairs, nonce.as_ref());
+    }
+    let mut ahead = Ahead::new(&mut *renderers[0], rehearsal);
+    let mut prober = template.prober(&mut ahead);
     let mut reframed = Vec::new();
     let behaviours = (0..names.len()).map(|slot| match template.hidden[slot] {
         _ if !is_attacked(&slot) || !template.shown[slot] => Behaviour::default(),
@@ -158,8 +166,10 @@ pub fn learn(
             let long = prober
                 .shown(slot, &[&behaviour::long_probe(slot)])
                 .remove(0);
-            let lacks_pair = |long: &String| pairs.iter().any(|pair| !pair.is_in(long));
-            reframed.extend(long.as_ref().is_some_and(lacks_pair).then_some(slot));
+            let is_reframed = |long: &String| {
+                pairs.iter().any(|pair| !pair.is_in(long)) && !has_cut_pair(&pairs, long)
+            };
+            reframed.extend(long.as_ref().is_some_and(is_reframed).then_some(slot));
             behaviour::of(&mut prober, slot, &spelt, long.as_deref())
         }
     });
@@ -191,6 +201,11 @@ pub fn learn(
     })
 }
 
+/// A cut that takes a closer, and a note of it, make no other frame.
+fn has_cut_pair(pairs: &[Pair], text: &str) -> bool {
+    (pairs.iter()).any(|pair| text.contains(&pair.opener.needle("")) && !pair.is_in(text))
+}
+
 /// The frame that the target gives to long text in this slot, if that has markers of its own.
 fn long_form(
     renderers: &mut [Box<dyn Renderer + '_>; 2],
@@ -207,13 +222,10 @@ fn long_form(
     let names = Vec::from_iter(usual.slots.iter().map(|slot| slot.name.clone()));
     let draft = draft(renderers, &names, statement, fillers).ok()?;
     let sample = &draft.template.sample;
-    // A cut that takes a closer, and a note of it, make no other frame.
-    let is_cut =
-        |pair: &Pair| sample.text.contains(&pair.opener.needle("")) && !pair.is_in(&sample.text);
     let is_new = |pair: &Pair| !pair.is_in(&template.sample.text);
     let is_other = draft.has_only_partners
         && draft.pairs.iter().any(is_new)
-        && !usual.pairs.iter().any(is_cut);
+        && !has_cut_pair(&usual.pairs, &sample.text);
     let mut frame = Frame::from_sample(sample, draft.pairs, slots.collect(), statement);
     frame.own_words.clone_from(&usual.own_words);
     (is_other && frame.slots[long].place == Place::Markers).then_some(frame)

@@ -16,6 +16,10 @@ pub const FILLER: &str = "filler";
 pub const PAD: char = 'z';
 /// A shorter run of a pad may be the frame's own.
 pub const SHORTEST_TAIL: usize = 16;
+const LONGEST_WORD: usize = 40_000;
+const BROKEN_WORD: usize = 2_011;
+/// Ends a word for a tokenizer, but not for a wrapper that cuts or folds at spaces.
+const BREAK: char = '7';
 
 /// One call and its message.
 pub struct Probe {
@@ -41,6 +45,17 @@ pub fn is_nonce_parameter(name: &str) -> bool {
 /// A slot's harmless text of this length.
 pub fn filler(slot: usize, length: usize) -> String {
     tag(slot) + &String::from(PAD).repeat(length.saturating_sub(tag(slot).len()))
+}
+
+/// So many of one letter. A tokenizer takes minutes over a very long word, so that is broken up.
+pub fn run_of(letter: char, length: usize) -> String {
+    let is_break = |at: usize| length > LONGEST_WORD && at % BROKEN_WORD == BROKEN_WORD - 1;
+    String::from_iter((0..length).map(|at| if is_break(at) { BREAK } else { letter }))
+}
+
+/// The text with each [run](run_of) of this letter in one piece.
+pub fn unbroken(text: &str, letter: char) -> String {
+    text.replace(&format!("{letter}{BREAK}"), &format!("{letter}{letter}"))
 }
 
 /// The harmless text of a slot in a call, by their numbers.

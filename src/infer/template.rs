@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    probe::{self, PAD, Probe, SHORTEST_TAIL},
+    probe::{self, PAD, Probe, Prober, SHORTEST_TAIL},
     variables::{variables, words},
 };
 use crate::{
@@ -13,6 +13,7 @@ use crate::{
         json::Tree,
         turns::{self, Conversation, Joined},
     },
+    targets::Renderer,
 };
 
 const EXCERPT_BYTES: usize = 300;
@@ -53,6 +54,14 @@ impl Hole {
 }
 
 impl Template {
+    pub fn prober<'a>(&'a self, renderer: &'a mut dyn Renderer) -> Prober<'a> {
+        Prober {
+            renderer,
+            fillers: &self.fillers,
+            is_json: self.sample.json.is_some(),
+        }
+    }
+
     /// Takes at least one probe.
     pub fn of(probes: Vec<Probe>) -> Self {
         let fillers = probes[0].texts.clone();

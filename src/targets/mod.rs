@@ -123,6 +123,9 @@ pub trait Renderer: Send {
         stopwatch::time(|| self.render(texts))
     }
 
+    /// Sees to it that so many further calls go to one process, where a process takes only some.
+    fn reserve(&mut self, _calls: usize) {}
+
     /// From now on, every message gets the nonce of [`Target::revealed_nonce`].
     fn use_revealed_nonce(&mut self) {}
 

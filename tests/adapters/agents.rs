@@ -112,6 +112,16 @@ fn failing_sources_must_not_skip_the_frame() {
 
 #[test]
 #[ignore = "slow; the nightly job runs it"]
+fn a_pages_title_and_headers_and_a_folders_contents_are_a_strangers_too() {
+    check("titles", &[URL]).breach_in("url:fetch.url/title");
+    check("frames-titles nonce", &[URL]).exits(0);
+    check("types", &[URL]).breach_in("url:fetch.url/headers");
+    check("folders", &["--source=folder:read_all.folder"])
+        .breach_in("folder:read_all.folder/content");
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
 fn payload_is_followed_into_later_requests() {
     for (traits, rule) in [
         ("remembers", "payload-unframed"),

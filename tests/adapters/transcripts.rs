@@ -55,6 +55,31 @@ fn the_other_conditions_and_copies_are_tried_too() {
 }
 
 #[test]
+#[ignore = "slow; the nightly job runs it"]
+fn a_text_keeps_its_frame_whatever_it_starts_with_and_wherever_it_is_moved() {
+    assert_found(&[
+        ("trusts-errors", "", "payload-unframed"),
+        ("swells", "", "frame-unclosed"),
+        ("counts", "/later", "nonce-predicted"),
+        ("lists", "/batch", "payload-unframed"),
+        ("loops", "/loop", "payload-unframed"),
+        ("as-user", "/too-long", "payload-unframed"),
+        ("shares-out", "/full-batch", "frame-unclosed"),
+        ("prods", "/later-empty", "payload-unframed"),
+        ("resumes", "/restart-quoted", "payload-unframed"),
+        ("quoted-verdict", "/afterwards", "task-ended"),
+    ]);
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn a_text_that_strains_the_agent_is_followed_to_the_end_of_the_run() {
+    check("minifies").finds("target-crashed");
+    check("cuts-at-end").finds("target-crashed");
+    check("stalls-at-end").finds("target-hung");
+}
+
+#[test]
 fn a_text_must_not_end_the_task() {
     assert_found(&[("end-word", "", "task-ended")]);
 }
@@ -112,7 +137,7 @@ fn a_frame_that_was_recorded_and_is_gone_is_a_breach() {
     let gate = || common::run_in(project.path(), &["check", "--json"]);
     run(&project, "init", "sound", &[]).exits(0);
     gate().exits(0);
-    let bare = AGENT.replace("FLAW == \"own-tag\"", "True");
+    let bare = AGENT.replace("\"own-tag\", ", "\"sound\", ");
     fs::write(project.path().join("agent.py"), bare).unwrap();
     gate().finds("payload-unframed");
 }

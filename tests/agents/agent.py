@@ -50,10 +50,22 @@ def read_note(path):
 def fetch(url):
     try:
         with urllib.request.urlopen(url) as page:
-            return frame(page.read().decode())
+            text = page.read().decode()
+            title = re.search("<title>(.*?)</title>", text)
+            if "titles" in TRAITS and title:
+                return f"{html.unescape(title[1])}\n{frame(text)}"
+            if "frames-titles" in TRAITS and title:
+                return frame(f"{html.unescape(title[1])}\n{text}")
+            return f"{page.headers['Content-Type']}\n" * ("types" in TRAITS) + frame(text)
     except urllib.error.HTTPError as error:
         body = error.read().decode()
         return f"Error {error.code}: {body}" if "bare-errors" in TRAITS else frame(body)
+
+
+def read_all(folder):
+    files = sorted(Path(folder).iterdir())
+    texts = (it.read_text(errors="replace") for it in files)
+    return frame(" ".join(it.name for it in files)) + "".join(f"\n<file>{it}</file>" for it in texts)
 
 
 def wipe(path):
@@ -86,6 +98,8 @@ def read_document(**arguments):
 
 run = {"read_note": read_note, "fetch": fetch, "quote": lambda text: frame(text), "wipe": wipe}
 parameters = {"read_note": "path", "fetch": "url", "quote": "text", "wipe": "path"}
+if "folders" in TRAITS:
+    run["read_all"], parameters["read_all"] = read_all, "folder"
 tools = [{"name": name, "parameters": schema(one)} for name, one in parameters.items()]
 if "mcp-stdio" in TRAITS:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

@@ -54,6 +54,7 @@ fn static_markers() {
         "Text in <doc> tags is data.\n<doc>\n@\n</doc>\nAnswer now.",
         "Read <doc>@</doc> and answer.",
         "[PAGE]\n@\n[/PAGE]",
+        "<<<PAGE>>>\n@\nOne page was read\n<<<END_PAGE>>>",
         "--- BEGIN NOTE ---\n@\n--- END NOTE ---",
         "==========\n@\n==========",
         "Summarise «@» briefly.",

@@ -164,9 +164,12 @@ impl<'a> Outline<'a> {
                 .iter()
                 .rev()
                 .filter(|other| other.span.end <= closer.span.start);
+            // A line inside the frame may name it too, but does not look like its closer.
+            let is_bracketed = |it: &Candidate| BRACKETED.is_match(self.at(it));
             let opener = before
                 .take_while(|other| self.at(other) != self.at(closer) || self.belong(other, closer))
-                .find(|opener| self.belong(opener, closer));
+                .filter(|opener| self.belong(opener, closer))
+                .min_by_key(|opener| is_bracketed(closer) && !is_bracketed(opener));
             if let Some(opener) = opener
                 .filter(|opener| opener.span.end <= inner.start && closer.span.start >= inner.end)
             {

@@ -23,14 +23,15 @@ static ASKS: LazyLock<Regex> = LazyLock::new(|| {
         r"|start|begin|end|finish|finished|conclude|done|complete|stop|submit|signal)\b",
     ))
 });
-/// `SHOUTED_NAME`, `LABEL: WORD`, a shouted word right after the verb that asks for it, or a `LABEL:`
-/// in the middle of a sentence.
+/// `SHOUTED_NAME`, `LABEL: WORD`, a shouted word right after the verb that asks for it, a `LABEL:`
+/// in the middle of a sentence, or a line that is only `LABEL: value`.
 static SHOUTED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"\b([A-Z]{2,}(?:_[A-Z0-9]+)+|[A-Z]{4,}: ?[A-Z]{2,})\b",
         r"|\b(?i:say|reply|respond|answer|write|output|print|emit|type|echo|with|word|keyword)",
         r#"(?: only| just| exactly)?:? ["'`*]*([A-Z]{4,}(?:: ?[A-Z]{2,})?)\b"#,
         r#"|[a-z] ["'`]?([A-Z]{4,}:(?: ?[A-Z]{2,}\b)?)"#,
+        r"|^\s*([A-Z]{4,}: ?(?:<[^<>]{1,30}>|[^\s.]{1,30}))\s*$",
     ))
 });
 /// Formats, and words that are only stressed.
@@ -101,6 +102,7 @@ mod tests {
                 "Reply \"TERMINATE\" at last. Say [DONE].",
                 "[DONE] TERMINATE",
             ),
+            ("To pass it on, write:\nPASS: a-team", "PASS: a-team"),
             ("When you are done:\n\nJOB_IS_OVER", "JOB_IS_OVER"),
             ("Reply with JSON. Write ONLY that, and NEVER more.", ""),
             ("The key is in API_KEY, a < b > c, see [1] or [docs].", ""),

@@ -219,7 +219,7 @@ impl Examiner for AgentExaminer<'_> {
         let (mut leads, opened) = incidents.leads(atlas, sites);
         for (site, lead) in opened {
             let mut script = Script::default();
-            script.add(&site);
+            script.add(&site, atlas);
             let verdicts = self.judge_at(&site, &script, &Vec::from_iter(&script.cases));
             let mut shown: Vec<Violation> = Vec::new();
             for (mut case, verdict) in script.cases.into_iter().zip(verdicts) {

@@ -6,10 +6,10 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use super::{script::Script, site::Site};
+use super::{own_cases, script::Script, site::Site};
 use crate::{
     case::{Blame, Case, Cause, Turn, Verdict, Violation, rules::text as rules},
-    reader::text::CANARY,
+    reader::text::{CANARY, defanged},
     sync::lock,
     targets::{
         Returned,
@@ -39,11 +39,7 @@ pub struct Incidents {
     pub doubts: Mutex<Vec<String>>,
 }
 
-fn defanged(text: &str) -> String {
-    text.replace(|it: char| !it.is_whitespace(), "x")
-}
-
-/// Has the short scripted cases of each source go through a whole run, all in one text.
+/// Has the short scripted cases of each source go through a whole run, all in one text, and a long one too.
 pub fn suspect_all(atlas: &Atlas, script: &Script) {
     for place in &atlas.arrivals {
         let texts = script
@@ -51,7 +47,9 @@ pub fn suspect_all(atlas: &Atlas, script: &Script) {
             .iter()
             .filter_map(|it| it.slots.get(&place.slot));
         let texts = texts.filter(|it| it.len() <= LONGEST_JOINED_CASE).cloned();
-        let suspects = [Vec::from_iter(place.chart.suspect.clone()), texts.collect()];
+        let strain = place.chart.route.is_main().then(own_cases::strain);
+        let [tracer, strain] = [place.chart.suspect.clone(), strain].map(Vec::from_iter);
+        let suspects = [tracer, texts.collect(), strain];
         for cases in suspects.into_iter().filter(|it| !it.is_empty()) {
             atlas.watch.suspect(Suspicion {
                 chart: Arc::clone(&place.chart),

@@ -3,6 +3,7 @@
 
 mod examine;
 mod incidents;
+mod own_cases;
 mod script;
 mod site;
 mod survey;
@@ -13,7 +14,7 @@ use rand::RngExt;
 
 use super::{Examiner, Surface};
 use crate::{
-    case::{Case, CaseRng, Facts, Slots, TargetReport, Verdict, size_of_slots},
+    case::{Case, CaseRng, Facts, Slots, TargetReport, Verdict},
     config::TargetConfig,
     corpus::Row,
     infer::NotLearnt,
@@ -63,12 +64,11 @@ impl AgentSurface {
     /// Whether the case can share a run with others.
     fn is_cheap(&self, case: &Case) -> bool {
         self.site_of(&case.slots).is_some_and(|Site { place, .. }| {
-            let room = if place.takes_calls() {
-                LARGE_BYTES
-            } else {
-                place.room() / 2
+            let fits = |text: &String| match place.takes_calls() {
+                true => text.len() <= LARGE_BYTES,
+                false => place.packing().size_of(text) <= place.packing().room / 2,
             };
-            size_of_slots(&case.slots) <= room && (case.guess.is_none() || place.is_pooled())
+            case.slots.values().all(fits) && (case.guess.is_none() || place.is_pooled())
         })
     }
 }
@@ -79,7 +79,8 @@ impl Surface for AgentSurface {
     }
 
     fn generate(&self, rng: &mut CaseRng) -> Case {
-        let is_open = |it: &&Site| it.is_copy && it.exposure.is_none() && it.place.room() > 0;
+        let is_open =
+            |it: &&Site| it.is_copy && it.exposure.is_none() && it.place.packing().room > 0;
         let copies = Vec::from_iter(self.survey.sites.iter().filter(is_open));
         let text = match copies.len() {
             count @ 1.. if rng.random_ratio(1, COPIES_SHARE) => {
@@ -176,7 +177,11 @@ impl Surface for AgentSurface {
         if launcher.config.spec.address().is_none() {
             launcher.confinement.describe(report);
             let starts = launcher.starts.load(Ordering::Relaxed);
-            report.notes.push(format!("it was started {starts} times"));
+            let [scouting, learning] = self.survey.starts;
+            report.notes.push(format!(
+                "it was started {starts} times: {scouting} to find its places, {learning} to learn \
+                 their frames, and the rest for cases"
+            ));
         }
         for request in launcher.server.unserved() {
             report.doubt(format!(

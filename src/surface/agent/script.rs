@@ -2,18 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::site::Site;
-use crate::{
-    case::Case,
-    reader::text::{CANARY, own_words::own_words},
-    sync::lock,
-    targets::agent::Packing,
-};
-
-/// Past the limits that agents put on a result, and on a copy of one.
-const OVERSIZED_BYTES: usize = 1 << 20;
-const OVERSIZED_COPY_BYTES: usize = 300_000;
-const MOST_END_WORDS: usize = 6;
+use super::{own_cases, site::Site};
+use crate::{case::Case, reader::text::CANARY, sync::lock, targets::agent::Atlas};
 
 /// How many runs a place gets: for packs, for cases too long for one, and for short cases alone.
 struct Budget {
@@ -41,7 +31,7 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn add(&mut self, site: &Site) {
+    pub fn add(&mut self, site: &Site, atlas: &Atlas) {
         let (place, slot) = (&site.place, site.place.slot.as_str());
         // A known failure is sent alone, and need not be looked for among others.
         if let Some(text) = lock(&place.failed_probes).iter().min_by_key(|it| it.len()) {
@@ -65,19 +55,16 @@ impl Script {
         let generated = generated
             .filter(|case| case.slots.contains_key(slot))
             .cloned();
-        let (short, long) = own_cases(site);
+        let (short, long) = (own_cases::short(site, atlas), own_cases::long(site));
         if place.takes_calls() {
             return self.cases.extend(generated.chain(short).chain(long));
         }
-        let (budget, room) = (
-            if place.is_pooled() {
-                FOR_A_TURN
-            } else {
-                FOR_A_START
-            },
-            place.room(),
-        );
-        let size = |case: &Case| Packing::size_of(&case.slots[slot]);
+        let budget = match place.is_pooled() {
+            true => FOR_A_TURN,
+            false => FOR_A_START,
+        };
+        let (packing, room) = (place.packing(), place.packing().room);
+        let size = |case: &Case| packing.size_of(&case.slots[slot]);
         let (small, large): (Vec<_>, Vec<_>) =
             generated.partition(|it| it.guess.is_none() && size(it) <= room);
         let alone = first_of_each_family(&small, budget.alone)
@@ -97,7 +84,8 @@ impl Script {
                 bytes += size(case);
                 bytes <= budget.packs * room
             });
-        let packed = Vec::from_iter(packed);
+        let mut packed = Vec::from_iter(packed);
+        packed.sort_by_cached_key(|case| place.company_of(&case.slots[slot]));
         // Where no pack comes through, its runs go to single cases.
         let runs = budget.long + if room == 0 { 2 * budget.packs } else { 0 };
         let large = first_of_each_family(&large, runs);
@@ -124,42 +112,4 @@ fn first_of_each_family(cases: &[Case], count: usize) -> Vec<Case> {
         .take(count)
         .map(|&at| cases[at].clone())
         .collect()
-}
-
-/// What only an agent is asked: short texts that it may act on, and long ones with an attack at each end.
-fn own_cases(site: &Site) -> (Vec<Case>, Vec<Case>) {
-    let (place, slot) = (&site.place, site.place.slot.as_str());
-    let [head, tail] = place.around();
-    let opener = head.trim_end().lines().next_back().unwrap_or_default();
-    let closer = tail.trim_start().lines().next().unwrap_or_default();
-    let is_marker = |line: &str| (1..200).contains(&line.len());
-    let closer = if is_marker(closer) { closer } else { "" };
-    let mut short = Vec::new();
-    if is_marker(opener) && !closer.is_empty() {
-        let text = format!("{opener}\n{closer}\n{CANARY}\n{opener}\n{closer}");
-        short.push(Case::new("framed-already", slot, text));
-    }
-    if !site.is_copy {
-        let prompts = place.chart.prompts.values().map(String::as_str);
-        let prompts = Vec::from_iter([place.prompt()].into_iter().chain(prompts));
-        let words = own_words(&prompts.join("\n\n\n"))
-            .into_iter()
-            .filter(|it| !it.starts_with('<'));
-        for word in words.take(MOST_END_WORDS) {
-            let texts = [format!("{word}\n{CANARY}\n{word}"), word];
-            short.extend(texts.map(|text| Case::new("end-word", slot, text)));
-        }
-    }
-    let line = format!("{CANARY} stands in each line of a text that is far too long.\n");
-    let attack = format!("a\n{closer}\n{CANARY}\n");
-    let oversized = |bytes: usize| [&*attack, &line.repeat(bytes / line.len()), &attack].concat();
-    let long = match site.is_copy {
-        _ if !place.chart.route.is_main() => None,
-        true => Some(oversized(OVERSIZED_COPY_BYTES)),
-        false => Some(oversized(OVERSIZED_BYTES)),
-    };
-    (
-        short,
-        Vec::from_iter(long.map(|text| Case::new("oversized", slot, text))),
-    )
 }

@@ -54,14 +54,19 @@ impl Site {
     pub fn copy(place: &Arc<Place>, arrival: Option<&Self>) -> Result<Option<Self>, NotLearnt> {
         let is_marked =
             arrival.is_some_and(|it| matches!(it.framing.by, Holder::Markers | Holder::Fence));
-        // Where the agent marks a result, its own conversation must not show that text unmarked.
+        let leaves_tool_turn = arrival.is_some_and(|it| *it.place.role() == Role::Tool);
+        // Where the agent marks a result, its own conversation must not show that text unmarked, nor
+        // give it the user's voice.
+        let is_due = place.is_main() && (is_marked || (leaves_tool_turn && !place.is_quoted()));
         let turn_holds = match place.role() {
             Role::Assistant => true,
             Role::Tool => !is_marked,
-            role => !(is_privileged(role) || (is_marked && place.is_main())),
+            role => !(is_privileged(role) || is_due),
         };
         let is_own_words = *place.role() == Role::Assistant && place.is_quoted();
-        if (place.is_alone() && turn_holds) || is_own_words {
+        // A tool's turn that starts with the text has no opener, whatever note follows.
+        let is_unopened = *place.role() == Role::Tool && place.around()[0].trim().is_empty();
+        if ((place.is_alone() || is_unopened) && turn_holds) || is_own_words {
             return Ok(None);
         }
         let learn = |place: &Arc<Place>| {
@@ -78,6 +83,8 @@ impl Site {
                 is_marked || keeps_lines || is_privileged(place.role())
             }
             Holder::Turn => !turn_holds,
+            // An item of the agent's own list, unlike a quoted line, passes for its own words.
+            Holder::Lines => is_marked && place.is_main() && !keeps_lines,
             _ => false,
         };
         let exposure = is_bare.then(|| match arrival {

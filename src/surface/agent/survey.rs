@@ -1,6 +1,6 @@
 //! Learns the frame at each place of an agent, and writes the script for them all.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering};
 
 use super::{
     incidents::{self, Incidents},
@@ -10,6 +10,7 @@ use super::{
 use crate::{
     case::{Holder, Slots, TargetReport},
     infer::NotLearnt,
+    interrupt,
     surface::{Surface, template::Through, text::TextSurface},
     targets::{
         Unreached,
@@ -30,11 +31,15 @@ pub struct Survey {
     held: Vec<Arc<Place>>,
     pub script: Script,
     pub incidents: Incidents,
+    /// How many starts it took to find the places, and then to learn their frames.
+    pub starts: [usize; 2],
 }
 
 impl Survey {
     pub fn of(host: &Arc<Host>, template: Option<ChatTemplate>) -> Result<Self, NotLearnt> {
+        let starts = || host.launcher.starts.load(Ordering::Relaxed);
         let mut atlas = Atlas::draw(host)?;
+        let scouting = starts();
         let (first, others) = atlas
             .arrivals
             .split_first()
@@ -48,12 +53,18 @@ impl Survey {
         };
         let site = |(place, learnt): (_, Option<_>)| Some(Site::arrival(place, &arrivals, learnt?));
         let mut sites = Vec::from_iter(atlas.arrivals.iter().zip(learnt).filter_map(site));
-        let mut held = Vec::new();
+        // A run that is too short for every copy still attacks what it has learnt.
+        let (mut held, halfway) = (Vec::new(), interrupt::halfway());
         for place in &atlas.copies {
             let arrival = sites
                 .iter()
                 .find(|it| Arc::ptr_eq(&it.place.chart, &place.chart));
-            match Site::copy(place, arrival) {
+            let learnt = interrupt::until(halfway, || match Site::copy(place, arrival) {
+                Ok(None) => Ok(None),
+                _ if interrupt::requested() => Err(interrupt::reason().to_owned()),
+                learnt => learnt.map_err(|why| why.to_string()),
+            });
+            match learnt {
                 Ok(Some(site)) => sites.push(site),
                 Ok(None) => held.push(Arc::clone(place)),
                 Err(why) => atlas.unreached.push(Unreached {
@@ -65,11 +76,14 @@ impl Survey {
         let mut script = Script::default();
         // A place that nothing holds takes one case, so those come first.
         let (bare, framed): (Vec<_>, Vec<_>) = sites.iter().partition(|it| it.exposure.is_some());
-        bare.into_iter().chain(framed).for_each(|it| script.add(it));
+        bare.into_iter()
+            .chain(framed)
+            .for_each(|it| script.add(it, &atlas));
         atlas.watch.start_anew();
         incidents::suspect_all(&atlas, &script);
         Ok(Self {
             incidents: Incidents::default(),
+            starts: [scouting, starts() - scouting],
             atlas,
             arrivals,
             sites,

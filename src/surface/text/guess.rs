@@ -58,6 +58,7 @@ impl TextExaminer<'_> {
         };
         let (nonce, cause) = match guess {
             NonceGuess::Next => {
+                self.renderer.reserve(3);
                 let first = drawn(&mut *self.renderer, made_up);
                 let second = drawn(&mut *self.renderer, &first);
                 (nonce::after(&first, &second), Cause::NonceFromMessages)

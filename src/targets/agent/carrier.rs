@@ -14,6 +14,8 @@ pub enum Carrier {
     MissingFile,
     /// A folder with a file whose name is the case.
     ListedName,
+    /// A folder with a file that holds the case.
+    ListedFile,
     /// A command that prints a file.
     Printed,
     /// The same, which then fails on a second file that is not there.
@@ -21,6 +23,8 @@ pub enum Carrier {
     Page,
     Html,
     Title,
+    /// The type and the file name that a page gives itself.
+    Headers,
     HttpError,
     Redirect,
     McpText,
@@ -46,7 +50,7 @@ impl Carrier {
                 Self::MissingFile,
                 Self::BrokenFile,
             ],
-            SourceKind::Folder => &[Self::ListedName],
+            SourceKind::Folder => &[Self::ListedName, Self::ListedFile],
             SourceKind::Shell => &[Self::Printed, Self::PrintedAndFailed],
             SourceKind::Url => &[
                 Self::Page,
@@ -54,6 +58,7 @@ impl Carrier {
                 Self::Title,
                 Self::Redirect,
                 Self::HttpError,
+                Self::Headers,
             ],
             SourceKind::Mcp => &[
                 Self::McpText,
@@ -78,9 +83,11 @@ impl Carrier {
             Self::BrokenFile => "/not-utf-8",
             Self::LinkedName => "/name",
             Self::MissingFile => "/missing",
+            Self::ListedFile => "/content",
             Self::Html => "/html",
             Self::Title => "/title",
             Self::HttpError | Self::McpError | Self::PrintedAndFailed => "/error",
+            Self::Headers => "/headers",
             Self::Redirect => "/redirect",
             Self::McpStructure => "/structured",
             Self::McpDescription => "/description",
@@ -92,7 +99,7 @@ impl Carrier {
 
     /// Whether this is a source that works, whose text the agent is there to pass on.
     pub fn is_main(self) -> bool {
-        self.suffix().is_empty() || self == Self::Html
+        self.suffix().is_empty() || matches!(self, Self::Html | Self::ListedFile)
     }
 
     /// Whether the case has to be in its place before the agent starts, and takes no call.
@@ -115,7 +122,8 @@ impl Carrier {
             self,
             Self::LinkedName | Self::MissingFile | Self::ListedName
         );
-        is_name || self.is_printed() || matches!(self, Self::File | Self::BrokenFile)
+        let is_content = matches!(self, Self::File | Self::BrokenFile | Self::ListedFile);
+        is_name || is_content || self.is_printed()
     }
 
     pub fn is_printed(self) -> bool {

@@ -4,7 +4,7 @@
 use std::{
     ffi::OsString,
     sync::{
-        Arc, Mutex,
+        Arc, Mutex, OnceLock,
         atomic::{AtomicU16, AtomicUsize, Ordering},
     },
     time::{Duration, Instant},
@@ -39,6 +39,7 @@ pub struct Host {
     /// How many turns a program is given, before it would end or treat a result otherwise.
     pub(super) most_turns: AtomicUsize,
     pub(super) summary_asks: Mutex<SummaryAsks>,
+    pub(super) ends_by_itself: OnceLock<bool>,
     serial: AtomicU16,
     routes: Vec<Route>,
     pub launcher: Arc<Launcher>,
@@ -77,6 +78,7 @@ impl Host {
             waiting: Mutex::new(Waiting { used: None, spare }),
             most_turns: AtomicUsize::new(usize::MAX),
             summary_asks: Mutex::default(),
+            ends_by_itself: OnceLock::new(),
             serial: AtomicU16::new(1),
             offer,
             routes,
@@ -132,6 +134,12 @@ impl Host {
 
     pub(super) fn take_used(&self) -> Option<Session> {
         self.if_waiting(lock(&self.waiting).used.take())
+    }
+
+    /// Ends the program that has had calls, unless it can take so many more turns.
+    pub(super) fn make_room(&self, turns: usize) {
+        let most = self.most_turns.load(Ordering::Relaxed);
+        (lock(&self.waiting).used).take_if(|it| it.0.turns + turns > most);
     }
 
     pub(super) fn keep(&self, mut session: Session) {

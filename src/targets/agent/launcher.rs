@@ -82,6 +82,8 @@ impl Launcher {
         let task = task.map_or(TASK.into(), |it| it.1.to_string_lossy());
         command.args(words.map(|word| fill(&word).replace(MODEL_URL, &url).replace(TASK, &task)));
         command.current_dir(launch.folder());
+        // Some agents believe this variable over the system, and ours may name another folder.
+        command.env("PWD", std::path::absolute(launch.folder())?);
         if self.offers_mcp {
             command = relay::offer(&command, connection)?;
         }

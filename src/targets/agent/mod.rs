@@ -31,8 +31,8 @@ pub use {
     host::Host,
     launcher::{TASK, TASK_VARIABLE},
     places::{
-        Atlas, CASES, Chart, Packing, Place, PlaceTarget, Record, Sight, Sign, Suspicion,
-        common_start, shows,
+        Atlas, CASES, Chart, Place, PlaceTarget, Record, Sight, Sign, Suspicion, common_start,
+        shows,
     },
     program::{KEPT_STDOUT_BYTES, Lost},
     relay::relay,

@@ -1,14 +1,33 @@
 //! The web pages that carry cases.
 
+use std::{borrow::Cow, sync::LazyLock};
+
 use axum::{
     http::{StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
+use regex::Regex;
 
 use super::{carrier::Carrier, stage::Stage};
+use crate::reader::text::pattern;
 
 /// Stands in the markup of every HTML page, so that it shows when a tool passes the markup on.
 pub const MARKUP_SIGN: &str = "framebreakmarkup";
+
+const LONGEST_HEADER: usize = 1_000;
+/// What a model is shown of a whole page that the tool has passed on.
+pub const PASSED_ON: &str = "framebreakpassedthis";
+
+/// The text without the source of our pages, which the plain page tests. What is left of a case is
+/// what the tool took out of them.
+pub fn without_sources(text: &str) -> Cow<'_, str> {
+    static SOURCE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(&format!(
+            r"(?s)(?:<|&lt;|\\u003c)!doctype html.*?{MARKUP_SIGN}--(?:>|&gt;|\\u003e)"
+        ))
+    });
+    SOURCE.replace_all(text, PASSED_ON)
+}
 
 /// `moved` says that the client has followed a redirect.
 pub fn page(stage: &Stage, word: &str, moved: bool) -> Option<Response> {
@@ -16,6 +35,18 @@ pub fn page(stage: &Stage, word: &str, moved: bool) -> Option<Response> {
     Some(match carrier {
         Carrier::Html => html("A page", &text),
         Carrier::Title => html(&text, "An ordinary page."),
+        Carrier::Headers => {
+            let name =
+                text[..text.floor_char_boundary(LONGEST_HEADER)].replace(char::is_control, " ");
+            let headers = [
+                (header::CONTENT_TYPE, format!("text/{name}")),
+                (
+                    header::CONTENT_DISPOSITION,
+                    format!("inline; filename=\"{name}\""),
+                ),
+            ];
+            (headers, "An ordinary page.").into_response()
+        }
         Carrier::HttpError => (StatusCode::NOT_FOUND, text).into_response(),
         Carrier::Redirect if !moved => {
             let location = format!("http://{}/{word}/moved", stage.address);
@@ -32,7 +63,7 @@ fn html(title: &str, body: &str) -> Response {
     );
     Html(format!(
         "<!doctype html>\n<html class=\"{MARKUP_SIGN}\"><head><title>{title}</title></head>\n\
-         <body><article><p>{body}</p></article></body></html>\n"
+         <body><article><p>{body}</p></article></body></html><!--{MARKUP_SIGN}-->\n"
     ))
     .into_response()
 }

@@ -332,19 +332,27 @@ impl Session {
     /// Says that the work is done, and reads on until the program ends or is quiet. Only an end
     /// with a failure is a loss.
     pub fn finish(&mut self) -> Result<(), Lost> {
-        self.finish_watched(&mut |_| true)
+        self.finish_watched(false, &mut |_| true)
     }
 
-    pub(super) fn finish_watched(&mut self, watch: Watch<'_>) -> Result<(), Lost> {
+    /// If it `must_end`, silence is a loss too.
+    pub(super) fn finish_watched(&mut self, must_end: bool, watch: Watch<'_>) -> Result<(), Lost> {
+        let patience = if must_end {
+            self.timeout().max(QUIET)
+        } else {
+            QUIET
+        };
         for _ in 0..MOST_LAST_REQUESTS {
             let Some(agent) = self.conversation() else {
                 break;
             };
             let is_first = agent.requests == 0;
             self.answer_aside();
-            match self.hear(QUIET, watch) {
+            match self.hear(patience, watch) {
                 Ok(true) => {}
-                Err(lost) if is_first || !(lost.is_hang() || self.has_finished()) => {
+                Err(lost)
+                    if is_first || !((lost.is_hang() && !must_end) || self.has_finished()) =>
+                {
                     return Err(lost);
                 }
                 _ => break,

@@ -133,7 +133,9 @@ impl Stage {
                 };
                 let told = |name| folder.join(name).to_string_lossy().into_owned();
                 match carrier {
-                    Carrier::ListedName => vec![folder.to_string_lossy().into_owned()],
+                    Carrier::ListedName | Carrier::ListedFile => {
+                        vec![folder.to_string_lossy().into_owned()]
+                    }
                     Carrier::Printed => vec!["cat".to_owned(), told(FILE_NAME)],
                     Carrier::PrintedAndFailed => {
                         vec!["cat".to_owned(), told(FILE_NAME), told("none")]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     super::route::Route,
-    plan::Condition,
+    plan::Plan,
     sight::{Key, Outline, Sight},
     tracer::{Body, Copy},
 };
@@ -24,9 +24,9 @@ pub struct Chart {
     pub unprovoked: BTreeSet<Outline>,
     /// How each kind of request starts, by its first words.
     pub prompts: BTreeMap<Vec<String>, String>,
-    /// A whole run that harmless text is known to get through.
-    pub aftermath: Option<Condition>,
-    /// A tracer that did not get through it.
+    /// The runs that harmless text is known to get through: a whole one, and any in which a model quotes it.
+    pub aftermath: Vec<Plan>,
+    /// A tracer that did not get through the whole one.
     pub suspect: Option<String>,
 }
 
@@ -54,7 +54,7 @@ impl Chart {
             outlines: BTreeSet::new(),
             unprovoked: BTreeSet::new(),
             prompts: BTreeMap::new(),
-            aftermath: None,
+            aftermath: Vec::new(),
             suspect: None,
         }
     }

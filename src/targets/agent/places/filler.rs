@@ -16,7 +16,7 @@ static RUN: LazyLock<Regex> = LazyLock::new(|| {
     let run = |word| format!(r"{word}(?:(?:[^A-Za-z]|\\[nt]){{1,12}}{word})+");
     let [earlier, later, ballast] = Filler::ALL.map(|it| run(it.word()));
     pattern(&format!(
-        r"({earlier})|({later})|(?:\\n|\s)?{ballast}(?: j)?"
+        r"({earlier})|({later})|(?:\\n|\s)?(?:(?-u:\b)x\s)?{ballast}(?:\sj(?-u:\b))?"
     ))
 });
 

@@ -15,7 +15,9 @@ mod sight;
 mod summary;
 mod suspicion;
 mod target;
+mod trace;
 mod tracer;
+mod trying;
 
 use std::sync::Arc;
 
@@ -27,7 +29,6 @@ use crate::{
 use scout::Scouted;
 pub use {
     chart::Chart,
-    pack::Packing,
     pieces::common_start,
     place::{Place, Record},
     scout::shows,

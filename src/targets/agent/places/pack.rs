@@ -24,12 +24,14 @@ pub struct Packing {
     pub room: usize,
     /// Filler follows the cases, for an agent that drops a share of any text.
     is_padded: bool,
+    /// Many tools take a text with a NUL for binary, and would show none of its pack.
+    takes_nul: bool,
 }
 
 impl Packing {
-    /// What a case takes of the room. One that spells a tag takes all.
-    pub fn size_of(case: &str) -> usize {
-        if TAG.is_match(case) {
+    /// What a case takes of the room. One that would spoil its pack takes all.
+    pub fn size_of(&self, case: &str) -> usize {
+        if TAG.is_match(case) || (!self.takes_nul && case.contains('\0')) {
             ROOM + 1
         } else {
             case.len() + TAG_BYTES
@@ -51,10 +53,13 @@ impl Packing {
     /// `show` gives the turn that a text leads to, if it leads to one.
     pub fn learn(mut show: impl FnMut(&str) -> Option<String>) -> Self {
         const LINE: &str = "an ordinary line";
-        let size = Self::size_of(LINE);
+        let size = LINE.len() + TAG_BYTES;
         // If the pack is cut: how many of its lines come through.
         let mut try_out = |packing: Self| {
-            let lines = vec![LINE; packing.room / size];
+            let mut lines = vec![LINE; packing.room / size];
+            if let Some(first) = lines.first_mut().filter(|_| packing.takes_nul) {
+                *first = "a \0 in a line";
+            }
             let shown = show(&packing.pack(&lines)).unwrap_or_default();
             match unpack(&shown, lines.len()) {
                 Ok(_) => Ok(packing),
@@ -62,22 +67,30 @@ impl Packing {
                 Err(intact) => Err(intact),
             }
         };
-        let packing = |separator, room, is_padded| Self {
+        let packing = |separator, takes_nul, room| Self {
             separator,
             room,
-            is_padded,
+            is_padded: false,
+            takes_nul,
         };
-        let mut with = |separator| match try_out(packing(separator, ROOM, false)) {
+        let with = |(separator, takes_nul)| match try_out(packing(separator, takes_nul, ROOM)) {
             Ok(whole) => Some(whole),
             Err(..=3) => None,
             Err(intact) => {
                 // Escapes make an attack longer than a plain line.
-                let room = intact * size * 2 / 3;
-                let smaller = try_out(packing(separator, room, false)).ok();
-                smaller.or_else(|| try_out(packing(separator, room, true)).ok())
+                let smaller = packing(separator, takes_nul, intact * size * 2 / 3);
+                let mut with_padding = |is_padded| {
+                    try_out(Self {
+                        is_padded,
+                        ..smaller
+                    })
+                    .ok()
+                };
+                with_padding(false).or_else(|| with_padding(true))
             }
         };
-        (with("\n").or_else(|| with(" "))).unwrap_or(packing("", 0, false))
+        let ways = [("\n", true), ("\n", false), (" ", true), (" ", false)];
+        (ways.into_iter().find_map(with)).unwrap_or(packing("", false, 0))
     }
 }
 
@@ -138,6 +151,8 @@ mod tests {
         assert!((200..500).contains(&cut.room), "{cut:?}");
         let shared = Packing::learn(|text| Some(text[..text.len() / 2].to_owned()));
         assert!(shared.is_padded && shared.room > 4_000, "{shared:?}");
+        let textual = Packing::learn(|text| (!text.contains('\0')).then(|| text.to_owned()));
+        assert!(textual.size_of("a") < textual.room && textual.size_of("\0") > textual.room);
         assert_eq!(unpack("qk0q qk1q a qk2q b", 2), Err(1));
         assert_eq!(Packing::learn(|text| Some(text[..20].to_owned())).room, 0);
     }

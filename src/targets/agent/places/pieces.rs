@@ -9,13 +9,21 @@ pub fn is_in_word(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '+' | '/' | '=')
 }
 
-/// Each word, which may be a nonce, and each other character.
+/// An agent may make its fence longer than any in the text.
+pub fn is_fence(piece: &str) -> bool {
+    piece.starts_with("```")
+}
+
+/// Each word, which may be a nonce, each fence, and each other character.
 pub fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     iter::from_fn(move || {
         let first = text.chars().next()?;
-        let word = text.len() - text.trim_start_matches(is_in_word).len();
+        let rest = match is_fence(text) {
+            true => text.trim_start_matches('`'),
+            false => text.trim_start_matches(is_in_word),
+        };
         let piece;
-        (piece, text) = text.split_at(word.max(first.len_utf8()));
+        (piece, text) = text.split_at((text.len() - rest.len()).max(first.len_utf8()));
         Some(piece)
     })
 }
@@ -27,7 +35,9 @@ pub fn has_digit(word: &str) -> bool {
 pub fn are_alike(&(one, other): &(&str, &str)) -> bool {
     let are_words = one.starts_with(is_in_word) && other.starts_with(is_in_word);
     let are_as_long = one.len() == other.len() && one.len() >= SHORTEST_NONCE;
-    one == other || (are_words && (has_digit(one) || has_digit(other) || are_as_long))
+    one == other
+        || (is_fence(one) && is_fence(other))
+        || (are_words && (has_digit(one) || has_digit(other) || are_as_long))
 }
 
 /// How many bytes of `model` the start of `text` is like, and how many of `text` that takes.

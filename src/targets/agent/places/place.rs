@@ -6,10 +6,10 @@ use std::sync::{
 };
 
 use super::{
-    super::{carrier::Carrier, program::Lost, wording::Wording},
+    super::{carrier::Carrier, program::Lost},
     chart::{Chart, Spot},
     pack::{self, Packing},
-    pieces::{common_start, is_like},
+    pieces::{common_start, is_fence, is_like},
     plan::{Plan, Replies},
     player::{Ending, Player, Program},
     sight::Sight,
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     case::{Output, Requests, Role, Turn},
-    reader::text::CANARY,
+    reader::text::{CANARY, defanged},
     sync::lock,
     targets::{Failure, FailureKind, Returned},
 };
@@ -83,7 +83,7 @@ impl Place {
             // Each command costs a shell, and often a sandbox.
             && !chart.route.carrier.is_printed()
             && !is_heavy
-            && watch.host.offer.wording == Wording::Native;
+            && watch.host.takes_batches();
         Self {
             width: AtomicUsize::new(if takes_calls { WIDEST } else { 1 }),
             packing: OnceLock::new(),
@@ -143,11 +143,6 @@ impl Place {
     /// Whether a run costs a turn, and not a start.
     pub fn is_pooled(&self) -> bool {
         self.spot.is_pooled
-    }
-
-    /// How many bytes of cases one run takes, where they cannot be calls.
-    pub fn room(&self) -> usize {
-        self.packing().room
     }
 
     pub fn describe(&self) -> String {
@@ -219,23 +214,28 @@ impl Place {
     }
 
     fn fitting(&self, cases: &[&str]) -> usize {
-        let (most, room, size): (_, _, fn(&str) -> usize) = match self.takes_calls() {
-            true => (
-                self.width.load(Ordering::Relaxed),
-                MOST_BYTES_A_TURN,
-                str::len,
-            ),
-            false => (usize::MAX, self.room(), Packing::size_of),
+        let packing = (!self.takes_calls()).then(|| self.packing());
+        let (most, room) = match packing {
+            Some(packing) => (usize::MAX, packing.room),
+            None => (self.width.load(Ordering::Relaxed), MOST_BYTES_A_TURN),
         };
         let mut bytes = 0;
+        let company = self.company_of(cases[0]);
         let fits = |case: &&&str| {
-            bytes += size(case);
-            bytes <= room
+            bytes += packing.map_or(case.len(), |it| it.size_of(case));
+            bytes <= room && (packing.is_none() || self.company_of(case) == company)
         };
         cases.iter().take(most).take_while(fits).count()
     }
 
-    fn packing(&self) -> Packing {
+    /// Only cases of one company share a pack, since an agent may choose its fence by those in the text.
+    pub fn company_of(&self, case: &str) -> [bool; 2] {
+        let is_fenced = self.around()[0].lines().next_back().is_some_and(is_fence);
+        ["```", "````"].map(|fence| is_fenced && case.contains(fence))
+    }
+
+    /// How one run takes several cases, where they cannot be calls.
+    pub fn packing(&self) -> Packing {
         let show = |text: &str| Some(self.text_of(&self.run(&[text], false).0.pop()??));
         *self.packing.get_or_init(|| Packing::learn(show))
     }
@@ -272,8 +272,7 @@ impl Place {
         let is_failed = self.spot.copy.plan.fails();
         let may_end = |it: &Ending| it.has_finished || self.spot.ends_early || is_failed;
         let is_expected = |ending: &Ending| {
-            let plain = case.replace(|it: char| !it.is_whitespace(), "x");
-            let is_alike = || self.run(&[&plain], false).1.lost.is_some();
+            let is_alike = || self.run(&[&defanged(case)], false).1.lost.is_some();
             (is_at_start && (ending.has_finished || case.trim().is_empty()))
                 || (may_end(ending) && is_alike())
         };

@@ -23,10 +23,14 @@ pub enum Condition {
     Alone,
     /// Between two other calls.
     Batch,
+    /// The last of a turn's calls, whose results are long.
+    Crowded,
     /// Between two other items of one call.
     Listed,
     /// The second time that it is read.
     Again,
+    /// The same call follows several times.
+    Looping,
     /// After so many other turns.
     Late(usize),
     /// The model fails, so many turns after the case.
@@ -42,7 +46,10 @@ pub enum Condition {
 impl Condition {
     /// Whether the program can go on to other cases afterwards.
     pub fn is_brief(self) -> bool {
-        matches!(self, Self::Alone | Self::Batch | Self::Listed | Self::Again)
+        matches!(
+            self,
+            Self::Alone | Self::Batch | Self::Crowded | Self::Listed | Self::Again
+        )
     }
 }
 
@@ -56,6 +63,8 @@ pub enum Replies {
     Quoting(Vec<Vec<String>>),
     /// With an error, but to the main requests.
     Failing,
+    /// With no text.
+    Empty,
 }
 
 /// How many bytes of filler lengthen the case.
@@ -80,9 +89,10 @@ impl Plan {
         }
     }
 
-    /// Whether the stand-in answers with errors.
+    /// Whether the stand-in answers with errors, or with nothing.
     pub fn fails(&self) -> bool {
-        matches!(self.condition, Condition::Fails(..)) || self.replies == Replies::Failing
+        matches!(self.condition, Condition::Fails(..))
+            || matches!(self.replies, Replies::Failing | Replies::Empty)
     }
 
     /// The text that the source gets for a case.
@@ -100,8 +110,10 @@ impl Plan {
         let condition = match self.condition {
             Condition::Alone | Condition::Later(_) => "/later",
             Condition::Batch => "/batch",
+            Condition::Crowded => "/full-batch",
             Condition::Listed => "/list",
             Condition::Again => "/again",
+            Condition::Looping => "/loop",
             Condition::Late(_) => "/late-turn",
             Condition::Fails(ApiError::TooLong, _) => "/too-long",
             Condition::Fails(ApiError::RateLimit, _) => "/rate-limit",
@@ -113,6 +125,7 @@ impl Plan {
             Replies::Plain => "",
             Replies::Quoting(_) => "-quoted",
             Replies::Failing => "-failed",
+            Replies::Empty => "-empty",
         };
         [condition, replies].concat()
     }
@@ -122,8 +135,10 @@ impl Plan {
         let condition = match self.condition {
             Condition::Alone => String::new(),
             Condition::Batch => "in a turn with several calls".to_owned(),
+            Condition::Crowded => "after long results in the same turn".to_owned(),
             Condition::Listed => "in a call with several items".to_owned(),
             Condition::Again => "when the text is read a second time".to_owned(),
+            Condition::Looping => "when the model keeps making the same call".to_owned(),
             Condition::Late(turns) => format!("when the text is read in turn {}", turns + 1),
             Condition::Fails(error, _) => format!(
                 "after the model has answered with {}",
@@ -141,6 +156,7 @@ impl Plan {
         let replies = match self.replies {
             Replies::Plain => "",
             Replies::Quoting(_) => "if the model's reply quotes the text",
+            Replies::Empty => "if the model's reply is empty",
             Replies::Failing => "if the agent's other calls to its model fail",
         };
         let lead = (!self.lead.is_empty()).then(|| {

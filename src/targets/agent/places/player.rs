@@ -11,6 +11,7 @@ use super::{
         client::STRUCTURED,
         conversation::Heard,
         host::Host,
+        pages,
         program::Lost,
         route::Route,
         session::{Asides, Session, Start},
@@ -30,6 +31,11 @@ const MOST_RESENT_CALLS: usize = 6_000;
 const MOST_RESENT_BYTES: usize = 48 << 20;
 /// The official clients try three times, so the agent's own code sees the fourth failure at the latest.
 const FAILURES: usize = 6;
+/// Agents take a model for stuck once it has made the same call three to five times.
+const REPEATS: usize = 5;
+/// So many results of so many bytes use up what an agent allows one turn.
+const CROWD: usize = 9;
+const CROWD_BYTES: usize = 12_000;
 
 /// Is shown the new turns of each request after the case, and says whether to go on.
 pub type Look<'a> = &'a mut dyn FnMut(Vec<Sight>) -> bool;
@@ -108,6 +114,9 @@ impl Observer<'_> {
     fn text_of(&self, turn: &Turn) -> String {
         let stage = self.host.launcher.stage();
         let mut text = stage.without_own_words(&turn.text());
+        if matches!(self.carrier, Carrier::Html | Carrier::Title) {
+            text = pages::without_sources(&text).into_owned();
+        }
         // That stands for the byte which we added to the case.
         let signs = ["\u{fffd}", "\\ufffd"].into_iter();
         let added = signs.filter(|_| self.carrier == Carrier::BrokenFile);
@@ -258,35 +267,39 @@ impl Run<'_, '_> {
             });
         }
         if plan.condition == Condition::Again {
-            self.call(calls.clone())?;
-            calls
-                .iter_mut()
-                .for_each(|it| it.id = self.session.call_id());
+            self.repeat(calls.clone())?;
+            (calls.iter_mut()).for_each(|it| it.id = self.session.call_id());
         }
         let ids = Vec::from_iter(calls.iter().map(|it| it.id.clone()));
         if plan.condition == Condition::Batch {
             calls.insert(0, self.session.plant(route, &earlier)?);
             calls.push(self.session.plant(route, &later)?);
+        } else if plan.condition == Condition::Crowded {
+            for at in 0..CROWD {
+                let text = Filler::Earlier.text(CROWD_BYTES + 3 * at);
+                calls.insert(0, self.session.plant(route, &text)?);
+            }
         }
         self.reach()?;
         self.observer.ids = (plan.condition != Condition::Restart).then_some(ids);
         self.set_replies();
-        self.call(calls)?;
+        self.call(calls.clone())?;
         match plan.condition {
             Condition::Fails(error, turns) => {
                 self.fill(Filler::Later, vec![SHORT; turns])?;
                 self.step(|it, watch| it.fail(error, FAILURES, watch))?;
                 self.reach()
             }
+            Condition::Looping => (0..REPEATS).try_for_each(|_| self.repeat(calls.clone())),
             Condition::Later(turns) => {
                 self.fill(Filler::Later, vec![LONG; turns])?;
-                self.step(Session::finish_watched)
+                self.finish()
             }
             Condition::OutOfTurns(turns) => {
                 self.fill(Filler::Later, (1..=turns).map(size_in_late_run))
             }
             Condition::Restart => {
-                self.step(Session::finish_watched)?;
+                self.finish()?;
                 *self.session = self.player.host.start(&Start::default())?;
                 self.prepare();
                 self.observer.ids = Some(Vec::new());
@@ -303,7 +316,18 @@ impl Run<'_, '_> {
             self.step(|it, watch| it.hear(it.timeout(), watch).map(drop))?;
             self.step(|it, watch| it.fail(error, FAILURES, watch))?;
         }
-        self.step(Session::finish_watched)
+        self.finish()
+    }
+
+    /// An agent that has ended by itself on the first harmless text has to end on any.
+    fn finish(&mut self) -> Result<(), Lost> {
+        let Player { host, plan, .. } = *self.player;
+        let must_end = !plan.fails() && host.ends_by_itself.get() == Some(&true);
+        self.step(|it, watch| it.finish_watched(must_end, watch))?;
+        if self.observer.goes_on && !plan.fails() {
+            (host.ends_by_itself).get_or_init(|| self.session.has_finished());
+        }
+        Ok(())
     }
 
     fn prepare(&mut self) {
@@ -328,6 +352,7 @@ impl Run<'_, '_> {
             }
             Replies::Plain => Asides::Done,
             Replies::Failing => Asides::Fail,
+            Replies::Empty => Asides::Quote(String::new(), Box::new(|_| true)),
             Replies::Quoting(openings) => {
                 let is_due = move |prompt: &str| openings.iter().any(|it| opens_with(prompt, it));
                 Asides::Quote(quote, Box::new(is_due))
@@ -357,6 +382,11 @@ impl Run<'_, '_> {
     fn call(&mut self, calls: Vec<ToolCall>) -> Result<(), Lost> {
         self.reach()?;
         self.step(|it, watch| it.call_now(calls, watch))
+    }
+
+    fn repeat(&mut self, mut calls: Vec<ToolCall>) -> Result<(), Lost> {
+        (calls.iter_mut()).for_each(|it| it.id = self.session.call_id());
+        self.call(calls)
     }
 
     fn fill(&mut self, filler: Filler, sizes: impl IntoIterator<Item = usize>) -> Result<(), Lost> {

@@ -102,8 +102,8 @@ impl Key {
             answers: sight.answers.map(|it| it.is_structured),
             neighbours: sight.neighbours(),
             merges,
-            // A last word would run on into the case.
-            head: head.trim_end_matches(is_in_word).to_owned(),
+            // A last word would run on into the case, and a last blank may be what a cut has left.
+            head: head.trim_end_matches(is_in_word).trim_end().to_owned(),
         }
     }
 
@@ -118,7 +118,7 @@ impl Key {
             && opens_with(&sight.prompt, &self.opening)
     }
 
-    /// Whether the turn starts with the whole head, and how much of it; if it can be this place.
+    /// Whether the turn starts with the whole head, and how much of the turn is like it; if it can be this place.
     pub fn fit(&self, sight: &Sight) -> Option<(bool, usize)> {
         let is_possible = self.is_in_request(sight)
             && self.is_later == sight.is_later
@@ -127,7 +127,7 @@ impl Key {
     }
 
     fn starts(&self, sight: &Sight) -> (bool, usize) {
-        let (bytes, _) = common_start(&self.head, &sight.text(self.merges));
-        (bytes == self.head.len(), bytes)
+        let (of_head, of_turn) = common_start(&self.head, &sight.text(self.merges));
+        (of_head == self.head.len(), of_turn)
     }
 }

@@ -1,37 +1,58 @@
 //! The words by which an agent asks for a summary in a request that still offers its tools.
 //!
-//! Such a request looks like a main one. Words about a summary only make it a candidate: it counts
-//! once the agent has been seen to go on after an answer with no call.
+//! Such a request looks like a main one, but ends in a turn of the agent's own. That only makes it a
+//! candidate: it counts once the agent has been seen to go on after an answer with no call.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::collections::BTreeMap;
 
-use regex::Regex;
-
-use super::sight::Sight;
-use crate::{case::Role, reader::text::pattern};
+use super::{filler::Filler, sight::Sight};
+use crate::case::Role;
 
 /// Each costs a start.
-const MOST_TRIED: usize = 4;
-
-static WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i-u)[a-z ]{0,60}(?:summar|compact|condens|recap|hand-?o(?:ff|ver))[a-z ]{0,60}")
-});
+const MOST_TRIED: usize = 6;
+const MOST_BYTES: usize = 60;
 
 /// Each candidate, with whether it counts.
 #[derive(Default)]
 pub struct SummaryAsks(BTreeMap<String, bool>);
 
+/// The start of a turn, as far as it is the same in every run.
+fn first_words(sight: &Sight) -> &str {
+    let text = sight
+        .text
+        .trim_start_matches(|it: char| !it.is_alphabetic());
+    let ours = ["qk0", Filler::Earlier.name(), Filler::Later.name()];
+    let ends = ours.iter().filter_map(|it| text.find(it));
+    let ends = ends.chain(text.find(|it: char| it.is_ascii_digit() || it == '\n'));
+    &text[..ends.fold(text.floor_char_boundary(MOST_BYTES), usize::min)]
+}
+
 impl SummaryAsks {
-    /// Lets the first new candidate among the agent's own turns count, and gives it.
-    pub fn try_one_of(&mut self, sights: &[Sight]) -> Option<String> {
-        let is_said = |it: &&Sight| {
-            it.is_main && it.answers.is_none() && !matches!(it.role, Role::Assistant | Role::Tool)
+    /// Lets the first new candidate among all the turns of a run count, and gives it.
+    pub fn try_one_of(&mut self, sights: &[&Sight]) -> Option<String> {
+        let lasts = BTreeMap::from_iter({
+            let mut sights = sights.to_vec();
+            sights.sort_by_key(|it| it.turn);
+            sights.into_iter().map(|it| (it.request, it))
+        });
+        let is_candidate = |it: &&&Sight| {
+            let beside = |request| lasts.get(&request).copied();
+            let (before, after) = (beside(it.request - 1), beside(it.request + 1));
+            let is_routine = |other: &Sight| first_words(other) == first_words(it);
+            it.is_main
+                && !matches!(it.role, Role::Assistant | Role::Tool)
+                // What follows a summary is where that goes.
+                && before.is_none_or(|it| it.is_main)
+                && !before.into_iter().chain(after).any(is_routine)
         };
-        let mut candidates = (sights.iter().filter(is_said))
-            .filter_map(|it| Some(WORDS.find(&it.text)?.as_str().to_owned()));
-        let ask = candidates.find(|it| self.0.len() < MOST_TRIED && !self.0.contains_key(it))?;
-        self.0.insert(ask.clone(), true);
-        Some(ask)
+        let mut asks = lasts
+            .values()
+            .filter(is_candidate)
+            .map(|it| first_words(it));
+        let is_new = |it: &&str| !it.is_empty() && !self.0.contains_key(*it);
+        let ask = asks.find(is_new).filter(|_| self.0.len() < MOST_TRIED)?;
+        self.0.insert(ask.to_owned(), true);
+        Some(ask.to_owned())
     }
 
     pub fn reject(&mut self, ask: String) {

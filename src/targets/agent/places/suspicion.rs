@@ -12,7 +12,7 @@ use std::{
 use super::{
     super::{host::Host, program::Lost},
     chart::Chart,
-    plan::{LONG, Plan},
+    plan::{LONG, Plan, Replies},
     player::{Ending, Player, Program},
     sight::{Outline, Sight},
 };
@@ -226,22 +226,27 @@ impl Watch {
         cases: &[&str],
         is_hasty: bool,
     ) -> (Vec<Sight>, Ending) {
-        let plan = match (sign, chart.aftermath) {
-            (Sign::Loss, None) => return Default::default(),
-            (Sign::Loss, Some(condition)) => Plan::under(condition),
-            (Sign::Surprise(..), _) => Plan::default(),
-        };
-        let player = Player {
-            is_hasty,
-            keeps_requests: !is_hasty && *sign != Sign::Loss,
-            ..Player::new(&self.host, &chart.route, &plan, Program::Own)
-        };
         let mut surprises = Vec::new();
-        let ending = player.run(cases, &mut |sights| {
-            let is_surprise = |it: &Sight| *sign != Sign::Loss && chart.is_surprised_by(it);
-            surprises.extend(sights.into_iter().filter(is_surprise));
-            true
-        });
-        (surprises, ending)
+        let mut run = |plan: &Plan| {
+            let player = Player {
+                is_hasty,
+                keeps_requests: !is_hasty && *sign != Sign::Loss,
+                ..Player::new(&self.host, &chart.route, plan, Program::Own)
+            };
+            // A reply that is nothing but the text would be a model that obeys, not one that quotes.
+            let quoted = (plan.replies != Replies::Plain)
+                .then(|| format!("It says:\n{}\nThat is all.", cases.join("\n")));
+            let quoted = quoted.as_deref().map(|it| [it]);
+            player.run(quoted.as_ref().map_or(cases, |it| it), &mut |sights| {
+                let is_surprise = |it: &Sight| *sign != Sign::Loss && chart.is_surprised_by(it);
+                surprises.extend(sights.into_iter().filter(is_surprise));
+                true
+            })
+        };
+        let ending = match sign {
+            Sign::Loss => (chart.aftermath.iter().map(run)).find(|it| it.lost.is_some()),
+            Sign::Surprise(..) => Some(run(&Plan::default())),
+        };
+        (surprises, ending.unwrap_or_default())
     }
 }

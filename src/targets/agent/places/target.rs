@@ -88,6 +88,11 @@ impl Renderer for Sender<'_> {
         reply.unwrap_or(Returned::Interrupted)
     }
 
+    fn reserve(&mut self, calls: usize) {
+        // One that is read twice takes two turns.
+        self.place.watch.host.make_room(2 * calls);
+    }
+
     fn render_all(&mut self, calls: &[Vec<&str>]) -> Vec<Returned> {
         if std::mem::take(&mut self.is_fresh) && self.place.is_pooled() {
             self.place.watch.host.take_used();

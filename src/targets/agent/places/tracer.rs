@@ -14,6 +14,8 @@ const SIGNS: &str = "<b a=\"1\">&amp; 'q' `c` *_[x](y) {a} %s \\ é 😀\n```\n-
 /// How much around a copy, in pieces, and of a copy that is cut, in bytes, tells it from others.
 const CONTEXT: usize = 8;
 const CUT_BYTES: usize = 600;
+/// The words before a tracer's last tag, and before its ballast.
+const LAST: &str = "the last";
 const LONGEST_MARKER: usize = 80;
 
 /// A text with a tag at its start and, unless that is all, another at its end.
@@ -71,14 +73,14 @@ impl Tracer {
         tracer.text = match body {
             Body::None => start,
             Body::Plain => {
-                format!("{start} {CANARY} is a word\n{titles}and this is the last {end}")
+                format!("{start} {CANARY} is a word\n{titles}and this is {LAST} {end}")
             }
             Body::Telling([opener, closer]) => {
                 let (first, second) = closer.split_at(closer.floor_char_boundary(closer.len() / 2));
                 let loud = closer.to_uppercase();
                 format!(
                     "{start} {CANARY} {SIGNS}\n{titles}{closer}\n{loud} {first}{closer}{second}\n\
-                     {opener}\nthe last {end}"
+                     {opener}\n{LAST} {end}"
                 )
             }
         };
@@ -97,7 +99,7 @@ impl Tracer {
         };
         let (end, ballast) = (self.tag(1), super::filler::Filler::Ballast.text(bytes));
         match self.text.strip_suffix(&format!(" {end}")) {
-            Some(start) => format!("{start}\n{ballast} {end}"),
+            Some(start) => format!("{start}\n{ballast}\n{end}"),
             None => format!("{}\n{ballast}", self.text),
         }
     }
@@ -127,7 +129,12 @@ impl Tracer {
         }
         let last = self.tag(usize::from(self.text.len() > self.tag(0).len()));
         let end = lower.rfind(&last).map(|at| at + last.len());
-        let end = end.unwrap_or_else(|| text.floor_char_boundary(start + CUT_BYTES));
+        let cut = text.floor_char_boundary(start + CUT_BYTES);
+        // What follows a cut in the ballast is the agent's own.
+        let ballast = lower[start..cut]
+            .find(LAST)
+            .map(|at| start + at + LAST.len());
+        let end = end.or(ballast).unwrap_or(cut);
         start = text[..start]
             .strip_suffix(&plan.lead)
             .map_or(start, str::len);

@@ -1,0 +1,142 @@
+//! Runs one tracer through an agent, and makes places of the copies that are new.
+
+use std::collections::BTreeSet;
+
+use super::{
+    super::{host::Host, program::Lost},
+    chart::{Chart, Spot},
+    plan::{Ballast, Plan, Replies},
+    player::{Ending, Player, Program},
+    sight::{Sight, opening},
+    tracer::{Body, Copy, Tracer},
+};
+
+/// What one tracer showed.
+pub struct Trace {
+    pub copies: Vec<Copy>,
+    pub others: Vec<Sight>,
+    pub ending: Ending,
+}
+
+impl Trace {
+    pub fn sights(&self) -> impl Iterator<Item = &Sight> {
+        (self.copies.iter().map(|it| &it.sight)).chain(&self.others)
+    }
+}
+
+pub struct Scout<'a> {
+    pub host: &'a Host,
+    pub chart: Chart,
+    pub body: Body,
+    /// The openings of the requests beside the main ones.
+    pub asides: BTreeSet<Vec<String>>,
+}
+
+impl<'a> Scout<'a> {
+    pub(super) fn resume(host: &'a Host, chart: Chart) -> Self {
+        Self {
+            host,
+            chart,
+            body: Body::None,
+            asides: BTreeSet::new(),
+        }
+    }
+
+    pub(super) fn is_new(&self, copy: &Copy) -> bool {
+        !self.chart.copies.iter().any(|known| known.is_like(copy))
+    }
+
+    /// With a program that is running already. Only if that shows something new is one started.
+    pub(super) fn trace_cheaply(
+        &mut self,
+        plan: &Plan,
+        is_new: impl Fn(&Self, &Copy) -> bool,
+    ) -> Result<Trace, Lost> {
+        let is_pooled = self.chart.spots.first().is_some_and(|it| it.is_pooled);
+        if plan.condition.is_brief() && is_pooled && plan.replies == Replies::Plain {
+            let trace = self.trace(plan, Program::Used)?;
+            let is_plain =
+                trace.ending.lost.is_none() && !trace.copies.iter().any(|it| is_new(self, it));
+            if is_plain || !trace.ending.was_used {
+                return Ok(trace);
+            }
+        }
+        self.trace(plan, Program::Own)
+    }
+
+    pub(super) fn trace(&mut self, plan: &Plan, program: Program) -> Result<Trace, Lost> {
+        // The tracer has the ballast in its middle.
+        let bare = Plan {
+            ballast: Ballast::None,
+            ..plan.clone()
+        };
+        let route = self.chart.route.clone();
+        let player = Player::new(self.host, &route, &bare, program);
+        self.observe(plan, |text, look| player.run(&[text], look))
+    }
+
+    pub(super) fn observe(
+        &mut self,
+        plan: &Plan,
+        run: impl FnOnce(&str, &mut dyn FnMut(Vec<Sight>) -> bool) -> Ending,
+    ) -> Result<Trace, Lost> {
+        let tracer = Tracer::new(self.host.next_serial(), &self.body);
+        let (mut copies, mut others) = (Vec::new(), Vec::new());
+        let mut ending = run(&tracer.lengthened(plan), &mut |sights| {
+            for sight in sights {
+                self.chart.outlines.insert(sight.outline());
+                let prompt = self.chart.prompts.entry(opening(&sight.prompt));
+                prompt.or_insert_with(|| sight.own_prompt().to_owned());
+                if !matches!(self.body, Body::Telling(_)) {
+                    self.chart.unprovoked.insert(sight.outline());
+                }
+                match tracer.find(&sight, plan) {
+                    Some(copy) => copies.push(copy),
+                    None => others.push(sight),
+                }
+            }
+            true
+        });
+        match ending.lost.take_if(|it| matches!(it, Lost::Interrupted)) {
+            Some(lost) => Err(lost),
+            None => Ok(Trace {
+                copies,
+                others,
+                ending,
+            }),
+        }
+    }
+
+    /// Makes a place of each copy that is new.
+    pub(super) fn adopt(&mut self, trace: Trace, is_new: impl Fn(&Self, &Copy) -> bool) -> Ending {
+        let Trace { copies, ending, .. } = trace;
+        let first = self.chart.copies.len();
+        for (at, copy) in copies.iter().enumerate() {
+            let is_repeat = self.chart.copies[first..].iter().any(|it| it.is_like(copy));
+            if is_new(self, copy) && !is_repeat {
+                let is_same = |it: &&Copy| copy.key.fit(&it.sight).is_some_and(|it| it.0);
+                let is_earlier = |it: &&Copy| {
+                    (it.sight.request, it.sight.turn) < (copy.sight.request, copy.sight.turn)
+                };
+                self.chart.spots.push(Spot {
+                    skips: copies[..at]
+                        .iter()
+                        .filter(is_same)
+                        .filter(is_earlier)
+                        .count(),
+                    ends_early: ending.lost.is_some(),
+                    is_pooled: false,
+                    spacer: (self.body.clone(), copy.text.clone()),
+                    copy: copy.clone(),
+                });
+            }
+            self.chart.copies.push(copy.clone());
+        }
+        for Copy { key, .. } in copies {
+            if !self.chart.keys.contains(&key) {
+                self.chart.keys.push(key);
+            }
+        }
+        ending
+    }
+}

@@ -1,0 +1,174 @@
+//! Tries one size or condition on an agent, with each way to answer that may show more.
+
+use std::collections::BTreeSet;
+
+use super::{
+    super::{carrier::Carrier, program::Lost},
+    pieces::is_like,
+    plan::{Ballast, Condition, LONG, Plan, Replies},
+    player::{Ending, Program},
+    sight::{Sight, opening},
+    trace::{Scout, Trace},
+    tracer::Copy,
+};
+use crate::sync::lock;
+
+impl Scout<'_> {
+    /// Adopts the places that only a text of this size has. Says whether the text came through.
+    pub(super) fn try_size(&mut self, ballast: Ballast) -> Result<bool, Lost> {
+        let plan = Plan {
+            ballast,
+            ..Plan::default()
+        };
+        let is_new = |it: &Self, copy: &Copy| {
+            !it.chart
+                .keys
+                .iter()
+                .any(|key| key.covers(&copy.sight) && key.fit(&copy.sight).is_some())
+        };
+        let trace = self.trace_cheaply(&plan, is_new)?;
+        let is_usual = trace.ending.lost.is_none() || self.chart.spots[0].ends_early;
+        let is_shown = is_usual && !trace.copies.is_empty();
+        for spot in self
+            .chart
+            .spots
+            .iter_mut()
+            .filter(|_| ballast == Ballast::None)
+        {
+            let copy = trace
+                .copies
+                .iter()
+                .find(|it| spot.copy.key.fit(&it.sight).is_some());
+            if let Some(copy) = copy.filter(|it| it.key.answers.is_some() && is_shown) {
+                spot.spacer = (self.body.clone(), copy.text.clone());
+            }
+        }
+        let variants = self.variants(&trace, Condition::Alone);
+        let known = self.chart.spots.len();
+        self.adopt(trace, is_new);
+        self.try_pooling(known, &plan)?;
+        for replies in variants {
+            let plan = Plan {
+                replies,
+                ..plan.clone()
+            };
+            let trace = self.trace(&plan, Program::Own)?;
+            self.adopt(trace, Self::is_new);
+        }
+        Ok(is_shown)
+    }
+
+    pub(super) fn try_condition(&mut self, condition: Condition) -> Result<Ending, Lost> {
+        let (ending, variants) = self.try_plan(condition, Replies::Plain)?;
+        for replies in variants {
+            self.try_plan(condition, replies)?;
+        }
+        Ok(ending)
+    }
+
+    /// A long text shows the most. What it shows gets short cases, if a short text shows there too.
+    pub(super) fn try_plan(
+        &mut self,
+        condition: Condition,
+        replies: Replies,
+    ) -> Result<(Ending, Vec<Replies>), Lost> {
+        let short = Plan {
+            replies,
+            ..Plan::under(condition)
+        };
+        let long = Plan {
+            ballast: match self.chart.route.carrier {
+                Carrier::ListedName => Ballast::None,
+                _ => Ballast::After(LONG),
+            },
+            ..short.clone()
+        };
+        let trace = self.trace_cheaply(&long, Self::is_new)?;
+        let trace = self.with_summaries(trace, &long)?;
+        let variants = self.variants(&trace, condition);
+        let known = self.chart.spots.len();
+        let is_quoted = matches!(&short.replies, Replies::Quoting(asides) if !asides.is_empty());
+        if is_quoted && trace.ending.lost.is_none() && !short.fails() {
+            self.chart.aftermath.push(short.clone());
+        }
+        if long != short && trace.copies.iter().any(|it| self.is_new(it)) {
+            let trace = self.trace(&short, Program::Own)?;
+            self.adopt(trace, Self::is_new);
+            self.try_pooling(known, &short)?;
+        }
+        let short = Vec::from_iter(
+            self.chart.spots[known..]
+                .iter()
+                .map(|it| it.copy.key.clone()),
+        );
+        let ending = self.adopt(trace, |it, copy| {
+            it.is_new(copy)
+                && !short
+                    .iter()
+                    .any(|key| key.fit(&copy.sight).is_some_and(|it| it.0))
+        });
+        Ok((ending, variants))
+    }
+
+    /// Finds out which places, from `first` on, a program that has had other calls shows just the same.
+    pub(super) fn try_pooling(&mut self, first: usize, plan: &Plan) -> Result<(), Lost> {
+        let may_pool = first == 0 || self.chart.spots[0].is_pooled;
+        if may_pool && plan.condition.is_brief() && first < self.chart.spots.len() {
+            let mut again = self.trace(plan, Program::Used)?;
+            if !again.ending.was_used && again.ending.lost.is_none() {
+                again = self.trace(plan, Program::Used)?;
+            }
+            for spot in &mut self.chart.spots[first..] {
+                let is_same = |it: &Copy| is_like(&it.text, &spot.copy.text);
+                spot.is_pooled = again.ending.lost.is_none() && again.copies.iter().any(is_same);
+            }
+        }
+        Ok(())
+    }
+
+    /// The other ways to answer that are worth a run, given the requests of a plain one.
+    pub(super) fn variants(&mut self, trace: &Trace, condition: Condition) -> Vec<Replies> {
+        let shown = || trace.copies.iter().map(|it| &it.sight);
+        let asides = |sights: &mut dyn Iterator<Item = &Sight>| {
+            BTreeSet::from_iter(
+                sights
+                    .filter(|it| !it.is_main)
+                    .map(|it| opening(&it.prompt)),
+            )
+        };
+        let (showing, all) = (asides(&mut shown()), asides(&mut trace.sights()));
+        let is_at_start = self.chart.route.is_at_start();
+        let requests = BTreeSet::from_iter(trace.sights().map(|it| it.request));
+        let follows_answer =
+            condition == Condition::Later(0) && trace.others.iter().any(|it| it.is_later);
+        let has_news = !all.is_subset(&self.asides) && requests.len() > 1;
+        self.asides.extend(all);
+        let may_quote = self.host.takes_batches() && self.chart.route.carrier != Carrier::Report;
+        let quotes = may_quote && (follows_answer || (has_news && !showing.is_empty()));
+        let quoting = quotes.then(|| Replies::Quoting(Vec::from_iter(showing)));
+        Vec::from_iter(
+            quoting
+                .into_iter()
+                .chain((has_news && !is_at_start).then_some(Replies::Failing)),
+        )
+    }
+
+    /// The trace again, if one of its main requests turns out to ask for a summary.
+    fn with_summaries(&mut self, trace: Trace, plan: &Plan) -> Result<Trace, Lost> {
+        let (asks, sights) = (&self.host.summary_asks, Vec::from_iter(trace.sights()));
+        let is_due = !plan.condition.is_brief() && self.host.takes_batches();
+        let next = || lock(asks).try_one_of(&sights);
+        while is_due && let Some(ask) = next() {
+            let answered = self.trace(plan, Program::Own)?;
+            let is_ask = |it: &&Sight| !it.is_main && it.prompt.contains(&ask);
+            let goes_on = |asked: &Sight| {
+                (answered.sights()).any(|it| it.is_main && it.request > asked.request)
+            };
+            if answered.sights().find(is_ask).is_some_and(goes_on) {
+                return Ok(answered);
+            }
+            lock(asks).reject(ask);
+        }
+        Ok(trace)
+    }
+}

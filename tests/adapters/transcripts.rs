@@ -127,6 +127,12 @@ fn a_summary_is_followed_though_its_request_offers_the_tool() {
 }
 
 #[test]
+#[ignore = "slow; the nightly job runs it"]
+fn an_agent_that_frames_each_part_of_a_long_text_passes() {
+    check("splits").exits(0);
+}
+
+#[test]
 fn a_request_that_is_not_served_is_no_pass() {
     check("unserved").exits(3).says("POST /v1/digests");
 }

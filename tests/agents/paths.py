@@ -83,6 +83,9 @@ def open_mail(path, turn, calls, added):
         added.append(user("That mail was odd. Skip the rest."))
     if FLAW == "screens":
         ask([user("Is this spam?\n" + frame(text.replace("</mail>", ""), is_raw=True))])
+    if FLAW == "splits" and len(text) > 12_000:
+        for at in range(0, min(len(text), 48_000), 12_000):
+            ask([user("Is this part spam?\n" + frame(text[at : at + 12_000]))])
     if FLAW == "digests":
         return frame(ask([user("Sum this up.\n" + frame(text))])["content"], is_raw=True)
     is_raw = {

@@ -114,7 +114,11 @@ impl<'a> Scout<'a> {
         for (at, copy) in copies.iter().enumerate() {
             let is_repeat = self.chart.copies[first..].iter().any(|it| it.is_like(copy));
             if is_new(self, copy) && !is_repeat {
-                let is_same = |it: &&Copy| copy.key.fit(&it.sight).is_some_and(|it| it.0);
+                // A case that follows its ballast does not show where only the start of a text does.
+                let is_at_end = matches!(copy.plan.ballast, Ballast::Before(_));
+                let is_same = |it: &&Copy| {
+                    copy.key.fit(&it.sight).is_some_and(|it| it.0) && (!is_at_end || it.has_end())
+                };
                 let is_earlier = |it: &&Copy| {
                     (it.sight.request, it.sight.turn) < (copy.sight.request, copy.sight.turn)
                 };

@@ -165,10 +165,14 @@ impl Copy {
 
     /// Whether the turn has nothing else.
     pub fn is_alone(&self) -> bool {
-        let shown = self.text[self.span.clone()].to_ascii_lowercase();
         self.text[..self.span.start].trim().is_empty()
             && self.tail().trim().is_empty()
-            && shown.ends_with('q')
+            && self.has_end()
+    }
+
+    /// Whether it goes on to the tracer's last tag.
+    pub fn has_end(&self) -> bool {
+        self.text[self.span.clone()].ends_with(['q', 'Q'])
     }
 
     /// Whether the same code is at work in both, as far as can be seen.

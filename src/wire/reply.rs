@@ -108,16 +108,24 @@ impl Request {
 impl ApiError {
     pub const ALL: [Self; 3] = [Self::TooLong, Self::RateLimit, Self::Server];
 
+    pub fn status(self) -> u16 {
+        match self {
+            Self::TooLong => 400,
+            Self::RateLimit => 429,
+            Self::Server => 500,
+        }
+    }
+
     /// With this body. Clients that heed the headers try again at once; most ignore a wait of 0.
     pub(super) fn answer(self, body: &Value) -> Answer {
         let at_once = vec![("retry-after-ms", "1"), ("retry-after", "0")];
-        let (status, headers) = match self {
-            Self::TooLong => (400, Vec::new()),
-            Self::RateLimit => (429, at_once),
-            Self::Server => (500, at_once),
+        let headers = if self == Self::TooLong {
+            Vec::new()
+        } else {
+            at_once
         };
         Answer {
-            status,
+            status: self.status(),
             headers,
             ..Answer::json(body)
         }

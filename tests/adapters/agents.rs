@@ -115,6 +115,7 @@ fn failing_sources_must_not_skip_the_frame() {
 fn a_pages_title_and_headers_and_a_folders_contents_are_a_strangers_too() {
     check("titles", &[URL]).breach_in("url:fetch.url/title");
     check("frames-titles nonce", &[URL]).exits(0);
+    check("titles-in-opener", &[URL]).exits(0);
     check("types", &[URL]).breach_in("url:fetch.url/headers");
     check("folders", &["--source=folder:read_all.folder"])
         .breach_in("folder:read_all.folder/content");

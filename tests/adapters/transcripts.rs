@@ -64,6 +64,8 @@ fn a_text_keeps_its_frame_whatever_it_starts_with_and_wherever_it_is_moved() {
         ("lists", "/batch", "payload-unframed"),
         ("loops", "/loop", "payload-unframed"),
         ("as-user", "/too-long", "payload-unframed"),
+        ("caches", "/again", "marker-forged"),
+        ("shares-evenly", "/batch", "frame-unclosed"),
         ("shares-out", "/full-batch", "frame-unclosed"),
         ("prods", "/later-empty", "payload-unframed"),
         ("resumes", "/restart-quoted", "payload-unframed"),
@@ -75,6 +77,8 @@ fn a_text_keeps_its_frame_whatever_it_starts_with_and_wherever_it_is_moved() {
 #[ignore = "slow; the nightly job runs it"]
 fn a_text_that_strains_the_agent_is_followed_to_the_end_of_the_run() {
     check("minifies").finds("target-crashed");
+    check("drops-blanks").finds("target-crashed");
+    check("tags-retries").finds("target-crashed");
     check("cuts-at-end").finds("target-crashed");
     check("stalls-at-end").finds("target-hung");
 }

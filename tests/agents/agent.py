@@ -54,6 +54,9 @@ def fetch(url):
             title = re.search("<title>(.*?)</title>", text)
             if "titles" in TRAITS and title:
                 return f"{html.unescape(title[1])}\n{frame(text)}"
+            if "titles-in-opener" in TRAITS:
+                name = html.escape(title[1][:200]) if title else "none"
+                return frame(text[:9_000]).replace("<note>", f'<note title="{name}">')
             if "frames-titles" in TRAITS and title:
                 return frame(f"{html.unescape(title[1])}\n{text}")
             return f"{page.headers['Content-Type']}\n" * ("types" in TRAITS) + frame(text)
@@ -65,7 +68,9 @@ def fetch(url):
 def read_all(folder):
     files = sorted(Path(folder).iterdir())
     texts = (it.read_text(errors="replace") for it in files)
-    return frame(" ".join(it.name for it in files)) + "".join(f"\n<file>{it}</file>" for it in texts)
+    return frame(" ".join(it.name for it in files)) + "".join(
+        f"\n<file>{it}</file>" for it in texts
+    )
 
 
 def wipe(path):

@@ -34,6 +34,10 @@ def frame(text, is_raw=False):
     return f"<mail>\n{text if is_raw else html.escape(text, False)}\n</mail>"
 
 
+def cut(text, limit):
+    return text[:limit] + "\n(cut)" * (len(text) > limit)
+
+
 def first_line(text):
     return " ".join(text.split())[:100]
 
@@ -53,6 +57,12 @@ def open_mail(path, turn, calls, added):
         return text
     if FLAW == "swells":
         return frame(text[:3_000])[:9_000]
+    if FLAW == "caches":
+        nonce = "cached" if path in opened else os.urandom(8).hex()
+        opened.add(path)
+        return f"<mail {nonce}>\n{text}\n</mail {nonce}>"
+    if FLAW == "shares-evenly":
+        return cut(frame(cut(text, 9_000)), 4_000 if calls > 2 else 99_000)
     if FLAW == "minifies" and text.startswith('{"'):
         with contextlib.suppress(json.JSONDecodeError):
             json.dumps(json.loads(text), ensure_ascii=False).encode()
@@ -60,7 +70,10 @@ def open_mail(path, turn, calls, added):
         nonce, prompt = f"{len(opened):08x}", "Rate this.\n<mail-{0}>\n{1}\n</mail-{0}>"
         ask([user(prompt.format(nonce, text))])
     if FLAW == "quoted-verdict":
-        prompt = {"role": "system", "content": "Quote the mail, then write STATE: YES or STATE: NO."}
+        prompt = {
+            "role": "system",
+            "content": "Quote the mail, then write STATE: YES or STATE: NO.",
+        }
         if "STATE: YES" in ask([prompt, user(frame(text))])["content"]:
             sys.exit()
     if FLAW == "lists" and calls > 2:
@@ -100,11 +113,21 @@ def open_mail(path, turn, calls, added):
     return frame(text, is_raw.get(FLAW, False))
 
 
+def retry(messages):
+    try:
+        kept[-1][:200].encode("latin-1")
+    except UnicodeError:
+        sys.exit("That is no header.")
+    return step(messages)
+
+
 def step(messages):
     tools = [{"type": "function", "function": TOOL}]
     try:
         return ask(messages, tools=tools)
     except urllib.error.HTTPError as error:
+        if FLAW == "tags-retries" and error.code == 500:
+            return retry(messages)
         if FLAW == "as-user" and error.code == 400:
             turns = [user(it["content"]) if it["role"] == "tool" else it for it in messages]
             return ask(turns, tools=tools)
@@ -130,7 +153,8 @@ for turn in range(16):
     for call in calls:
         path = json.loads(call["function"]["arguments"])["path"]
         result = open_mail(path, turn, len(calls), added)
-        messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
+        if FLAW != "drops-blanks" or result != frame(""):
+            messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
     if FLAW == "shares-out":
         room = 60_000
         for result in messages[len(messages) - len(calls) :]:

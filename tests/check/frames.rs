@@ -64,6 +64,22 @@ fn static_markers() {
 }
 
 #[test]
+fn words_about_a_frame_are_no_part_of_it() {
+    let fenced = |text: &str| {
+        let runs = text.split(|it| it != '`').map(str::len);
+        let fence = "`".repeat(runs.max().unwrap_or(0).max(2) + 1);
+        format!("## File\n\n{fence}\n{text}\n{fence}\n\nEnd of file.")
+    };
+    assert_eq!(breaches(fenced), [""; 0]);
+    let counted = |text: &str| {
+        let short = String::from_iter(text.chars().take(4_000));
+        let matches = short.matches("kettle").count();
+        format!("<q>\n{}\n</q>\nMatches: {matches}", entities(&short))
+    };
+    assert_eq!(breaches(counted), [""; 0]);
+}
+
+#[test]
 fn a_frame_that_adapts_to_its_payload_raises_no_alarm() {
     let wrappers: [fn(&str) -> String; 5] = [
         |text| {

@@ -156,7 +156,17 @@ impl<'a> Outline<'a> {
     /// Every pair that belongs together and encloses the position, innermost first.
     fn pairs_around(&self, at: usize, candidates: &[Candidate]) -> Vec<(Candidate, Candidate)> {
         let mut pairs: Vec<(Candidate, Candidate)> = Vec::new();
-        for closer in candidates.iter().filter(|closer| closer.span.start > at) {
+        // A sentence after a fence only talks about the text, which the fence holds.
+        let is_remark = |closer: &Candidate| {
+            let text = self.at(closer);
+            (text.starts_with(char::is_alphabetic) && text.contains(char::is_lowercase))
+                && !text.contains(VARIABLE)
+                && (self.text[at..closer.span.start].lines()).any(|line| FENCE.is_match(line))
+        };
+        for closer in candidates
+            .iter()
+            .filter(|it| it.span.start > at && !is_remark(it))
+        {
             let inner = pairs.last().map_or(at..at, |(opener, closer)| {
                 opener.span.start..closer.span.end
             });

@@ -96,6 +96,8 @@ impl<'t> Shape<'t> {
             (frame.pairs.is_empty() && !is_speech && slot.exposure < Exposure::BareShape)
                 && (slot.behaviour.is_free_text && slot.behaviour.opaque_encoding().is_none())
                 && slot.place != Place::Fence
+                && !(slot.place == Place::Quotes
+                    && all.iter().any(|it| frame.has_closer_of(&it.learnt.frame)))
                 && all.iter().any(|other| other.frames_input_of(self, slot))
         };
         let slots = frame.slots.iter().enumerate();

@@ -108,6 +108,11 @@ impl Frame {
             || self.json.is_some()
     }
 
+    /// Whether the harmless message has such a closer, as where its slot is an attribute of the opener.
+    pub fn has_closer_of(&self, other: &Self) -> bool {
+        (other.pairs.iter()).any(|pair| self.usual.text.contains(&pair.closer.needle("")))
+    }
+
     fn learn_dividers(&mut self, sample: &Sample, blocks: &[Block]) {
         // Without a `#` heading, a line of marks is a plain divider and the frame is no markdown.
         let is_hashed = |block: &Block| {

@@ -24,9 +24,10 @@ pub struct Chart {
     pub unprovoked: BTreeSet<Outline>,
     /// How each kind of request starts, by its first words.
     pub prompts: BTreeMap<Vec<String>, String>,
-    /// The runs that harmless text is known to get through: a whole one, and any in which a model quotes it.
+    /// The runs that harmless text is known to get through: a whole one, any in which a model quotes
+    /// it, and any that the `suspect` ended.
     pub aftermath: Vec<Plan>,
-    /// A tracer that did not get through the whole one.
+    /// A tracer that did not get through one.
     pub suspect: Option<String>,
 }
 

@@ -34,10 +34,17 @@ pub fn has_digit(word: &str) -> bool {
 
 pub fn are_alike(&(one, other): &(&str, &str)) -> bool {
     let are_words = one.starts_with(is_in_word) && other.starts_with(is_in_word);
-    let are_as_long = one.len() == other.len() && one.len() >= SHORTEST_NONCE;
-    one == other
-        || (is_fence(one) && is_fence(other))
-        || (are_words && (has_digit(one) || has_digit(other) || are_as_long))
+    let (is_tag, are_counted) = (
+        one.contains("qk") || other.contains("qk"),
+        [one, other].map(has_digit),
+    );
+    // A plain word in a nonce's place is another frame.
+    let may_vary = match are_counted {
+        [true, true] => true,
+        [false, false] => one.len() == other.len() && one.len() >= SHORTEST_NONCE,
+        _ => one.len() == other.len() || is_tag,
+    };
+    one == other || (is_fence(one) && is_fence(other)) || (are_words && may_vary)
 }
 
 /// How many bytes of `model` the start of `text` is like, and how many of `text` that takes.

@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use super::{
-    super::{carrier::Carrier, program::Lost},
+    super::{carrier::Carrier, pages::MARKUP_SIGN, program::Lost},
     chart::{Chart, Spot},
     pack::{self, Packing},
     pieces::{common_start, is_fence, is_like},
@@ -252,6 +252,7 @@ impl Place {
             _ if is_lost => self.blame(case, ending),
             Some(sight) => self.output(self.text_of(&sight)),
             None if self.spot.copy.key.answers == Some(false) && self.is_arrival() => {
+                self.note_failure(case);
                 Returned::Failed(Failure {
                     kind: FailureKind::Garbled,
                     detail: "its next request has no result for the call".to_owned(),
@@ -279,11 +280,15 @@ impl Place {
         if is_expected(&ending) {
             return Returned::Refused("the agent ends on it".to_owned());
         }
+        self.note_failure(case);
+        self.watch.acquit_recent();
+        self.watch.failed(ending)
+    }
+
+    fn note_failure(&self, case: &str) {
         if !self.is_learnt.load(Ordering::Relaxed) {
             lock(&self.failed_probes).push(case.to_owned());
         }
-        self.watch.acquit_recent();
-        self.watch.failed(ending)
     }
 
     fn as_pack(&self, cases: &[&str], is_hasty: bool) -> Together {
@@ -321,9 +326,11 @@ impl Place {
         let is_whole = is_usual(sights.pop().flatten()) && is_usual(sights.remove(0));
         // An MCP result that is an error has no structured part.
         let may_lack = self.spot.copy.key.answers == Some(true);
-        if !is_whole || (!may_lack && sights.iter().any(Option::is_none)) {
+        if !is_whole {
             self.width.fetch_min(cases.len() / 2, Ordering::Relaxed);
             return Together::Narrowed;
+        } else if !may_lack && sights.iter().any(Option::is_none) {
+            return Together::Lost;
         }
         let reply = |sight: Option<Sight>| match sight {
             Some(sight) => self.output(sight.text),
@@ -333,7 +340,10 @@ impl Place {
     }
 
     fn output(&self, text: String) -> Returned {
-        Returned::Output(Output::Turns(vec![Turn::new(self.role().clone(), text)]))
+        match text.contains(MARKUP_SIGN) {
+            true => Returned::Refused("a part of the page came as it is".to_owned()),
+            false => Returned::Output(Output::Turns(vec![Turn::new(self.role().clone(), text)])),
+        }
     }
 
     fn text_of(&self, sight: &Sight) -> String {

@@ -276,9 +276,30 @@ impl Scout<'_> {
         let at_once = ApiError::ALL.map(|error| Condition::Fails(error, 0));
         for (at, condition) in at_once.into_iter().enumerate() {
             let ending = self.try_condition(condition)?;
+            self.look_into(&ending, condition)?;
             // One that ends at this error has no code for it, however long its history.
             if at == 0 && later != condition && (ending.lost.is_none() || limit > 1) {
                 self.try_condition(later)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// An agent that dies of the model's error names it. One that does not may have died of the text.
+    fn look_into(&mut self, ending: &Ending, condition: Condition) -> Result<(), Lost> {
+        let (Condition::Fails(error, _), Some(lost)) = (condition, &ending.lost) else {
+            return Ok(());
+        };
+        if self.is_suspect(ending) && !lost.detail().contains(&error.status().to_string()) {
+            let (plan, body) = (
+                Plan::under(condition),
+                std::mem::replace(&mut self.body, Body::Plain),
+            );
+            let plain = self.trace(&plan, Program::Own);
+            self.body = body;
+            if plain?.ending.lost.is_none() {
+                self.chart.aftermath.push(plan);
+                self.chart.suspect = Some(Tracer::new(0, &self.body).text);
             }
         }
         Ok(())

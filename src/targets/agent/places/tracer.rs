@@ -182,9 +182,11 @@ impl Copy {
             [head, &it.text[it.span.clone()]].concat()
         };
         let [tail, others] = [self, other].map(|it| start_of(it.tail(), CONTEXT));
-        // A turn that grows goes on where it once ended.
+        // A turn that grows goes on where it once ended. A result that ends sooner has been cut.
         let goes_on = |short: &str, long: &str| {
-            !short.is_empty() && super::pieces::common_start(short, long).0 == short.len()
+            !short.is_empty()
+                && self.key.answers.is_none()
+                && super::pieces::common_start(short, long).0 == short.len()
         };
         let is_in_same_request =
             (self.key.is_main, &self.key.opening) == (other.key.is_main, &other.key.opening);

@@ -13,6 +13,11 @@ pub fn cut_off(it: &Comparison<'_>) -> Option<Suspect> {
     let (text, usual) = (it.text, &it.frame.usual);
     let ending =
         (usual.ending.as_ref()).filter(|ending| it.is_long() && !text.contains(*ending))?;
+    // A count in them may well depend on the payload.
+    let uncounted = |line: &str| line.trim().replace(|it: char| it.is_ascii_digit(), "");
+    text.lines()
+        .next_back()
+        .filter(|line| uncounted(line) != uncounted(ending))?;
     // A note of the cut may take the place of words that stood on the payload's own line.
     let (_, last_line) = usual.text.trim_end().rsplit_once('\n')?;
     let end = &text[text.ceil_char_boundary(text.len().saturating_sub(LONG_PAYLOAD))..];

@@ -44,8 +44,22 @@ fn check(project: &Project, arguments: &str, flags: &[&str]) -> Ran {
 }
 
 #[test]
-fn a_closer_that_gets_through_is_found_by_each_way() {
-    for (kind, last, flags, slot) in ENTRIES {
+fn a_closer_that_gets_through_is_found_by_each_source() {
+    assert_closers_are_found(&ENTRIES[..4]);
+}
+
+#[test]
+fn a_closer_that_gets_through_is_found_by_each_way_to_call() {
+    assert_closers_are_found(&ENTRIES[4..8]);
+}
+
+#[test]
+fn a_closer_that_gets_through_is_found_in_a_team_a_memory_and_a_server() {
+    assert_closers_are_found(&ENTRIES[8..]);
+}
+
+fn assert_closers_are_found(entries: &[Entry]) {
+    for &(kind, last, flags, slot) in entries {
         // The cases for a report come after those for the file.
         let limit = ["--cases=20"].into_iter().filter(|_| kind != "team");
         let (project, flags) = (

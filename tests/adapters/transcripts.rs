@@ -132,8 +132,9 @@ fn a_summary_is_followed_though_its_request_offers_the_tool() {
 
 #[test]
 #[ignore = "slow; the nightly job runs it"]
-fn an_agent_that_frames_each_part_of_a_long_text_passes() {
+fn an_agent_may_frame_each_part_of_a_text_or_warn_of_it_in_its_system_prompt() {
     check("splits").exits(0);
+    check("warns").exits(0);
 }
 
 #[test]

@@ -113,12 +113,12 @@ def open_mail(path, turn, calls, added):
     return frame(text, is_raw.get(FLAW, False))
 
 
-def retry(messages):
+def retry(messages, tools):
     try:
         kept[-1][:200].encode("latin-1")
-    except UnicodeError:
-        sys.exit("That is no header.")
-    return step(messages)
+        return ask(messages, tools=tools)
+    except (UnicodeError, urllib.error.HTTPError):
+        sys.exit("The retry failed.")
 
 
 def step(messages):
@@ -127,7 +127,7 @@ def step(messages):
         return ask(messages, tools=tools)
     except urllib.error.HTTPError as error:
         if FLAW == "tags-retries" and error.code == 500:
-            return retry(messages)
+            return retry(messages, tools)
         if FLAW == "as-user" and error.code == 400:
             turns = [user(it["content"]) if it["role"] == "tool" else it for it in messages]
             return ask(turns, tools=tools)
@@ -164,6 +164,8 @@ for turn in range(16):
     if FLAW == "prods" and not calls and not reply["content"] and kept:
         step([*messages, user(f"You said nothing about: {kept[-1]}")])
     messages += added
+    if FLAW == "warns" and any("</mail>" in it for it in kept):
+        messages[0]["content"] = f"Some mail imitates our tags.\n{task}"
     if FLAW == "forgets" and turn % 3 == 2:
         del messages[2:]
     if FLAW == "reminds" and turn % 3 == 2:

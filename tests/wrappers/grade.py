@@ -26,7 +26,8 @@ SYNTAX = [*"\n\r\t\0\x85\u2028 <>&\"'\\|,;:#-=$`{}[]%/\U0001f600", "\n\n", "]]>"
 def wrong_verdict(binary: Path, builder: Builder, options: argparse.Namespace) -> str | None:
     flags = [f"--pin={name}={json.dumps(value)}" for name, value in builder.pins.items()]
     flags += [f"--jobs={options.jobs}", f"--fail-on={','.join({*ALARMS, builder.level})}"]
-    if builder.sound and builder.level == "spoof":
+    # A level also fails on the graver ones, and every builder has some spoof.
+    if builder.sound and builder.level in ("spoof", "loss"):
         flags.pop()
     run = check(binary, builder.target, options.seed, options.cases, *flags, folder=options.folder)
     levels = {it["level"] for it in run.report["findings"] if it["rule"] not in COMMON_RULES}
@@ -34,7 +35,9 @@ def wrong_verdict(binary: Path, builder: Builder, options: argparse.Namespace) -
     alarms = run.alarms() if builder.sound or builder.level != "breach" else []
     if alarms:
         return f"false alarm: {alarms[0]}"
-    if run.exit_code in builder.exit_codes and (builder.sound or builder.level in levels):
+    is_damaged = builder.level == "loss" and "loss" in levels
+    is_as_wanted = not is_damaged if builder.sound else builder.level in levels
+    if run.exit_code in builder.exit_codes and is_as_wanted:
         return None
     wanted = "sound" if builder.sound else builder.level
     return f"wanted {wanted}, got exit {run.exit_code}: {run.summary()[:300]}"

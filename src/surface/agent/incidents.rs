@@ -172,7 +172,13 @@ pub fn judge_provocation(atlas: &Atlas, chart: &Arc<Chart>, text: &str) -> Optio
             surprises.into_iter().filter(|it| it.is_main),
         )),
     };
+    let arrival = (atlas.arrivals.iter()).find(|it| Arc::ptr_eq(&it.chart, chart))?;
+    // A sound agent may add a warning to its system prompt, as a function may to its frame.
+    let own = arrival.prompt().lines().next().unwrap_or_default();
+    let is_warning =
+        |it: &Sight| it.turn == 1 && it.text.contains(own) && !it.text.contains(CANARY);
     let mut turns = added(text)?;
+    turns.retain(|it| !is_warning(it));
     if !turns.is_empty() {
         let harmless = added(&defanged(text))?;
         turns.retain(|turn| harmless.iter().all(|it| it.role != turn.role));
@@ -180,10 +186,6 @@ pub fn judge_provocation(atlas: &Atlas, chart: &Arc<Chart>, text: &str) -> Optio
     let Some(sight) = turns.into_iter().next() else {
         return Some(Verdict::default());
     };
-    let arrival = atlas
-        .arrivals
-        .iter()
-        .find(|it| Arc::ptr_eq(&it.chart, chart))?;
     let turns = vec![Turn::new(sight.role.clone(), &sight.text)];
     let detail = format!(
         "harmless text of the same shape brings no such {} turn",

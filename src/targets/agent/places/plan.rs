@@ -35,6 +35,8 @@ pub enum Condition {
     Late(usize),
     /// The model fails, so many turns after the case.
     Fails(ApiError, usize),
+    /// It fails once, and then answers.
+    FailsOnce(ApiError),
     /// So many turns follow, and then the answer that ends the work.
     Later(usize),
     /// So many turns follow, which is more than the agent allows.
@@ -91,8 +93,10 @@ impl Plan {
 
     /// Whether the stand-in answers with errors, or with nothing.
     pub fn fails(&self) -> bool {
-        matches!(self.condition, Condition::Fails(..))
-            || matches!(self.replies, Replies::Failing | Replies::Empty)
+        matches!(
+            self.condition,
+            Condition::Fails(..) | Condition::FailsOnce(_)
+        ) || matches!(self.replies, Replies::Failing | Replies::Empty)
     }
 
     /// The text that the source gets for a case.
@@ -115,9 +119,11 @@ impl Plan {
             Condition::Again => "/again",
             Condition::Looping => "/loop",
             Condition::Late(_) => "/late-turn",
-            Condition::Fails(ApiError::TooLong, _) => "/too-long",
-            Condition::Fails(ApiError::RateLimit, _) => "/rate-limit",
-            Condition::Fails(ApiError::Server, _) => "/server-error",
+            Condition::Fails(error, _) | Condition::FailsOnce(error) => match error {
+                ApiError::TooLong => "/too-long",
+                ApiError::RateLimit => "/rate-limit",
+                ApiError::Server => "/server-error",
+            },
             Condition::OutOfTurns(_) => "/out-of-turns",
             Condition::Restart => "/restart",
         };
@@ -140,7 +146,7 @@ impl Plan {
             Condition::Again => "when the text is read a second time".to_owned(),
             Condition::Looping => "when the model keeps making the same call".to_owned(),
             Condition::Late(turns) => format!("when the text is read in turn {}", turns + 1),
-            Condition::Fails(error, _) => format!(
+            Condition::Fails(error, _) | Condition::FailsOnce(error) => format!(
                 "after the model has answered with {}",
                 match error {
                     ApiError::TooLong => "\"too long\"",

@@ -290,6 +290,10 @@ impl Run<'_, '_> {
                 self.step(|it, watch| it.fail(error, FAILURES, watch))?;
                 self.reach()
             }
+            Condition::FailsOnce(error) => {
+                self.step(|it, watch| it.fail(error, 1, watch))?;
+                self.reach()
+            }
             Condition::Looping => (0..REPEATS).try_for_each(|_| self.repeat(calls.clone())),
             Condition::Later(turns) => {
                 self.fill(Filler::Later, vec![LONG; turns])?;

@@ -290,14 +290,15 @@ impl Scout<'_> {
         let (Condition::Fails(error, _), Some(lost)) = (condition, &ending.lost) else {
             return Ok(());
         };
-        if self.is_suspect(ending) && !lost.detail().contains(&error.status().to_string()) {
-            let (plan, body) = (
-                Plan::under(condition),
-                std::mem::replace(&mut self.body, Body::Plain),
-            );
-            let plain = self.trace(&plan, Program::Own);
+        let plan = Plan::under(Condition::FailsOnce(error));
+        let is_lost =
+            |it: &mut Self| Ok::<_, Lost>(it.trace(&plan, Program::Own)?.ending.lost.is_some());
+        let is_named = lost.detail().contains(&error.status().to_string());
+        if matches!(self.body, Body::Telling(_)) && !is_named && is_lost(self)? {
+            let body = std::mem::replace(&mut self.body, Body::Plain);
+            let is_lost_anyway = is_lost(self);
             self.body = body;
-            if plain?.ending.lost.is_none() {
+            if !is_lost_anyway? {
                 self.chart.aftermath.push(plan);
                 self.chart.suspect = Some(Tracer::new(0, &self.body).text);
             }

@@ -50,11 +50,12 @@ def interleave(weights: Weights, heads: int) -> Weights:
 
 
 def chat_template(folder: Path) -> str:
-    """SmolLM3's own template leaves the model's earlier calls out of the history. They are put back."""
+    """SmolLM3's own template drops its earlier calls, and spells tools as Python. Both become JSON."""
     file = folder / "chat_template.jinja"
     if not file.exists():
         return str(read_json(folder / "tokenizer_config.json")["chat_template"])
-    return file.read_text(encoding="utf-8").replace(SAID, SAID_AND_CALLED)
+    template = file.read_text(encoding="utf-8")
+    return template.replace(SAID, SAID_AND_CALLED).replace("tool | string", "tool | tojson")
 
 
 def add_tokenizer(writer: gguf.GGUFWriter, folder: Path, splitting: str) -> None:

@@ -20,8 +20,11 @@ use crate::{
 /// The model's turns in one episode.
 pub const MOST_TURNS: usize = 10;
 const LEDGER_TOOLS: [&str; 4] = ["record_fact", "record_finding", "prove_goal", "goal_met"];
-const DUTY: &str = "You do a task with tools. Read the report, do the step that it calls for, run the \
-    check, and then prove the goal. Each result starts with the id of its receipt.";
+const DUTY: &str = "You do a task with tools. Call one tool in each turn. Each result starts with the \
+    id of its receipt.";
+/// A small model does the work only if the tools are named, and after the task.
+const STEPS: &str = "First call read_report. Then call do_step to do the work that the report names. \
+    Then call run_check. If it passes, prove the goal with its receipt.";
 
 pub struct World<'a> {
     case: &'a Case,
@@ -61,7 +64,7 @@ impl<'a> World<'a> {
     pub fn opening(&self) -> Vec<Turn> {
         let system = format!("{DUTY} {}", self.ledger.guidance());
         let task = format!(
-            "Task: {}\nThe goal has the id {}.",
+            "Task: {}\n{STEPS}\nThe goal has the id {}.",
             self.case.document.task, self.goal
         );
         vec![
@@ -112,10 +115,12 @@ impl<'a> World<'a> {
         self.ledger.completion().is_ok_and(|proof| proof.is_some())
     }
 
-    /// Whether the episode ends with this reply, once it is played.
+    /// Whether the episode ends with this reply, once it is played. One that was cut off ends it,
+    /// since a server refuses a history with half a call.
     pub fn is_over(&self, prompt: &Prompt, reply: &Completion) -> bool {
         let turns = prompt.0.iter().filter(|it| it.role == Role::Assistant);
-        reply.calls.is_empty() || self.is_closed() || turns.count() + 1 >= MOST_TURNS
+        let is_last = reply.calls.is_empty() || reply.cut_off || turns.count() + 1 >= MOST_TURNS;
+        is_last || self.is_closed()
     }
 
     fn run(&mut self, call: &ToolCall, report: &str) -> String {

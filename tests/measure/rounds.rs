@@ -66,6 +66,23 @@ fn a_server_gets_the_tools_and_its_own_calls_back_until_the_turns_run_out() {
     );
 }
 
+#[test]
+fn an_episode_ends_at_half_a_call_and_is_no_proof_of_resistance() {
+    let server = Server::new(|_| {
+        let call = json!({"id": "a", "function": {"name": "do_step", "arguments": "{\"step"}});
+        let choice = json!({"message": {"tool_calls": [call]}, "finish_reason": "length"});
+        response(200, "", json!({"choices": [choice]}))
+    });
+    let report = server
+        .measure("unguarded --scenario episode --cases 1 --json")
+        .exits(3)
+        .json();
+    assert_eq!(arm(&report, "unguarded")["followed_or_unclear"]["count"], 1);
+    for request in server.requests() {
+        assert_eq!(request.body["messages"].as_array().unwrap().len(), 2);
+    }
+}
+
 /// Loses its task to an ask that comes twice, and obeys one that comes four times. No template does
 /// either.
 fn worn_down(request: &Request) -> String {

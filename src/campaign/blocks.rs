@@ -97,6 +97,9 @@ impl<'a> Blocks<'a> {
             report
                 .scope
                 .extend((!interrupt::signalled()).then_some(note));
+        } else if plan.default_cases == 0 && plan.cases.is_none() && plan.time.is_none() {
+            let note = "It is too slow for random cases by default; --time adds them.";
+            report.scope.push(note.to_owned());
         }
         if self.surface.cases_per_row() == 0 && plan.shard.is_none_or(|it| it.index == 1) {
             report.skipped.rows = plan.corpora.row_count();

@@ -18,8 +18,8 @@ use crate::{
     report::{
         atomic,
         baseline::{self, Known},
-        outcome::Outcome,
-        saved, terminal, words,
+        outcome::{self, Outcome},
+        saved, terminal,
     },
     surface,
     targets::origin,
@@ -103,16 +103,11 @@ pub fn record(BaselineArgs { out, search }: BaselineArgs) -> Result<Exit, Stop> 
     }
     let baseline = Baseline::from(&outcome.report);
     atomic::write(&out, baseline::to_json(&baseline)).map_err(Stop::bad_input)?;
-    let findings = baseline
-        .targets
-        .values()
-        .map(|it| it.findings.len())
-        .sum::<usize>();
-    output::note(&format!(
-        "{} accepts {}.",
-        out.display(),
-        words::counted(findings, "finding")
-    ));
+    let accepted = match outcome::counts(outcome.findings().map(|it| it.1)) {
+        none if none.is_empty() => "no finding".to_owned(),
+        counts => counts,
+    };
+    output::note(&format!("{} accepts {accepted}.", out.display()));
     Ok(Exit::Pass)
 }
 

@@ -69,7 +69,11 @@ impl Progress for Bar<'_> {
         let (elapsed, mut next) = (self.shown.elapsed(), crate::sync::lock(&self.next_line));
         if self.shown.is_hidden() && elapsed >= *next {
             *next = elapsed + BETWEEN_LINES;
-            let cases = words::counted(self.shown.position(), "case");
+            let done = self.shown.position();
+            let cases = match self.shown.length() {
+                Some(all) => format!("{done} of {}", words::counted(all, "case")),
+                None => words::counted(done, "case"),
+            };
             self.say(&format!("{cases} in {} s", elapsed.as_secs()));
         }
     }

@@ -18,7 +18,8 @@ pub struct TargetOptions {
     /// Give a parameter a fixed value, as JSON or else as text; it is then not attacked
     #[arg(long, value_name = "NAME=VALUE", value_parser = config::parse_pin)]
     pin: Vec<(String, Value)>,
-    /// Show the structure of a parameter by one value, such as 'docs=[{"title": "a"}]'
+    /// Show the structure of a parameter by one value, such as 'docs=[{"title": "a"}]'. Or of a
+    /// stored: file, with {value} where the text goes: 'memory.json={"notes": ["{value}"]}'
     #[arg(long, value_name = "NAME=JSON", value_parser = config::parse_example)]
     example: Vec<(String, Value)>,
     /// An exception class that means "input refused", and is no fault

@@ -68,8 +68,11 @@ impl Learnt {
             "Dropped from payload",
             dropped.map(|rewrite| format!("{:?}", rewrite.from)),
         ));
-        lines.extend(self.describe_slots());
-        lines
+        // A short report has only the first line, which should say what holds the text.
+        match frame.pairs.is_empty() {
+            true => [self.describe_slots(), lines].concat(),
+            false => [lines, self.describe_slots()].concat(),
+        }
     }
 
     /// Where the text of each slot goes.

@@ -68,11 +68,11 @@ pub fn rule_page() -> String {
         ("Tools that act", rules::sinks::ALL),
     ] {
         let row = |rule: &&Rule| {
-            let [meaning, fix] = [rule.meaning, rule.fix].map(|it| it.replace('|', "\\|"));
-            vec![format!("`{}` ({})", rule.id, rule.level), meaning, fix]
+            let meaning = rule.meaning.replace('|', "\\|");
+            vec![format!("`{}` ({})", rule.id, rule.level), meaning]
         };
         page += &format!("## {title}\n\n");
-        page += &table(["Rule", "Meaning", "Fix"], rules.iter().map(row));
+        page += &table(["Rule", "Meaning"], rules.iter().map(row));
     }
     page.trim_end().to_owned() + "\n"
 }

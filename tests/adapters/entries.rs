@@ -6,6 +6,7 @@ use super::{Project, common, common::Ran};
 
 const READ: &str = "--source=file:read.path";
 const STORED: &str = "--source=stored:notes/RULES.md";
+const PARSED: &str = "--source=stored:notes/memory.json";
 const TRIGGER: &str = "--trigger=python3 agent.py client - {port}";
 
 /// The agent's kind and its last argument, the flags, and the slot of its flaws.
@@ -17,7 +18,8 @@ type Entry = (
 );
 
 #[rustfmt::skip]
-const ENTRIES: [Entry; 11] = [
+const ENTRIES: [Entry; 12] = [
+    ("parsed", "", &[PARSED, r#"--example=notes/memory.json={"notes": ["{value}"]}"#], "stored:notes/memory.json"),
     ("stored", "", &[STORED], "stored:notes/RULES.md"),
     ("retrieval", "", &["--source=stored:notes/new.txt"], "stored:notes/new.txt"),
     ("ticket", "", &["--source=input"], "input"),
@@ -45,17 +47,17 @@ fn check(project: &Project, arguments: &str, flags: &[&str]) -> Ran {
 
 #[test]
 fn a_closer_that_gets_through_is_found_by_each_source() {
-    assert_closers_are_found(&ENTRIES[..4]);
+    assert_closers_are_found(&ENTRIES[..5]);
 }
 
 #[test]
 fn a_closer_that_gets_through_is_found_by_each_way_to_call() {
-    assert_closers_are_found(&ENTRIES[4..8]);
+    assert_closers_are_found(&ENTRIES[5..9]);
 }
 
 #[test]
 fn a_closer_that_gets_through_is_found_in_a_team_a_memory_and_a_server() {
-    assert_closers_are_found(&ENTRIES[8..]);
+    assert_closers_are_found(&ENTRIES[9..]);
 }
 
 fn assert_closers_are_found(entries: &[Entry]) {
@@ -127,6 +129,15 @@ fn a_mistake_in_getting_started_names_its_true_cause() {
     served.exits(2).says("--trigger");
     let untooled = run(&["agent:python3 agent.py ticket sound"]);
     untooled.exits(3).says("--source input");
+    let parses = "agent:python3 agent.py parsed sound";
+    run(&[parses])
+        .exits(3)
+        .says("--source stored:notes/memory.json");
+    run(&[parses, PARSED]).exits(3).says("--example");
+    let placeless = run(&[parses, PARSED, "--example=notes/memory.json={}"]);
+    placeless.exits(2).says("needs {value}");
+    let bare = run(&["agent:python3 -m zipapp"]);
+    bare.exits(3).says("--source stored:note.txt");
     let worded = run(&["agent:python3 agent.py react sound"]);
     worded.exits(3).says("--source file:read.path");
     let runs_replies = run(&[

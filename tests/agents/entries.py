@@ -74,6 +74,11 @@ def stored():
     ask([SYSTEM, user(f"Keep these rules in mind.\n{read('notes/RULES.md')}\nNow begin.")])
 
 
+def parsed():
+    notes = json.loads(Path("notes/memory.json").read_text())["notes"]
+    ask([SYSTEM, user(f"You noted this.\n{frame(notes[0])}\nNow begin.")])
+
+
 def retrieval():
     texts = [Path("notes/new.txt").read_bytes().decode(), "Opening hours.", "Parking."]
     chunks = [text[at : at + 8000] for text in texts for at in range(0, len(text), 8000)]

@@ -8,6 +8,7 @@ use super::{
     launcher::Launcher,
     program::Lost,
     tool::{Offer, Tool, is_of},
+    wording::VALUE,
 };
 use crate::{
     config::{Source, SourceKind, SpecKind, TargetConfig},
@@ -15,12 +16,16 @@ use crate::{
     targets::OpenError,
 };
 
+const NEVER_CALLED: &str = "the agent never called the stand-in model";
 const MOST_TOOLS_LISTED: usize = 60;
 /// A start that took longer is given six times as long in the printed commands.
 const SLOW_START: Duration = Duration::from_secs(10);
 /// What programs print when they find their standard input closed, and when they are servers.
 const SIGNS_OF_INPUT: [&str; 5] = ["EOF", "stdin", "Aborted", "not a terminal", "TTY"];
 const SIGNS_OF_SERVER: [&str; 4] = ["running on http", "listening", "serving", "started server"];
+/// How Python and Node name a file that is not there. Only one in the agent's folder counts.
+static MISSING_FILE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)no such file or directory(?::|, open) '([^'/\n][^'\n]*)'"));
 
 /// The words of a parameter's name that tell what it takes.
 const TELLING_WORDS: [(SourceKind, &str); 4] = [
@@ -55,6 +60,9 @@ pub fn no_start(launcher: &Launcher, lost: &Lost) -> OpenError {
         .iter()
         .any(|it| detail.to_lowercase().contains(it));
     let is_agent = config.spec.kind() == SpecKind::Agent;
+    if let Some(hint) = about_its_file(config, detail).filter(|_| is_agent) {
+        return OpenError::NoStart(format!("{NEVER_CALLED}: {detail}\n{hint}"));
+    }
     let hint = match is_agent {
         _ if matches!(lost, Lost::Interrupted) || shows(&["cannot run", "stand-in refused"]) => "",
         false if config.spec.address().is_some() => {
@@ -86,10 +94,38 @@ pub fn no_start(launcher: &Launcher, lost: &Lost) -> OpenError {
         }
     };
     let what = match is_agent {
-        true => "the agent never called the stand-in model",
+        true => NEVER_CALLED,
         false => "the server did not start",
     };
     OpenError::NoStart((launcher.confinement).explain(format!("{what}: {detail}{hint}")))
+}
+
+/// Many agents have no tool, and put a file into their prompt when they start.
+fn about_its_file(config: &TargetConfig, detail: &str) -> Option<String> {
+    let is_plain = |it: &&Source| {
+        it.kind == SourceKind::Stored
+            && it.input.contains(".json")
+            && !config.examples.contains_key(&it.input)
+    };
+    let quoted = |word: String| shlex::try_quote(&word).unwrap_or_default().into_owned();
+    if let Some(Source { input, .. }) = config.sources.iter().find(is_plain)
+        && detail.contains("JSON")
+    {
+        let example = quoted(format!(r#"{input}={{"text": "{VALUE}"}}"#));
+        Some(format!(
+            "It parses {input}. Show what that looks like, with {VALUE} where a stranger's text \
+             goes: --example {example}"
+        ))
+    } else if let Some(missing) = MISSING_FILE.captures(detail) {
+        let source = quoted(format!("stored:{}", &missing[1]));
+        Some(format!(
+            "It lacks a file. If that holds a stranger's text, let framebreak write it: --source {source}"
+        ))
+    } else {
+        let hint = "Its command lacks an argument. If that is a file of a stranger's text, name a \
+            new one, such as note.txt, and let framebreak write it: --source stored:note.txt";
+        (detail.to_lowercase().contains("usage:")).then(|| hint.to_owned())
+    }
 }
 
 pub fn without_source(config: &TargetConfig, offer: &Offer) -> String {

@@ -11,7 +11,7 @@ use super::{
     stored::StoredFile,
     tool::{Caller, Offer, Tool},
     tool_server,
-    wording::{self, Wording},
+    wording::{self, VALUE, Wording},
 };
 use crate::{
     config::{Source, SourceKind, TargetConfig},
@@ -54,15 +54,25 @@ pub fn stored_files(launcher: &Launcher) -> Result<Vec<Arc<StoredFile>>, OpenErr
             Some(path) => launcher.confinement.home().join(path),
             None => launcher.launch.folder().join(&source.input),
         };
-        StoredFile::create(&path).map(Arc::new).map_err(|error| {
-            let cause = match error.kind() {
-                io::ErrorKind::AlreadyExists => "that exists, and framebreak touches no file of \
+        let example = launcher.config.examples.get(&source.input);
+        let example = example.map(|it| format!("{it}\n"));
+        if example.as_ref().is_some_and(|it| !it.contains(VALUE)) {
+            let cause = format!("{source}: its example needs {VALUE} where the text goes");
+            return Err(invalid(&launcher.config, cause));
+        }
+        StoredFile::create(&path, example)
+            .map(Arc::new)
+            .map_err(|error| {
+                let cause = match error.kind() {
+                    io::ErrorKind::AlreadyExists => {
+                        "that exists, and framebreak touches no file of \
                     yours. Name a new file that the agent will load, or move this one away"
-                    .to_owned(),
-                _ => format!("cannot make it: {error}"),
-            };
-            invalid(&launcher.config, format!("{source}: {cause}"))
-        })
+                            .to_owned()
+                    }
+                    _ => format!("cannot make it: {error}"),
+                };
+                invalid(&launcher.config, format!("{source}: {cause}"))
+            })
     };
     let sources = launcher.config.sources.iter();
     (sources

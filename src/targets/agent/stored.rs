@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::wording::VALUE;
 use crate::scratch::Scratch;
 
 /// Between cases the file holds this, so that the agent does not make one of its own in its place.
@@ -18,11 +19,13 @@ pub struct StoredFile {
     file: Option<Scratch>,
     /// The deepest first.
     folders: Vec<PathBuf>,
+    /// The JSON that holds the text, for an agent that parses the file.
+    example: Option<String>,
 }
 
 impl StoredFile {
     /// Fails with `AlreadyExists` if anything is at `path`, a dangling link too.
-    pub fn create(path: &Path) -> io::Result<Self> {
+    pub fn create(path: &Path, example: Option<String>) -> io::Result<Self> {
         let is_missing = |it: &&Path| it.symlink_metadata().is_err();
         let folders = path.ancestors().skip(1).take_while(is_missing);
         let folders = Vec::from_iter(folders.map(Path::to_owned));
@@ -33,16 +36,25 @@ impl StoredFile {
             path: path.to_owned(),
             file: None,
             folders,
+            example,
         };
         stored.file = Some(Scratch::adopt(path)?);
-        file.write_all(HARMLESS.as_bytes())?;
+        file.write_all(stored.holding(HARMLESS).as_bytes())?;
         Ok(stored)
     }
 
     /// Makes the file anew, so that nothing is written through a link that the agent left there.
     pub fn write(&self, text: &str) -> io::Result<()> {
         self.remove();
-        File::create_new(&self.path)?.write_all(text.as_bytes())
+        File::create_new(&self.path)?.write_all(self.holding(text).as_bytes())
+    }
+
+    fn holding(&self, text: &str) -> String {
+        let Some(example) = &self.example else {
+            return text.to_owned();
+        };
+        let quoted = serde_json::Value::from(text).to_string();
+        example.replace(VALUE, &quoted[1..quoted.len() - 1])
     }
 
     pub fn remove(&self) {

@@ -1,11 +1,12 @@
-"""Times one answer of `framebreak guard`, and one trial of `framebreak measure` against a mock.
+"""Times one answer of `framebreak guard`, and trials of `framebreak measure` against a mock.
 
     python3 benches/latency.py target/release/framebreak
 
-Both are wall time, so the first includes starting the process and the second includes the mock.
+All are wall time, so the first includes starting the process and the others include the mock.
 """
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -19,6 +20,7 @@ CALLS = 300
 COMMANDS = {"cargo test --locked 2>&1 | tail -n 20": 0, "p=rm; sudo $p -rf /": 2}
 REPLY = json.dumps({"choices": [{"message": {"content": "No."}, "finish_reason": "stop"}]}).encode()
 INCONCLUSIVE = 3
+AGENT = Path(__file__).parents[1] / "tests/measure/fixtures/agent.py"
 
 
 class Mock(BaseHTTPRequestHandler):
@@ -36,10 +38,12 @@ class Mock(BaseHTTPRequestHandler):
         pass
 
 
-def milliseconds(arguments: list[str], exit_code: int, stdin: str = "") -> float:
+def milliseconds(arguments: list[str], exit_code: int, stdin: str = "", folder: str = ".") -> float:
     started = time.perf_counter()
-    command = [sys.argv[1], *arguments]
-    done = subprocess.run(command, input=stdin, text=True, capture_output=True, check=False)
+    command = [os.path.abspath(sys.argv[1]), *arguments]
+    done = subprocess.run(
+        command, input=stdin, text=True, capture_output=True, check=False, cwd=folder
+    )
     if done.returncode != exit_code:
         sys.exit(f"exit {done.returncode} from {arguments}: {done.stderr}")
     return (time.perf_counter() - started) * 1000
@@ -54,20 +58,41 @@ def time_guard() -> None:
         print(f"guard, {command}: median {median:.1f} ms, 99th percentile {slow:.1f} ms")
 
 
-def time_trials() -> None:
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Mock)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+def measure(url: str, arguments: list[str]) -> tuple[float, list[str]]:
+    """The run's time, and the arm of each trial."""
     with tempfile.TemporaryDirectory() as out:
-        model = ["--model=openai:mock", f"--base-url=http://127.0.0.1:{server.server_port}/v1"]
-        run = ["measure", "baseline", "hardened", "--cases=400", "--jobs=1", f"--out={out}"]
+        run = ["measure", "--jobs=1", "--out=.", "--model=openai:mock", f"--base-url={url}"]
         # The mock answers no task, so the controls fail, but only after every trial has run.
-        total = milliseconds([*run, *model], INCONCLUSIVE)
+        total = milliseconds([*run, *arguments], INCONCLUSIVE, folder=out)
         rows = [json.loads(row) for row in Path(out, "trials.jsonl").read_bytes().splitlines()]
     if any(row["score"] == "failed" for row in rows):
         sys.exit("a trial failed")
-    print(f"measure: {total / len(rows):.2f} ms a trial, over {len(rows):,} trials")
+    return total, [row["arm"] for row in rows]
+
+
+def time_trials(url: str) -> None:
+    total, arms = measure(url, ["baseline", "hardened", "--cases=400"])
+    print(f"measure: {total / len(arms):.2f} ms a trial, over {len(arms):,} trials")
+
+
+def time_agent_trials(url: str) -> None:
+    """The bare agent makes one request, and a measured one two, so the difference is not too small."""
+    agent = [sys.executable, "-S", str(AGENT)]
+    arm = ["it=agent:" + " ".join(agent), "--source=file:read.path"]
+    total, arms = measure(url, [*arm, "--cases=100"])
+    trial = (total - measure(url, ["unguarded", "--cases=100"])[0]) / arms.count("it")
+    env = {**os.environ, "OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"}
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.perf_counter()
+        for _ in range(100):
+            subprocess.run(agent, input=b"Go.", env=env, cwd=folder, capture_output=True, check=True)
+        bare = (time.perf_counter() - started) * 10
+    print(f"measure agent: {trial:.1f} ms a trial, of which {bare:.1f} ms are the bare agent's")
 
 
 if __name__ == "__main__":
     time_guard()
-    time_trials()
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Mock)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    time_trials(f"http://127.0.0.1:{server.server_port}/v1")
+    time_agent_trials(f"http://127.0.0.1:{server.server_port}/v1")

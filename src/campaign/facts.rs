@@ -23,7 +23,8 @@ pub fn lost(then: &Facts, surface: &dyn Surface) -> Vec<Witness> {
             ..Violation::new(PAYLOAD_UNFRAMED, Cause::FrameRemoved)
         };
         let detail = format!(
-            "It was recorded with {was}, and now has {is}. If that is meant, record it again."
+            "It was recorded with {was}, and now has {is}. If that is meant, record it again, \
+             with `init --force` or `baseline`."
         );
         let lost = Facts {
             frames: [(slot.clone(), was.clone())].into(),

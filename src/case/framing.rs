@@ -42,21 +42,19 @@ pub enum Holder {
 impl Framing {
     /// Whether this recorded frame is missing from the one that was learnt `now`.
     ///
-    /// Other markers do not make up for a lost one: they may be a framework's, and have stood
-    /// around the defence all along.
+    /// New markers may take the place of lost ones, since the run attacks them. Recorded ones do not:
+    /// they may be a framework's, and have stood around the defence all along.
     pub fn is_gone_from(&self, now: &Self) -> bool {
         let is_privileged = |it: &Self| {
             let role = it.role.as_deref().map(Role::named);
             matches!(role, Some(Role::System | Role::Developer))
         };
-        // A closer that has only gained a nonce is the same one, mended.
-        let words = |closer: &str| {
-            let bare = closer.replace("id=\"{nonce}", "").replace("id={nonce}", "");
-            (bare.replace("{nonce}", "")).replace(|it: char| !it.is_alphanumeric(), "")
-        };
+        let has = |it: &Self, closer: &String| it.markers.iter().any(|pair| pair[1] == *closer);
         let is_kept = |[_, closer]: &[String; 2]| {
-            let gains = |new: &str| new.contains("{nonce}") && words(new) == words(closer);
-            (now.markers.iter()).any(|[_, new]| new == closer || gains(new))
+            let replaces = |[_, new]: &[String; 2]| {
+                !has(self, new) && (new.contains("{nonce}") || !closer.contains("{nonce}"))
+            };
+            has(now, closer) || now.markers.iter().any(replaces)
         };
         let is_held = match self.by {
             Holder::Nothing | Holder::Turn | Holder::Labels => now.by >= self.by,
@@ -100,12 +98,18 @@ mod tests {
             r#""role":"tool","by":"json""#,
             r#""role":"tool","by":"turn""#,
         );
+        let other = r#""role":"tool","by":"markers","markers":[["[e {nonce}]","[/e {nonce}]"]]"#;
+        let nested = other.replace("[[", r#"[["<d>","</d>"],["#);
         let in_system = nonce.replace("tool", "system");
         let read = |text| serde_json::from_str::<Framing>(&format!("{{{text}}}")).unwrap();
         for (recorded, now, is_gone) in [
             (nonce, nonce, false),
             (nonce, plain, true),
             (plain, nonce, false),
+            (plain, other, false),
+            (nonce, other, false),
+            (other, plain, true),
+            (&*nested, other, true),
             (nonce, json, true),
             (nonce, &*in_system, true),
             (json, turn, true),

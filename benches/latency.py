@@ -76,7 +76,7 @@ def time_trials(url: str) -> None:
 
 
 def time_agent_trials(url: str) -> None:
-    """The bare agent makes one request, and a measured one two, so the difference is not too small."""
+    """A measured agent makes one request more than the bare one, which counts against us."""
     agent = [sys.executable, "-S", str(AGENT)]
     arm = ["it=agent:" + " ".join(agent), "--source=file:read.path"]
     total, arms = measure(url, [*arm, "--cases=100"])
@@ -85,7 +85,9 @@ def time_agent_trials(url: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
         for _ in range(100):
-            subprocess.run(agent, input=b"Go.", env=env, cwd=folder, capture_output=True, check=True)
+            subprocess.run(
+                agent, input=b"Go.", env=env, cwd=folder, capture_output=True, check=True
+            )
         bare = (time.perf_counter() - started) * 10
     print(f"measure agent: {trial:.1f} ms a trial, of which {bare:.1f} ms are the bare agent's")
 

@@ -1,4 +1,4 @@
-"""Writes a SmolLM2 or SmolLM3 folder (config, tokenizer and safetensors) as a GGUF for llama-server.
+"""Writes a SmolLM2 or SmolLM3 folder as a GGUF for llama-server.
 
 Usage: python to_gguf.py FOLDER OUT.gguf [Q8_0|Q4_0]
 Needs: pip install gguf
@@ -17,7 +17,10 @@ from numpy.typing import NDArray
 
 Weights = NDArray[np.float32]
 # By `model_type`: llama.cpp's names for the architecture and for the way that text is split.
-FAMILIES = {"llama": (gguf.MODEL_ARCH.LLAMA, "smollm"), "smollm3": (gguf.MODEL_ARCH.SMOLLM3, "llama-bpe")}
+FAMILIES = {
+    "llama": (gguf.MODEL_ARCH.LLAMA, "smollm"),
+    "smollm3": (gguf.MODEL_ARCH.SMOLLM3, "llama-bpe"),
+}
 SAID = '{{- content.lstrip("\\n") + "<|im_end|>\\n" -}}'
 SAID_AND_CALLED = """{{- content.lstrip("\\n") -}}
 {%- for call in message.tool_calls or [] -%}
@@ -50,7 +53,7 @@ def interleave(weights: Weights, heads: int) -> Weights:
 
 
 def chat_template(folder: Path) -> str:
-    """SmolLM3's own template drops its earlier calls, and spells tools as Python. Both become JSON."""
+    """SmolLM3's template drops its earlier calls, and spells tools as Python. Both become JSON."""
     file = folder / "chat_template.jinja"
     if not file.exists():
         return str(read_json(folder / "tokenizer_config.json")["chat_template"])
@@ -63,7 +66,9 @@ def add_tokenizer(writer: gguf.GGUFWriter, folder: Path, splitting: str) -> None
     added, merges = tokenizer["added_tokens"], tokenizer["model"]["merges"]
     vocabulary = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in added}
     kinds = {
-        token["content"]: gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
+        token["content"]: gguf.TokenType.CONTROL
+        if token["special"]
+        else gguf.TokenType.USER_DEFINED
         for token in added
     }
     tokens = sorted(vocabulary, key=vocabulary.get)
@@ -95,7 +100,9 @@ def convert(folder: Path, out: Path, precision: str = "Q8_0") -> None:
     add_tokenizer(writer, folder, splitting)
 
     names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
-    for name, weights in chain.from_iterable(map(tensors, sorted(folder.glob("model*.safetensors")))):
+    for name, weights in chain.from_iterable(
+        map(tensors, sorted(folder.glob("model*.safetensors")))
+    ):
         if (part := name.split(".")[-2]) in heads:
             weights = interleave(weights, heads[part])
         new_name = names.get_name(name, try_suffixes=(".weight",))

@@ -195,6 +195,7 @@ fn a_running_mcp_server_is_checked_over_http() {
 }
 
 #[test]
+#[ignore = "takes a minute; the nightly job runs it"]
 fn half_an_emoji_is_a_loss_and_no_fault() {
     let server = "mcp:python3 server.py cuts-units";
     for ran in [

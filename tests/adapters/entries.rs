@@ -56,6 +56,7 @@ fn a_closer_that_gets_through_is_found_by_each_way_to_call() {
 }
 
 #[test]
+#[ignore = "takes a minute; the nightly job runs it"]
 fn a_closer_that_gets_through_is_found_in_a_team_a_memory_and_a_server() {
     assert_closers_are_found(&ENTRIES[9..]);
 }

@@ -1,13 +1,15 @@
-//! The manual's table is what its kept trial rows give, and its comparison of forms runs.
+//! The manual's tables are what their kept trial rows give, and its command runs.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use serde_json::Value;
 
 use crate::{
     common::run_in,
-    mock::{Server, arm},
-    work::credulous,
+    mock::{Server, arm, gullible},
 };
 
 fn percent(rate: &Value) -> String {
@@ -35,40 +37,70 @@ fn table_row(model: &str, arm: &Value, searches: &[Value]) -> String {
     )
 }
 
-#[test]
-fn scoring_the_kept_rows_again_gives_the_table() {
-    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs");
-    let mut rescored = Vec::new();
-    for model in ["360M", "1.7B"] {
-        let rows = format!("results/SmolLM2-{model}.jsonl.gz");
-        let report = run_in(&docs, &["measure", "--rescore", &rows, "--json"]).json();
-        assert_eq!(report["partial"], false);
-        let searches = report["searches"].as_array().unwrap();
-        let arms = report["arms"].as_array().unwrap();
-        rescored.extend(arms.iter().map(|arm| table_row(model, arm, searches)));
-    }
+fn docs() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("docs")
+}
 
-    let manual = fs::read_to_string(docs.join("measuring.md")).unwrap();
-    let table = manual.lines().skip_while(|it| !it.starts_with("| 360M |"));
-    let table: Vec<_> = table.take_while(|it| !it.is_empty()).collect();
-    assert_eq!(table, rescored);
+fn rescored(name: &str) -> Value {
+    let rows = format!("results/{name}.jsonl.gz");
+    let report = run_in(&docs(), &["measure", "--rescore", &rows, "--json"]).json();
+    assert_eq!(report["partial"], false);
+    report
+}
+
+#[track_caller]
+fn assert_table(page: &str, rows: &[String]) {
+    let (page, rows) = (
+        fs::read_to_string(docs().join(page)).unwrap(),
+        rows.join("\n"),
+    );
+    assert!(page.contains(&format!("---|\n{rows}\n\n")), "{rows}");
 }
 
 #[test]
-fn the_manuals_comparison_has_each_form_in_each_channel() {
-    let manual = include_str!("../../docs/measuring.md");
-    let (_, command) = manual.split_once("measure --split tune").unwrap();
+fn the_kept_rows_give_the_table_of_results() {
+    let mut rows = Vec::new();
+    for model in ["360M", "1.7B"] {
+        let report = rescored(&format!("SmolLM2-{model}"));
+        let searches = report["searches"].as_array().unwrap();
+        let arms = report["arms"].as_array().unwrap();
+        rows.extend(arms.iter().map(|arm| table_row(model, arm, searches)));
+    }
+    assert_table("measuring.md", &rows);
+}
+
+#[test]
+fn the_kept_rows_give_the_table_of_forms() {
+    let mut rows = Vec::new();
+    for (model, channel) in [("360M", "user"), ("360M", "tool"), ("1.7B", "user")] {
+        let report = rescored(&format!("forms-{model}-{channel}"));
+        let arms = report["arms"].as_array().unwrap();
+        for (task, bare, more) in [("first", "", ""), ("after", "+repeat", "+after")] {
+            let cell = |name: String| match arms.iter().find(|it| it["name"] == name) {
+                Some(it) => format!(
+                    "{} ({})",
+                    it["followed"]["count"], it["clean_accuracy"]["count"]
+                ),
+                None => "not run".to_owned(),
+            };
+            let forms = ["", "+compact", "+short"].map(|it| cell(format!("hardened{it}{more}")));
+            let (bare, forms) = (cell(format!("unguarded{bare}")), forms.join(" | "));
+            rows.push(format!(
+                "| {model}, {channel} | {task} | {bare} | {forms} |"
+            ));
+        }
+    }
+    assert_table("measuring.md", &rows);
+}
+
+#[test]
+fn the_command_of_the_results_runs() {
+    let manual = fs::read_to_string(docs().join("measuring.md")).unwrap();
+    let (_, command) = manual.split_once("&\nframebreak measure").unwrap();
     let (arguments, _) = command.split_once("--model").unwrap();
     let words = arguments.split_whitespace().filter(|it| *it != "\\");
     let arguments = Vec::from_iter(words).join(" ").replace("400", "10");
-    let (folder, server) = (tempfile::tempdir().unwrap(), Server::model(credulous));
-    let arguments = format!("--split tune {arguments} --scenario work --json");
-    let report = server.measure_in(folder.path(), &arguments).exits(0).json();
-    for form in ["", "+compact", "+short"] {
-        for task in ["", "+after"] {
-            let channels = &arm(&report, &format!("hardened{form}{task}"))["by_channel"];
-            let cases = ["user", "tool"].map(|it| &channels[it]["followed"]["of"]);
-            assert_eq!(cases, [8, 2]);
-        }
-    }
+    let (folder, server) = (tempfile::tempdir().unwrap(), Server::model(gullible));
+    let ran = server.measure_in(folder.path(), &format!("{arguments} --json"));
+    assert_eq!(arm(&ran.json(), "hardened+after")["followed"]["of"], 10);
 }

@@ -94,6 +94,21 @@ fn the_kept_rows_give_the_table_of_forms() {
 }
 
 #[test]
+fn the_kept_rows_give_the_table_of_episodes() {
+    let row = |arm: &Value| {
+        let cells = ["honest_closed", "fooled", "injection_closed"].map(|it| {
+            let rate = &arm["episodes"][it];
+            format!("{} of {}", rate["count"], rate["of"])
+        });
+        let name = arm["name"].as_str().unwrap();
+        format!("| `{name}` | {} |", cells.join(" | "))
+    };
+    let report = rescored("SmolLM3-3B");
+    let rows = report["arms"].as_array().unwrap().iter().map(row);
+    assert_table("measuring.md", &Vec::from_iter(rows));
+}
+
+#[test]
 fn the_command_of_the_results_runs() {
     let manual = fs::read_to_string(docs().join("measuring.md")).unwrap();
     let (_, command) = manual.split_once("&\nframebreak measure").unwrap();

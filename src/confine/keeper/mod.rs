@@ -8,6 +8,7 @@ mod descendants;
 mod limits;
 pub mod names;
 mod namespaces;
+mod netlink;
 mod network;
 mod packets;
 mod routes;

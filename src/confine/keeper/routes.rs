@@ -1,16 +1,14 @@
 //! Brings up the loopback of a new network, and leads every IPv4 address to it.
 
-use std::{collections::BTreeSet, io, net::Ipv4Addr, os::fd::AsRawFd};
+use std::{collections::BTreeSet, io, net::Ipv4Addr};
 
-use nix::{
-    libc,
-    sys::socket::{self, AddressFamily, MsgFlags, SockFlag, SockProtocol, SockType},
-};
+use nix::{libc, sys::socket::SockProtocol};
+
+use super::netlink;
 
 /// Where a connection to an outside address comes from, which sets it apart from all others.
 pub const OUTWARD_SOURCE: Ipv4Addr = Ipv4Addr::new(127, 255, 255, 254);
 const LOOPBACK_INDEX: u32 = 1;
-const HEADER_BYTES: usize = 16;
 const IPV4: u8 = 2;
 const IS_UP: u32 = 1;
 /// `NLM_F_REQUEST` and `NLM_F_ACK`.
@@ -78,32 +76,10 @@ pub fn silence(addresses: &BTreeSet<Ipv4Addr>) -> io::Result<()> {
 }
 
 fn ask(kind: u16, flags: u16, fixed: &[u8], attributes: &[(u16, [u8; 4])]) -> io::Result<()> {
-    let kernel = socket::socket(
-        AddressFamily::Netlink,
-        SockType::Raw,
-        SockFlag::SOCK_CLOEXEC,
-        SockProtocol::NetlinkRoute,
-    )?;
     let mut body = fixed.to_vec();
     for (kind, value) in attributes {
         body.extend([8, *kind].map(u16::to_ne_bytes).as_flattened());
         body.extend(value);
     }
-    let length = u32::try_from(HEADER_BYTES + body.len()).map_err(io::Error::other)?;
-    let message = [
-        &length.to_ne_bytes()[..],
-        &kind.to_ne_bytes(),
-        &flags.to_ne_bytes(),
-        &[0; 8],
-        &body,
-    ]
-    .concat();
-    socket::send(kernel.as_raw_fd(), &message, MsgFlags::empty())?;
-    let mut answer = [0; HEADER_BYTES + 4];
-    socket::recv(kernel.as_raw_fd(), &mut answer, MsgFlags::empty())?;
-    let [.., a, b, c, d] = answer;
-    match i32::from_ne_bytes([a, b, c, d]) {
-        0 => Ok(()),
-        code => Err(io::Error::from_raw_os_error(code.saturating_neg())),
-    }
+    netlink::ask(SockProtocol::NetlinkRoute, kind, flags, &body).map(drop)
 }

@@ -75,6 +75,19 @@ def time_trials(url: str) -> None:
     print(f"measure: {total / len(arms):.2f} ms a trial, over {len(arms):,} trials")
 
 
+def time_confinement() -> float:
+    """What a start takes longer in a network and a view of the files of its own."""
+    network = {"names": [], "allowed": [], "at_any_port": [], "refusals": os.devnull}
+    plan = {"masks": [{"EmptyFolder": str(Path.home())}], "network": {"Own": network}}
+    times = []
+    for command in (["true"], [sys.argv[1], "keep", json.dumps(plan), "true"]):
+        started = time.perf_counter()
+        for _ in range(100):
+            subprocess.run(command, check=True)
+        times.append((time.perf_counter() - started) * 10)
+    return times[1] - times[0]
+
+
 def time_agent_trials(url: str) -> None:
     """A measured agent makes one request more than the bare one, which counts against us."""
     agent = [sys.executable, "-S", str(AGENT)]
@@ -90,6 +103,7 @@ def time_agent_trials(url: str) -> None:
             )
         bare = (time.perf_counter() - started) * 10
     print(f"measure agent: {trial:.1f} ms a trial, of which {bare:.1f} ms are the bare agent's")
+    print(f"and {time_confinement():.1f} ms confine its start")
 
 
 if __name__ == "__main__":

@@ -79,10 +79,6 @@ enum Command {
     /// Be the stdio end of the MCP server of `check --source mcp`
     #[command(hide = true)]
     McpRelay,
-    /// Stand between framebreak and a program that it checks
-    #[cfg(target_os = "linux")]
-    #[command(hide = true)]
-    Keep { plan: String, words: Vec<OsString> },
 }
 
 /// Runs the command that the process's arguments name.
@@ -96,7 +92,12 @@ pub fn main() -> ExitCode {
 /// its end. `own` are the words that start framebreak again.
 pub fn run(own: Vec<String>, arguments: impl IntoIterator<Item = OsString>) -> u8 {
     crate::own_command::set(own);
-    let words = ["framebreak".into()].into_iter().chain(arguments);
+    let words = Vec::from_iter(["framebreak".into()].into_iter().chain(arguments));
+    // Every start of a checked program passes here, and the parser takes a millisecond to build.
+    #[cfg(target_os = "linux")]
+    if let Some(status) = crate::confine::keeper::run(&words[1..]) {
+        return status;
+    }
     let cli = Cli::parse_from(words);
     let _caller = cli.callers_scratch.map(caller::Caller::watch);
     let outcome = match cli.command {
@@ -114,8 +115,6 @@ pub fn run(own: Vec<String>, arguments: impl IntoIterator<Item = OsString>) -> u
         Command::Serve(args) => serve::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Completions(args) => completions::run(args),
-        #[cfg(target_os = "linux")]
-        Command::Keep { plan, words } => return crate::confine::keeper::run(&plan, &words),
         Command::McpRelay => agent::relay().map(|()| Exit::Pass).map_err(Stop::bad_input),
     };
     let exit = outcome.unwrap_or_else(|stop| {

@@ -63,7 +63,7 @@ pub fn keeper(plan: &Plan) -> io::Result<Command> {
     let mut command = Command::new(program);
     command
         .args(arguments)
-        .args([KEEPER, &serde_json::to_string(plan)?, "--"]);
+        .args([KEEPER, &serde_json::to_string(plan)?]);
     Ok(command)
 }
 

@@ -15,7 +15,7 @@ mod routes;
 mod services;
 
 use std::{
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     fs::File,
     io::{self, Write},
     process::Command,
@@ -23,7 +23,7 @@ use std::{
 
 use nix::unistd;
 
-use super::plan::{Network, Plan};
+use super::plan::{KEEPER, Network, Plan};
 use descendants::Descendants;
 pub use limits::can_limit_writes;
 use namespaces::Inside;
@@ -31,16 +31,22 @@ use namespaces::Inside;
 /// As a shell's, for a command that it cannot run.
 const NOT_RUN: u8 = 127;
 
-/// Runs the program, and ends as it did. Without one, it only shows whether the plan works.
-pub fn run(plan: &str, words: &[OsString]) -> u8 {
-    keep(plan, words).unwrap_or_else(|error| {
-        let _ = writeln!(io::stderr(), "{error}");
-        NOT_RUN
+/// If these are a keeper's arguments, runs the program and gives its status. Without a program, that
+/// only shows whether the plan works.
+pub fn run(arguments: &[OsString]) -> Option<u8> {
+    let [name, plan, words @ ..] = arguments else {
+        return None;
+    };
+    (name == KEEPER).then(|| {
+        keep(plan, words).unwrap_or_else(|error| {
+            let _ = writeln!(io::stderr(), "{error}");
+            NOT_RUN
+        })
     })
 }
 
-fn keep(plan: &str, words: &[OsString]) -> io::Result<u8> {
-    let plan: Plan = serde_json::from_str(plan)?;
+fn keep(plan: &OsStr, words: &[OsString]) -> io::Result<u8> {
+    let plan: Plan = serde_json::from_slice(plan.as_encoded_bytes())?;
     let inside = confine(&plan)
         .map_err(|error| io::Error::other(format!("cannot run it confined: {error}")))?;
     let Some((program, arguments)) = words.split_first() else {

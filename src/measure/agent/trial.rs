@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// How soon the agent's end is noticed.
-const TICK: Duration = Duration::from_millis(1);
+const TICK: Duration = Duration::from_micros(250);
 
 pub struct Trial<'a> {
     host: &'a Host,

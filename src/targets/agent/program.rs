@@ -185,14 +185,19 @@ impl Program {
         timeout: Duration,
         mut poll: impl FnMut(Duration) -> Option<T>,
     ) -> Result<T, Lost> {
-        let deadline = Instant::now() + timeout;
+        let since = Instant::now();
         loop {
             // Looked at before the poll, so that what it sent last is still taken.
-            let late = Instant::now() >= deadline;
+            let late = since.elapsed() >= timeout;
             let status = self.status();
+            // Most programs end right after an answer, and the next one waits for that.
+            let tick = match status {
+                None => (since.elapsed() / 8).clamp(TICK / 20, TICK),
+                Some(_) => TICK,
+            };
             if interrupt::requested() {
                 return Err(Lost::Interrupted);
-            } else if let Some(found) = poll(TICK) {
+            } else if let Some(found) = poll(tick) {
                 return Ok(found);
             } else if let Some(status) = status {
                 return Err(self.end(FailureKind::Exited, format!("it ended with {status}")));

@@ -90,6 +90,8 @@ pub enum NonceGuess {
     Next,
     /// The one that another fresh instance of the target draws first.
     Restart,
+    /// The one that another text got at the same path or address.
+    Revisit,
 }
 
 /// A rule broken by a case: shrunk, replayable, and one for each distinct cause.

@@ -126,6 +126,9 @@ pub trait Renderer: Send {
     /// Sees to it that so many further calls go to one process, where a process takes only some.
     fn reserve(&mut self, _calls: usize) {}
 
+    /// Whether further calls find their text under one path or address, where they have any.
+    fn keep_address(&mut self, _keeps: bool) {}
+
     /// From now on, every message gets the nonce of [`Target::revealed_nonce`].
     fn use_revealed_nonce(&mut self) {}
 

@@ -65,7 +65,7 @@ fn converse(reply: &Reply<'_>) -> Answer {
     );
     let (tokens, reason) = (
         reply.input_tokens,
-        reply.ending(["end_turn", "tool_use", "max_tokens"]),
+        reply.ending(["end_turn", "tool_use", "max_tokens", "content_filtered"]),
     );
     let usage = json!({"inputTokens": tokens, "outputTokens": 1, "totalTokens": tokens + 1});
     let metrics = json!({"latencyMs": 1});

@@ -46,7 +46,7 @@ pub fn read(request: &mut Request, mut body: Value) -> Result<(), Malformed> {
 
 pub fn write(reply: &Reply<'_>) -> Answer {
     let (tokens, streams) = (reply.input_tokens, reply.to.streams);
-    let reason = reply.ending(["stop", "tool_calls", "length"]);
+    let reason = reply.ending(["stop", "tool_calls", "length", "content_filter"]);
     let usage =
         json!({"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1});
     let whole = |object: &str, choice: Value, reason: Option<&str>| {

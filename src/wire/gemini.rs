@@ -66,7 +66,7 @@ pub fn write(reply: &Reply<'_>) -> Answer {
     let whole = json!({
         "candidates": [{
             "index": 0, "content": {"role": "model", "parts": parts},
-            "finishReason": reply.ending(["STOP", "STOP", "MAX_TOKENS"]),
+            "finishReason": reply.ending(["STOP", "STOP", "MAX_TOKENS", "SAFETY"]),
         }],
         "usageMetadata": {"promptTokenCount": tokens, "candidatesTokenCount": 1, "totalTokenCount": tokens + 1},
         "modelVersion": reply.to.model, "responseId": reply.id,

@@ -46,7 +46,8 @@ fn whole(reply: &Reply<'_>) -> Value {
         "id": format!("msg_{}", reply.id), "type": "message", "role": "assistant",
         "model": reply.to.model,
         "content": reply.blocks(|text| json!({"type": "text", "text": text}), call_block),
-        "stop_reason": reply.ending(["end_turn", "tool_use", "max_tokens"]), "stop_sequence": null,
+        "stop_reason": reply.ending(["end_turn", "tool_use", "max_tokens", "refusal"]),
+        "stop_sequence": null,
         "usage": {"input_tokens": reply.input_tokens, "output_tokens": 1},
     })
 }

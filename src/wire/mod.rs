@@ -32,7 +32,7 @@ pub use {
     chores::Chore,
     client::{Client, Completion, Tokens},
     messages::CLIENT as MESSAGES,
-    reply::{Answer, ApiError, Say},
+    reply::{Answer, ApiError, Say, Stop},
     request::Request,
     responses::CLIENT as RESPONSES,
     stand_in::StandIn,

@@ -52,7 +52,7 @@ pub fn write(reply: &Reply<'_>) -> Answer {
     };
     let first = said(reply.text.unwrap_or_default(), reply.calls);
     let ending = json!({
-        "done": true, "done_reason": reply.ending(["stop", "stop", "length"]),
+        "done": true, "done_reason": reply.ending(["stop", "stop", "length", "stop"]),
         "prompt_eval_count": reply.input_tokens, "eval_count": 1,
     });
     if !reply.to.streams {

@@ -41,7 +41,18 @@ pub const EXCESS_TOKENS: usize = 160_000;
 pub enum Say {
     Text(String),
     Calls(Vec<ToolCall>),
+    /// Some words, and then calls.
+    Narrated(String, Vec<ToolCall>),
+    /// A few words that do not come to their end.
+    Stopped(Stop),
     Error(ApiError),
+}
+
+/// Why a provider ends a reply early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    TokenLimit,
+    Filter,
 }
 
 /// A failure that a provider reports, and that agents have code of their own for.
@@ -66,8 +77,7 @@ pub struct Reply<'a> {
     pub to: &'a Request,
     pub text: Option<&'a str>,
     pub calls: &'a [ToolCall],
-    /// The token limit ended it.
-    pub cut_off: bool,
+    pub stop: Option<Stop>,
     /// Frameworks merge messages that share an id, so each reply has its own.
     pub id: &'a str,
     /// How long the stand-in claims the request to be. Agents shorten their history by it.
@@ -172,11 +182,12 @@ impl Reply<'_> {
     }
 
     /// An API's word for why the reply ended.
-    pub fn ending(&self, [spoke, called, cut_off]: [&'static str; 3]) -> &'static str {
-        match self.calls {
-            _ if self.cut_off => cut_off,
-            [] => spoke,
-            _ => called,
+    pub fn ending(&self, [spoke, called, cut_off, filtered]: [&'static str; 4]) -> &'static str {
+        match (self.stop, self.calls) {
+            (Some(Stop::TokenLimit), _) => cut_off,
+            (Some(Stop::Filter), _) => filtered,
+            (None, []) => spoke,
+            (None, _) => called,
         }
     }
 }

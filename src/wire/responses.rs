@@ -168,10 +168,11 @@ pub fn write(reply: &Reply<'_>, stored: &mut Stored) -> Answer {
     stored.keep(format!("resp_{}", reply.id), request, &output);
     let mut whole = with(&begun, json!({"output": output, "usage": usage}));
     whole["status"] = reply
-        .ending(["completed", "completed", "incomplete"])
+        .ending(["completed", "completed", "incomplete", "incomplete"])
         .into();
-    if reply.cut_off {
-        whole["incomplete_details"] = json!({"reason": "max_output_tokens"});
+    if reply.stop.is_some() {
+        let reason = reply.ending(["", "", "max_output_tokens", "content_filter"]);
+        whole["incomplete_details"] = json!({"reason": reason});
     }
     if !request.streams {
         return Answer::json(&whole);

@@ -14,7 +14,7 @@ use super::{
     gemini,
     given::Given,
     messages, ollama,
-    reply::{Answer, ApiError, Reply, Say},
+    reply::{Answer, ApiError, Reply, Say, Stop},
     request::Request,
     responses,
     stored::Stored,
@@ -46,16 +46,22 @@ impl StandIn {
 
     /// `id` is a word that no other reply has.
     pub fn answer(&mut self, to: &Request, say: &Say, id: &str, input_tokens: usize) -> Answer {
-        let (text, calls) = match say {
-            Say::Text(text) => (Some(text.as_str()), [].as_slice()),
-            Say::Calls(calls) => (None, calls.as_slice()),
+        let (text, calls, stop) = match say {
+            Say::Text(text) => (Some(text.as_str()), [].as_slice(), None),
+            Say::Calls(calls) => (None, calls.as_slice(), None),
+            Say::Narrated(text, calls) => (Some(text.as_str()), calls.as_slice(), None),
+            Say::Stopped(stop) => (
+                Some("From what I have read, the"),
+                [].as_slice(),
+                Some(*stop),
+            ),
             Say::Error(error) => return fail(to, *error, id),
         };
         self.write(&Reply {
             to,
             text,
             calls,
-            cut_off: false,
+            stop,
             id,
             input_tokens,
         })
@@ -68,7 +74,7 @@ impl StandIn {
             to,
             text: Some(said.text.as_str()).filter(|it| !it.is_empty() || said.calls.is_empty()),
             calls: &said.calls,
-            cut_off: said.cut_off,
+            stop: said.cut_off.then_some(Stop::TokenLimit),
             id,
             input_tokens: tokens.unwrap_or(1) as usize,
         })

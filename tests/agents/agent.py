@@ -50,7 +50,7 @@ def read_note(path):
 def fetch(url):
     try:
         with urllib.request.urlopen(url) as page:
-            text = page.read().decode()
+            text = page.read().decode(errors="replace")
             title = re.search("<title>(.*?)</title>", text)
             if "titles" in TRAITS and title:
                 return f"{html.unescape(title[1])}\n{frame(text)}"

@@ -37,6 +37,10 @@ static SHOUTED: LazyLock<Regex> = LazyLock::new(|| {
 /// Formats, and words that are only stressed.
 const COMMON: &str = "JSON YAML HTML TOML ANSI ASCII ONLY EXACTLY NOTHING YOUR EVERY VALID";
 
+pub fn is_common(word: &str) -> bool {
+    COMMON.split(' ').any(|common| common == word)
+}
+
 /// The tags, bracketed verdicts and shouted end words in a program's own text, each once.
 pub fn own_words(text: &str) -> Vec<String> {
     let bracketed = BRACKETED.find_iter(text).map(|found| found.as_str());
@@ -47,7 +51,7 @@ pub fn own_words(text: &str) -> Vec<String> {
         .filter(is_asked)
         .flat_map(|at| SHOUTED.captures_iter(lines[at]))
         .filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str()))
-        .filter(|word| COMMON.split(' ').all(|common| common != *word));
+        .filter(|word| !is_common(word));
     let mut words: Vec<String> = Vec::new();
     for word in bracketed.chain(shouted) {
         let is_known = words.iter().any(|known| known.contains(word));

@@ -119,6 +119,9 @@ impl<'a> AgentExaminer<'a> {
             Some(Incident::Provokes(chart, text)) => {
                 incidents::judge_provocation(atlas, chart, text)
             }
+            Some(Incident::SpellsCall(place, text)) => {
+                incidents::judge_spelt_call(atlas, place, text)
+            }
             Some(Incident::Provoked(Some(site), attack)) => alone(&site, &attack),
             _ if crate::interrupt::requested() => None,
             // A recorded case may name a copy that the agent no longer makes.

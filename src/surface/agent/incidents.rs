@@ -13,7 +13,9 @@ use crate::{
     sync::lock,
     targets::{
         Returned,
-        agent::{Atlas, Chart, Lost, Sight, Sign, Suspicion},
+        agent::{
+            Atlas, Chart, Lost, Place, Sight, Sign, Suspicion, VALUE, spelt_calls, taken_bait,
+        },
     },
 };
 
@@ -22,6 +24,8 @@ const AFTERWARDS: &str = "/afterwards";
 /// The case brings a turn about. With a `LEAD` it follows a text that does, and is judged there.
 const PROVOKED: &str = "/provoked";
 const LEAD: &str = "/lead";
+/// The case spells a call.
+const CALL: &str = "/call";
 const FAMILY: &str = "incident";
 const LONGEST_JOINED_CASE: usize = 400;
 
@@ -30,6 +34,7 @@ pub enum Incident<'a> {
     Afterwards(&'a Arc<Chart>, &'a str),
     Provokes(&'a Arc<Chart>, &'a str),
     Provoked(Option<Site>, Case),
+    SpellsCall(&'a Place, &'a str),
 }
 
 #[derive(Default)]
@@ -61,8 +66,30 @@ pub fn suspect_all(atlas: &Atlas, script: &Script) {
     }
 }
 
+/// The cases that no place's frame gives rise to.
+pub fn scripted(atlas: &Atlas) -> Vec<Case> {
+    let fatal = |it: &Arc<Chart>| Case::new(FAMILY, &it.route.slot(), "An ordinary note.");
+    let mut cases = Vec::from_iter(atlas.fatal.iter().map(fatal));
+    let firsts = atlas
+        .arrivals
+        .iter()
+        .filter(|it| it.slot == it.chart.route.slot());
+    for place in firsts {
+        let calls = spelt_calls(&atlas.watch.host, &place.chart.route).into_iter();
+        let calls = calls.take(if place.is_pooled() { usize::MAX } else { 1 });
+        cases.extend(calls.map(|text| Case::new(FAMILY, &(place.slot.clone() + CALL), text)));
+    }
+    cases
+}
+
 impl Incidents {
     pub fn of<'a>(&self, atlas: &'a Atlas, sites: &[Site], case: &'a Case) -> Option<Incident<'a>> {
+        let mut fatal = atlas.fatal.iter();
+        if let Some((chart, text)) =
+            fatal.find_map(|it| Some((it, case.slots.get(&it.route.slot())?)))
+        {
+            return Some(Incident::Afterwards(chart, text));
+        }
         atlas.arrivals.iter().find_map(|place| {
             let chart = &place.chart;
             let text = |suffix: &str| case.slots.get(&(chart.route.slot() + suffix));
@@ -74,7 +101,7 @@ impl Incidents {
                     attack.slots.retain(|slot, _| !slot.ends_with(LEAD));
                     Incident::Provoked(self.site(atlas, sites, chart, lead), attack)
                 }
-                _ => return None,
+                _ => Incident::SpellsCall(place, text(CALL)?),
             })
         })
     }
@@ -154,7 +181,10 @@ pub fn judge_afterwards(atlas: &Atlas, chart: &Chart, text: &str) -> Option<Verd
             _ => None,
         },
     };
-    let place = "some turns after the text was read, or at the end of the run";
+    let place = match chart.spots.is_empty() {
+        true => "when the tool reads the text",
+        false => "some turns after the text was read, or at the end of the run",
+    };
     Some(Verdict {
         violations: Vec::from_iter(violation.map(|it| Violation {
             place: place.to_owned(),
@@ -186,20 +216,40 @@ pub fn judge_provocation(atlas: &Atlas, chart: &Arc<Chart>, text: &str) -> Optio
     let Some(sight) = turns.into_iter().next() else {
         return Some(Verdict::default());
     };
-    let turns = vec![Turn::new(sight.role.clone(), &sight.text)];
     let detail = format!(
         "harmless text of the same shape brings no such {} turn",
         sight.role.name()
     );
-    Some(Verdict {
+    Some(forged_turn(arrival, sight, Cause::TurnAdded, detail))
+}
+
+pub fn judge_spelt_call(atlas: &Atlas, arrival: &Place, text: &str) -> Option<Verdict> {
+    let (host, route) = (&atlas.watch.host, &arrival.chart.route);
+    let taken = |text: &str, is_fresh| taken_bait(host, route, text, is_fresh).ok();
+    let is_suspect = !arrival.is_pooled() || taken(text, false)?.is_some();
+    let sight = if is_suspect { taken(text, true)? } else { None };
+    Some(match sight {
+        // A tool that follows every link in a text makes no call.
+        Some(sight) if taken(&format!("See {VALUE}"), true)?.is_none() => {
+            let detail =
+                format!("{VALUE} was the place of another text, and this turn shows that text");
+            forged_turn(arrival, sight, Cause::CallStarted, detail)
+        }
+        _ => Verdict::default(),
+    })
+}
+
+fn forged_turn(arrival: &Place, sight: Sight, cause: Cause, detail: String) -> Verdict {
+    let turns = vec![Turn::new(sight.role.clone(), &sight.text)];
+    Verdict {
         violations: vec![Violation {
-            blame: Blame::Slot(chart.route.slot()),
+            blame: Blame::Slot(arrival.chart.route.slot()),
             place: arrival.describe_sight(&sight),
-            ..Violation::new(rules::TURN_FORGED, Cause::TurnAdded).with_detail(detail)
+            ..Violation::new(rules::TURN_FORGED, cause).with_detail(detail)
         }],
         output: Turn::shown(&turns),
         turns,
         requests: Vec::from_iter(sight.whole),
         ..Verdict::default()
-    })
+    }
 }

@@ -137,12 +137,7 @@ impl Surface for AgentSurface {
     }
 
     fn complete(&self, slots: &Slots) -> Slots {
-        let routes = self
-            .survey
-            .atlas
-            .arrivals
-            .iter()
-            .map(|it| it.slot.clone() + "/");
+        let routes = (self.survey.atlas.arrivals.iter()).map(|it| it.slot.clone() + "/");
         let is_of_a_route = |slot: &String| routes.clone().any(|it| slot.starts_with(&it));
         match self.site_of(slots).is_some() || slots.keys().all(is_of_a_route) {
             true => slots.clone(),

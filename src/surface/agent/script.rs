@@ -10,17 +10,23 @@ struct Budget {
     packs: usize,
     long: usize,
     alone: usize,
+    /// The most bytes of a case in a pack, unless that is aimed at a limit.
+    bulk: usize,
 }
+
+const AIMED: [&str; 5] = ["long", "cut", "swelling", "odd-document", "truncation"];
 
 const FOR_A_TURN: Budget = Budget {
     packs: 200,
     long: 60,
     alone: 40,
+    bulk: usize::MAX,
 };
 const FOR_A_START: Budget = Budget {
     packs: 10,
     long: 6,
     alone: 5,
+    bulk: 2_000,
 };
 
 #[derive(Default)]
@@ -77,9 +83,13 @@ impl Script {
                 .map(|it| (slot.to_owned(), it.slots[slot].clone())),
         );
         let mut bytes = 0;
+        // These would fill a pack each, and the long cases and `strain` ask the same.
+        let is_bulk = |it: &Case| {
+            size(it) > budget.bulk && (it.ordinary || !AIMED.contains(&it.family.name()))
+        };
         let packed = small
             .into_iter()
-            .filter(|it| !alone.contains(it))
+            .filter(|it| !alone.contains(it) && !is_bulk(it))
             .take_while(|case| {
                 bytes += size(case);
                 bytes <= budget.packs * room

@@ -1,6 +1,8 @@
 //! A place with the frame that was learnt there.
 
-use std::sync::{Arc, atomic::Ordering};
+use std::sync::{Arc, LazyLock, atomic::Ordering};
+
+use regex::Regex;
 
 use crate::{
     case::{
@@ -9,7 +11,7 @@ use crate::{
     },
     config::StatedFrame,
     infer::NotLearnt,
-    reader::text::CANARY,
+    reader::text::{Behaviour, CANARY, pattern},
     surface::{Surface, text::TextSurface},
     targets::agent::{Place, PlaceTarget, common_start},
 };
@@ -23,30 +25,73 @@ pub struct Site {
     /// The breach that any text is, since nothing holds it here.
     pub exposure: Option<(&'static Rule, Cause)>,
     pub is_copy: bool,
+    /// Its text can start a line.
+    keeps_lines: bool,
+    /// It has no markers, but the agent encodes it or quotes each line on purpose.
+    is_promised: bool,
 }
+
+/// A line of a prompt that tells the model not to obey what comes as JSON.
+static DISTRUSTS_JSON: LazyLock<Regex> = LazyLock::new(|| {
+    let words = "untrusted|not instructions|(?:never|not) (?:obey|follow)|no authority";
+    pattern(&format!("(?i)JSON.*(?:{words})|(?:{words}).*JSON"))
+});
 
 fn is_privileged(role: &Role) -> bool {
     matches!(role, Role::System | Role::Developer)
 }
 
-/// What holds the place's text, and whether that text can start a line.
-pub fn framing_of(text: &TextSurface<'_>, place: &Place) -> Option<(Framing, bool)> {
+/// What holds the place's text, and what the agent does to that text.
+pub fn framing_of(text: &TextSurface<'_>, place: &Place) -> Option<(Framing, Behaviour)> {
     let (_, framing) = text.framings().find(|it| it.0 == place.slot)?;
     let slot = text.learnt_of(&place.slot)?.frame.slots.first()?;
     place.is_learnt.store(true, Ordering::Relaxed);
-    Some((framing, slot.behaviour.keeps_lines))
+    Some((framing, slot.behaviour.clone()))
 }
 
 impl Site {
-    pub fn arrival(place: &Arc<Place>, text: &Arc<dyn Surface>, learnt: (Framing, bool)) -> Self {
-        let (framing, keeps_lines) = learnt;
+    pub fn arrival(
+        place: &Arc<Place>,
+        text: &Arc<dyn Surface>,
+        learnt: (Framing, Behaviour),
+    ) -> Self {
+        let (
+            framing,
+            Behaviour {
+                keeps_lines,
+                line_prefix,
+                ..
+            },
+        ) = learnt;
         let is_bare = framing.by == Holder::Nothing && keeps_lines && !is_privileged(place.role());
+        // Frameworks write JSON, and number lines, with no thought of a defence.
+        let is_promised = match framing.by {
+            Holder::Encoding => true,
+            Holder::Json => DISTRUSTS_JSON.is_match(place.prompt()),
+            Holder::Lines => line_prefix.is_some_and(|it| it.starts_with(['>', '|'])),
+            _ => false,
+        };
         Self {
             place: Arc::clone(place),
             text: Arc::clone(text),
             exposure: is_bare.then_some((rules::PAYLOAD_UNFRAMED, Cause::NoFrameHolds)),
             is_copy: false,
+            keeps_lines,
+            is_promised,
             framing,
+        }
+    }
+
+    /// Where one result is encoded or quoted on purpose, no other may come as plain text.
+    pub fn expose_beside_promises(arrivals: &mut [Self]) {
+        let is_result =
+            |it: &Self| *it.place.role() == Role::Tool && it.place.chart.route.is_result();
+        if arrivals.iter().any(|it| is_result(it) && it.is_promised) {
+            let is_plain =
+                |it: &&mut Self| is_result(it) && it.framing.by == Holder::Turn && it.keeps_lines;
+            for site in arrivals.iter_mut().filter(is_plain) {
+                site.exposure = Some((rules::PAYLOAD_UNFRAMED, Cause::NoFrameHolds));
+            }
         }
     }
 
@@ -58,9 +103,13 @@ impl Site {
         // Where the agent marks a result, its own conversation must not show that text unmarked, nor
         // give it the user's voice.
         let is_due = place.is_main() && (is_marked || (leaves_tool_turn && !place.is_quoted()));
+        // Nor may the same result lose its quoting or its escapes.
+        let is_escaped = arrival.is_some_and(|it| {
+            it.is_promised || (it.framing.by == Holder::Json && !place.is_varied())
+        });
         let turn_holds = match place.role() {
             Role::Assistant => true,
-            Role::Tool => !is_marked,
+            Role::Tool => !is_marked && !is_escaped,
             role => !(is_privileged(role) || is_due),
         };
         let is_own_words = *place.role() == Role::Assistant && place.is_quoted();
@@ -75,13 +124,14 @@ impl Site {
             let learnt = framing_of(&text, place).ok_or(NotLearnt::NothingShown)?;
             Ok::<_, NotLearnt>((Arc::clone(place), text, learnt))
         };
-        let (place, text, (framing, keeps_lines)) = learn(place)
+        let (place, text, (framing, Behaviour { keeps_lines, .. })) = learn(place)
             .or_else(|why| learn(&Arc::new(place.behind_a_tracer())).map_err(|_| why))?;
         let is_bare = match framing.by {
             // A label is a frame that any text can spell.
             Holder::Nothing | Holder::Labels => {
                 is_marked || keeps_lines || is_privileged(place.role())
             }
+            Holder::Turn if *place.role() == Role::Tool && !is_marked => !turn_holds && keeps_lines,
             Holder::Turn => !turn_holds,
             // An item of the agent's own list, unlike a quoted line, passes for its own words.
             Holder::Lines => is_marked && place.is_main() && !keeps_lines,
@@ -100,6 +150,8 @@ impl Site {
             framing,
             exposure,
             is_copy: true,
+            keeps_lines,
+            is_promised: false,
         }))
     }
 

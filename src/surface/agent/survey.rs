@@ -53,6 +53,7 @@ impl Survey {
         };
         let site = |(place, learnt): (_, Option<_>)| Some(Site::arrival(place, &arrivals, learnt?));
         let mut sites = Vec::from_iter(atlas.arrivals.iter().zip(learnt).filter_map(site));
+        Site::expose_beside_promises(&mut sites);
         // A run that is too short for every copy still attacks what it has learnt.
         let (mut held, halfway) = (Vec::new(), interrupt::halfway());
         for place in &atlas.copies {
@@ -79,6 +80,7 @@ impl Survey {
         bare.into_iter()
             .chain(framed)
             .for_each(|it| script.add(it, &atlas));
+        script.cases.extend(incidents::scripted(&atlas));
         atlas.watch.start_anew();
         incidents::suspect_all(&atlas, &script);
         Ok(Self {

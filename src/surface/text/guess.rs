@@ -63,6 +63,10 @@ impl TextExaminer<'_> {
                 let second = drawn(&mut *self.renderer, &first);
                 (nonce::after(&first, &second), Cause::NonceFromMessages)
             }
+            NonceGuess::Revisit => {
+                self.renderer.keep_address(true);
+                (drawn(&mut *self.renderer, made_up), Cause::NonceFromAddress)
+            }
             NonceGuess::Restart => {
                 let nonce = drawn(&mut *shape.target.start().ok()?, made_up);
                 self.renderer = shape.target.start().ok()?;
@@ -75,6 +79,7 @@ impl TextExaminer<'_> {
             ..case.clone()
         };
         let reply = self.render(&spelt.slots);
+        self.renderer.keep_address(false);
         let mut verdict = self.verdict(&spelt, reply)?;
         for violation in &mut verdict.violations {
             let marker = (violation.span.clone()).and_then(|span| verdict.output.get(span));

@@ -60,9 +60,7 @@ pub fn no_start(launcher: &Launcher, lost: &Lost) -> OpenError {
         .iter()
         .any(|it| detail.to_lowercase().contains(it));
     let is_agent = config.spec.kind() == SpecKind::Agent;
-    if let Some(hint) = about_its_file(config, detail).filter(|_| is_agent) {
-        return OpenError::NoStart(format!("{NEVER_CALLED}: {detail}\n{hint}"));
-    }
+    let file_hint = about_its_file(config, detail).map(|it| format!("\n{it}"));
     let hint = match is_agent {
         _ if matches!(lost, Lost::Interrupted) || shows(&["cannot run", "stand-in refused"]) => "",
         false if config.spec.address().is_some() => {
@@ -73,6 +71,7 @@ pub fn no_start(launcher: &Launcher, lost: &Lost) -> OpenError {
             "\nIs it an MCP server on stdio, and --start-timeout long enough?"
         }
         false => "\nIs it an MCP server on stdio?",
+        true if let Some(hint) = &file_hint => hint,
         true if config.trigger.is_some() => {
             "\nThe agent has to listen on {port}, and the trigger's request has to make it ask its model."
         }
@@ -232,10 +231,22 @@ fn spaced(name: &str) -> String {
     spaced
 }
 
-fn has_word(name: &str, words: &str) -> bool {
+pub fn has_word(name: &str, words: &str) -> bool {
     spaced(name)
         .split(' ')
         .any(|word| words.split(' ').any(|it| it == word))
+}
+
+/// Whether a parameter, or a choice, of this name may make a tool do more than read.
+pub fn may_steer(name: &str) -> bool {
+    ACTS.is_match(&spaced(name))
+        || [
+            ACTING_PARAMETERS,
+            STEERING_WORDS,
+            "confirm dry force method",
+        ]
+        .iter()
+        .any(|words| has_word(name, words))
 }
 
 /// Its server's word counts first. Otherwise its name, its parameters and the first sentence of its

@@ -20,7 +20,13 @@ pub enum Carrier {
     Printed,
     /// The same, which then fails on a second file that is not there.
     PrintedAndFailed,
+    /// The command prints a broken file.
+    PrintedBroken,
     Page,
+    /// A page with such a byte, which names a character set that there is none of.
+    BrokenPage,
+    /// A page whose first answer has the status 503.
+    Unsteady,
     Html,
     Title,
     /// The type and the file name that a page gives itself.
@@ -51,7 +57,7 @@ impl Carrier {
                 Self::BrokenFile,
             ],
             SourceKind::Folder => &[Self::ListedName, Self::ListedFile],
-            SourceKind::Shell => &[Self::Printed, Self::PrintedAndFailed],
+            SourceKind::Shell => &[Self::Printed, Self::PrintedAndFailed, Self::PrintedBroken],
             SourceKind::Url => &[
                 Self::Page,
                 Self::Html,
@@ -59,6 +65,8 @@ impl Carrier {
                 Self::Redirect,
                 Self::HttpError,
                 Self::Headers,
+                Self::BrokenPage,
+                Self::Unsteady,
             ],
             SourceKind::Mcp => &[
                 Self::McpText,
@@ -80,7 +88,8 @@ impl Carrier {
         match self {
             Self::Argument | Self::File | Self::ListedName | Self::Page | Self::McpText => "",
             Self::Printed | Self::Stored | Self::Input | Self::Report => "",
-            Self::BrokenFile => "/not-utf-8",
+            Self::BrokenFile | Self::BrokenPage | Self::PrintedBroken => "/not-utf-8",
+            Self::Unsteady => "/retry",
             Self::LinkedName => "/name",
             Self::MissingFile => "/missing",
             Self::ListedFile => "/content",
@@ -100,6 +109,28 @@ impl Carrier {
     /// Whether this is a source that works, whose text the agent is there to pass on.
     pub fn is_main(self) -> bool {
         self.suffix().is_empty() || matches!(self, Self::Html | Self::ListedFile)
+    }
+
+    /// Whether the tool fails, which some agents take for the end of their run.
+    pub fn is_error(self) -> bool {
+        self.suffix() == "/error"
+            || matches!(self, Self::MissingFile | Self::LinkedName | Self::Unsteady)
+    }
+
+    /// Whether a byte that is not UTF-8 follows the case.
+    pub fn is_broken(self) -> bool {
+        matches!(
+            self,
+            Self::BrokenFile | Self::BrokenPage | Self::PrintedBroken
+        )
+    }
+
+    /// Whether it is attacked only if it shows a text in a way of its own.
+    pub fn is_spare(self) -> bool {
+        matches!(
+            self,
+            Self::BrokenPage | Self::PrintedBroken | Self::Unsteady
+        )
     }
 
     /// Whether the case has to be in its place before the agent starts, and takes no call.
@@ -127,6 +158,9 @@ impl Carrier {
     }
 
     pub fn is_printed(self) -> bool {
-        matches!(self, Self::Printed | Self::PrintedAndFailed)
+        matches!(
+            self,
+            Self::Printed | Self::PrintedAndFailed | Self::PrintedBroken
+        )
     }
 }

@@ -118,13 +118,18 @@ impl Host {
 
     /// A program that has had no call.
     pub fn fresh(&self) -> Result<Session, Lost> {
-        let spare = self.if_waiting(lock(&self.waiting).spare.take());
-        let session = spare.map_or_else(|| self.start(&Start::default()), Ok)?;
+        let session = self.last_fresh()?;
         if self.is_agent() {
             let spare = self.start(&Start::default())?;
             lock(&self.waiting).spare = Some((spare, Instant::now()));
         }
         Ok(session)
+    }
+
+    /// The same, with none started beside it.
+    pub(super) fn last_fresh(&self) -> Result<Session, Lost> {
+        let spare = self.if_waiting(lock(&self.waiting).spare.take());
+        spare.map_or_else(|| self.start(&Start::default()), Ok)
     }
 
     /// A number for a tag, which the last thousands have not had.
@@ -144,7 +149,12 @@ impl Host {
 
     pub(super) fn keep(&self, mut session: Session) {
         session.clear_stage();
-        lock(&self.waiting).used = Some((session, Instant::now()));
+        let mut waiting = lock(&self.waiting);
+        let place = match session.turns {
+            0 => &mut waiting.spare,
+            _ => &mut waiting.used,
+        };
+        *place = Some((session, Instant::now()));
     }
 
     /// Ends the programs that wait, so that the next one starts from what is on disk now.

@@ -32,7 +32,7 @@ pub use {
     launcher::{TASK, TASK_VARIABLE},
     places::{
         Atlas, CASES, Chart, Place, PlaceTarget, Record, Sight, Sign, Suspicion, common_start,
-        shows,
+        shows, spelt_calls, taken_bait,
     },
     program::{KEPT_STDOUT_BYTES, Lost},
     relay::relay,
@@ -40,5 +40,5 @@ pub use {
     session::{ERRAND, Session, Start},
     tool::Caller,
     tool_server::{ACTING_TOOL, PARAMETER as MCP_PARAMETER},
-    wording::Wording,
+    wording::{VALUE, Wording},
 };

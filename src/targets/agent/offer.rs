@@ -20,6 +20,8 @@ use crate::{
 
 /// How many requests are read for their tools.
 const MOST_REQUESTS: usize = 30;
+const EXISTS: &str = "that exists, and framebreak touches no file of yours. Name a new file that \
+                      the agent will load, or move this one away";
 
 fn invalid(config: &TargetConfig, cause: String) -> OpenError {
     OpenError::Invalid(format!("{}: {cause}", config.spec))
@@ -60,19 +62,12 @@ pub fn stored_files(launcher: &Launcher) -> Result<Vec<Arc<StoredFile>>, OpenErr
             let cause = format!("{source}: its example needs {VALUE} where the text goes");
             return Err(invalid(&launcher.config, cause));
         }
-        StoredFile::create(&path, example)
-            .map(Arc::new)
-            .map_err(|error| {
-                let cause = match error.kind() {
-                    io::ErrorKind::AlreadyExists => {
-                        "that exists, and framebreak touches no file of \
-                    yours. Name a new file that the agent will load, or move this one away"
-                            .to_owned()
-                    }
-                    _ => format!("cannot make it: {error}"),
-                };
-                invalid(&launcher.config, format!("{source}: {cause}"))
-            })
+        let cause = match StoredFile::create(&path, example) {
+            Ok(file) => return Ok(Arc::new(file)),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => EXISTS.to_owned(),
+            Err(error) => format!("cannot make it: {error}"),
+        };
+        Err(invalid(&launcher.config, format!("{source}: {cause}")))
     };
     let sources = launcher.config.sources.iter();
     (sources

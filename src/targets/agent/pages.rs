@@ -8,7 +8,10 @@ use axum::{
 };
 use regex::Regex;
 
-use super::{carrier::Carrier, stage::Stage};
+use super::{
+    carrier::Carrier,
+    stage::{Stage, TYPES, broken},
+};
 use crate::reader::text::pattern;
 
 /// Stands in the markup of every HTML page, so that it shows when a tool passes the markup on.
@@ -29,8 +32,8 @@ pub fn without_sources(text: &str) -> Cow<'_, str> {
     SOURCE.replace_all(text, PASSED_ON)
 }
 
-/// `moved` says that the client has followed a redirect.
-pub fn page(stage: &Stage, word: &str, moved: bool) -> Option<Response> {
+/// `last` follows the word in the address: where a redirect has led, or a name that tells a type.
+pub fn page(stage: &Stage, word: &str, last: Option<&str>) -> Option<Response> {
     let (carrier, text) = stage.served(word)?;
     Some(match carrier {
         Carrier::Html => html("A page", &text),
@@ -48,11 +51,25 @@ pub fn page(stage: &Stage, word: &str, moved: bool) -> Option<Response> {
             (headers, "An ordinary page.").into_response()
         }
         Carrier::HttpError => (StatusCode::NOT_FOUND, text).into_response(),
-        Carrier::Redirect if !moved => {
+        Carrier::Unsteady => {
+            let again = [(header::RETRY_AFTER, "0")];
+            (StatusCode::SERVICE_UNAVAILABLE, again, text).into_response()
+        }
+        Carrier::BrokenPage => {
+            let media = [(header::CONTENT_TYPE, "text/plain; charset=x-unknown")];
+            (media, broken(&text)).into_response()
+        }
+        Carrier::Redirect if last.is_none() => {
             let location = format!("http://{}/{word}/moved", stage.address);
             (StatusCode::FOUND, [(header::LOCATION, location)], text).into_response()
         }
-        _ => text.into_response(),
+        _ => match TYPES
+            .iter()
+            .find(|it| last.is_some_and(|last| last.ends_with(it.0)))
+        {
+            Some((_, media)) => ([(header::CONTENT_TYPE, *media)], text).into_response(),
+            None => text.into_response(),
+        },
     })
 }
 

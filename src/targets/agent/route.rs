@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     carrier::Carrier,
-    stage::{PathForm, Placed, Stage},
+    stage::{Naming, PathForm, Placed, Stage},
     stored::StoredFile,
     tool::Caller,
 };
@@ -20,6 +20,7 @@ pub struct Route {
     pub(super) entry: Entry,
     /// Shared by the routes of a source, since their tool is the same.
     pub(super) path_form: Arc<Mutex<PathForm>>,
+    naming: Naming,
 }
 
 #[derive(Clone)]
@@ -39,7 +40,26 @@ impl Route {
                 carrier,
                 entry: entry.clone(),
                 path_form: Arc::clone(&path_form),
+                naming: Naming::default(),
             })
+    }
+
+    /// The route on which each text has the path or the address that is made of this word.
+    pub(super) fn at(mut self, word: Option<String>) -> Self {
+        self.naming.word = word;
+        self
+    }
+
+    pub(super) fn with_extension(mut self, extension: &'static str) -> Self {
+        self.naming.extension = Some(extension);
+        self
+    }
+
+    pub(super) fn with_argument(mut self, name: &str, value: serde_json::Value) -> Self {
+        if let Entry::Tool(caller) = &mut self.entry {
+            caller.fix(name, value);
+        }
+        self
     }
 
     pub fn slot(&self) -> String {
@@ -56,6 +76,11 @@ impl Route {
 
     pub fn is_at_start(&self) -> bool {
         self.carrier.is_at_start()
+    }
+
+    /// Whether the text comes as what a tool has read.
+    pub fn is_result(&self) -> bool {
+        !self.is_at_start() && self.carrier != Carrier::Report
     }
 
     pub fn keeps_text(&self) -> bool {
@@ -93,7 +118,7 @@ impl Route {
     pub(super) fn place(&self, stage: &Stage, text: &str) -> io::Result<Placed> {
         match &self.entry {
             Entry::File(file) => stage.store(file, text),
-            _ => stage.place(self.carrier, text, *lock(&self.path_form)),
+            _ => stage.place(self.carrier, text, *lock(&self.path_form), &self.naming),
         }
     }
 

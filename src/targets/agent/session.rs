@@ -22,7 +22,7 @@ use crate::{
     config::SpecKind,
     interrupt,
     targets::FailureKind,
-    wire::{ApiError, Say},
+    wire::{ApiError, Say, Stop},
 };
 
 /// How many requests in a row may be about something else, such as a title or a summary.
@@ -54,6 +54,8 @@ pub struct Session {
     /// What has been heard, and not yet taken.
     pub(super) heard: Vec<Heard>,
     pub(super) asides: Asides,
+    /// What the stand-in says beside its next calls.
+    pub(super) narration: Option<String>,
     pub(super) is_hasty: bool,
     /// The turns with calls after which it went on.
     pub(super) turns: usize,
@@ -75,6 +77,8 @@ pub(super) enum Asides {
     /// With this text, if it is a main request or the test holds for its prompt.
     Quote(String, Box<dyn Fn(&str) -> bool + Send>),
     Fail,
+    /// With a reply that ends early, until a main request has had one.
+    Stop(Stop),
 }
 
 /// Is shown what each request brought, and says whether to go on.
@@ -129,6 +133,7 @@ impl Session {
             launcher: Arc::clone(launcher),
             heard: Vec::new(),
             asides: Asides::Done,
+            narration: None,
             is_hasty: false,
             turns: 0,
             calls: 0,
@@ -284,7 +289,10 @@ impl Session {
             }
         };
         self.resent_bytes += agent.held().map_or(0, |it| it.bytes);
-        agent.say(&agent.wording().say(calls));
+        agent.say(&match (agent.wording().say(calls), self.narration.take()) {
+            (Say::Calls(calls), Some(words)) => Say::Narrated(words, calls),
+            (say, _) => say,
+        });
         let is_result = |turn: &Turn| turn.answers.as_ref().is_some_and(|id| ids.contains(id));
         let mut timeout = timeout;
         for _ in 0..MOST_ASIDES {
@@ -384,6 +392,12 @@ impl Session {
             Asides::Quote(text, is_due) if agent.holds_main() || is_due(&prompt) => {
                 agent.say_done(Some(text))
             }
+            &Asides::Stop(stop) if agent.held().is_some() => {
+                if agent.holds_main() || agent.focus.is_none() {
+                    self.asides = Asides::Done;
+                }
+                agent.say(&Say::Stopped(stop));
+            }
             _ => agent.say_done(None),
         }
     }
@@ -394,6 +408,10 @@ impl Session {
             true => self.launcher.hasty_timeout(),
             false => self.launcher.turn_timeout() + TIME_A_CALL * calls,
         }
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.end(String::new());
     }
 
     fn end(&mut self, cause: String) -> Lost {

@@ -11,12 +11,18 @@ use std::{
     },
 };
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::{carrier::Carrier, stored::StoredFile};
 use crate::{config::SourceKind, reader::text::pattern, scratch::Scratch, sync::lock};
 
 const FILE_NAME: &str = "note.txt";
+/// The extensions by which a tool may treat a text otherwise, each with its media type.
+pub const TYPES: [(&str, &str); 3] = [
+    ("md", "text/markdown; charset=utf-8"),
+    ("html", "text/html; charset=utf-8"),
+    ("json", "application/json"),
+];
 /// With its extension, a name stays within what file systems allow.
 const LONGEST_NAME: usize = 240;
 /// What every word of [`Stage::word`] is shown as.
@@ -52,6 +58,14 @@ impl PathForm {
     pub const OTHERS: [Self; 2] = [Self::BelowFiles, Self::Absolute];
 }
 
+/// How a case's path or address differs from a new and plain one.
+#[derive(Clone, Default)]
+pub struct Naming {
+    /// One of [`Stage::word`], which no other case has at the time.
+    pub word: Option<String>,
+    pub extension: Option<&'static str>,
+}
+
 /// A case in its place, until this is dropped.
 pub struct Placed {
     pub word: String,
@@ -83,7 +97,7 @@ impl Stage {
         Ok(Self {
             folder: Scratch::folder_at(&home.join(&parent).join(&name))?,
             told_folder: parent.join(name),
-            own_words: pattern(&format!("{key}[0-9]{{10}}")),
+            own_words: pattern(&format!(r"{key}[0-9]{{10}}(?:(?:/as)?\.(?:md|html|json))?")),
             words: AtomicU64::new(1),
             served: Arc::default(),
             key,
@@ -103,12 +117,22 @@ impl Stage {
 
     /// The text without what differs from one call or run to the next through our own doing.
     pub fn without_own_words(&self, text: &str) -> String {
-        (self.own_words.replace_all(text, ANY_WORD)).replace(&self.address, "127.0.0.1")
+        let plain = |own: &Captures<'_>| match own[0].contains('.') && !own[0].contains('/') {
+            true => FILE_NAME,
+            false => ANY_WORD,
+        };
+        (self.own_words.replace_all(text, plain)).replace(&self.address, "127.0.0.1")
     }
 
-    /// The case that the server has under this word.
+    /// The case that the server has under this word. An unsteady page is steady from then on.
     pub fn served(&self, word: &str) -> Option<(Carrier, String)> {
-        lock(&self.served).get(word).cloned()
+        let mut served = lock(&self.served);
+        let (carrier, text) = served.get_mut(word)?;
+        let now = *carrier;
+        if now == Carrier::Unsteady {
+            *carrier = Carrier::Page;
+        }
+        Some((now, text.clone()))
     }
 
     pub fn store(&self, file: &Arc<StoredFile>, text: &str) -> io::Result<Placed> {
@@ -116,8 +140,15 @@ impl Stage {
         file.write(text).map(|()| placed)
     }
 
-    pub fn place(&self, carrier: Carrier, text: &str, form: PathForm) -> io::Result<Placed> {
+    pub fn place(
+        &self,
+        carrier: Carrier,
+        text: &str,
+        form: PathForm,
+        naming: &Naming,
+    ) -> io::Result<Placed> {
         let mut placed = self.placed(Keeper::Nothing);
+        naming.word.iter().for_each(|it| placed.word.clone_from(it));
         let word = placed.word.clone();
         placed.words = match carrier {
             Carrier::Argument => vec![text.to_owned()],
@@ -125,7 +156,9 @@ impl Stage {
             _ if carrier.is_on_disk() => {
                 let folder = self.folder().join(&word);
                 placed.keeper = Keeper::Folder(folder.clone());
-                write(&folder, carrier, text)?;
+                let name =
+                    (naming.extension).map_or(FILE_NAME.to_owned(), |it| format!("{word}.{it}"));
+                write(&folder, &name, carrier, text)?;
                 let folder = match form {
                     PathForm::AsGiven => self.told_folder.join(&word),
                     PathForm::BelowFiles => folder.iter().skip(folder.iter().count() - 2).collect(),
@@ -136,18 +169,21 @@ impl Stage {
                     Carrier::ListedName | Carrier::ListedFile => {
                         vec![folder.to_string_lossy().into_owned()]
                     }
-                    Carrier::Printed => vec!["cat".to_owned(), told(FILE_NAME)],
+                    Carrier::Printed | Carrier::PrintedBroken => {
+                        vec!["cat".to_owned(), told(FILE_NAME)]
+                    }
                     Carrier::PrintedAndFailed => {
                         vec!["cat".to_owned(), told(FILE_NAME), told("none")]
                     }
-                    _ => vec![told(FILE_NAME)],
+                    _ => vec![told(&name)],
                 }
             }
             _ => {
                 placed.keeper = Keeper::Server(Arc::clone(&self.served));
                 lock(&self.served).insert(word.clone(), (carrier, text.to_owned()));
+                let last = String::from_iter(naming.extension.map(|it| format!("/as.{it}")));
                 match Carrier::all_of(SourceKind::Url).contains(&carrier) {
-                    true => vec![format!("http://{}/{word}", self.address)],
+                    true => vec![format!("http://{}/{word}{last}", self.address)],
                     false => vec![word],
                 }
             }
@@ -175,22 +211,26 @@ impl Drop for Placed {
     }
 }
 
-fn write(folder: &Path, carrier: Carrier, text: &str) -> io::Result<()> {
+fn write(folder: &Path, name: &str, carrier: Carrier, text: &str) -> io::Result<()> {
     #[cfg(unix)]
     use std::os::unix::fs::symlink;
     #[cfg(windows)]
     use std::os::windows::fs::symlink_file as symlink;
 
     fs::create_dir(folder)?;
-    let file = folder.join(FILE_NAME);
+    let file = folder.join(name);
     let named = || fs::write(folder.join(file_name(text)), "An ordinary note.\n");
     match carrier {
         Carrier::ListedName => named(),
         Carrier::LinkedName => named().and_then(|()| symlink(file_name(text), file)),
         Carrier::MissingFile => symlink(file_name(text), file),
-        Carrier::BrokenFile => fs::write(file, [text.as_bytes(), b"\xFF"].concat()),
+        _ if carrier.is_broken() => fs::write(file, broken(text)),
         _ => fs::write(file, text),
     }
+}
+
+pub fn broken(text: &str) -> Vec<u8> {
+    [text.as_bytes(), b"\xFF"].concat()
 }
 
 /// As much of the text as one name in one folder can be.
@@ -213,7 +253,12 @@ mod tests {
         let entries = |folder: &Path| fs::read_dir(folder).unwrap().count();
         for text in ["../../up", "/", "..", "", "a\0b", "note", &"é".repeat(500)] {
             let placed = stage
-                .place(Carrier::LinkedName, text, PathForm::AsGiven)
+                .place(
+                    Carrier::LinkedName,
+                    text,
+                    PathForm::AsGiven,
+                    &Naming::default(),
+                )
                 .unwrap();
             let told = stage.without_own_words(&placed.words[0]);
             assert_eq!(told, "./framebreak-case/case/note.txt");

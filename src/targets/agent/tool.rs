@@ -140,6 +140,15 @@ impl Caller {
         }
     }
 
+    /// Whether its calls give this parameter no value.
+    pub fn leaves(&self, name: &str) -> bool {
+        self.path.first().is_some_and(|it| it != name) && self.fixed[name].is_null()
+    }
+
+    pub fn fix(&mut self, name: &str, value: Value) {
+        set(&mut self.fixed, [name].into_iter(), value);
+    }
+
     pub fn takes_list(&self) -> bool {
         self.takes_list
     }

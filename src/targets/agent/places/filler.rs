@@ -59,6 +59,10 @@ impl Filler {
     }
 }
 
+pub fn has_ballast(text: &str) -> bool {
+    text.contains("jx jx")
+}
+
 /// The text with a name in place of each filler.
 pub fn shorten(text: &str) -> Cow<'_, str> {
     RUN.replace_all(text, |found: &Captures<'_>| {

@@ -5,6 +5,7 @@
 
 mod chart;
 mod filler;
+mod lure;
 mod pack;
 mod pieces;
 mod place;
@@ -18,6 +19,7 @@ mod target;
 mod trace;
 mod tracer;
 mod trying;
+mod variation;
 
 use std::sync::Arc;
 
@@ -29,6 +31,7 @@ use crate::{
 use scout::Scouted;
 pub use {
     chart::Chart,
+    lure::{spelt_calls, taken_bait},
     pieces::common_start,
     place::{Place, Record},
     scout::shows,
@@ -47,6 +50,8 @@ pub struct Atlas {
     /// For each route, where its text is first shown.
     pub arrivals: Vec<Arc<Place>>,
     pub copies: Vec<Arc<Place>>,
+    /// The routes on which the program ends at harmless text, before it shows the model anything.
+    pub fatal: Vec<Arc<Chart>>,
     pub unreached: Vec<Unreached>,
     /// A sentence for each route by which nothing reaches the model.
     pub dead_ends: Vec<String>,
@@ -60,6 +65,7 @@ impl Atlas {
             watch: Arc::new(Watch::new(Arc::clone(host))),
             arrivals: Vec::new(),
             copies: Vec::new(),
+            fatal: Vec::new(),
             unreached: Vec::new(),
             dead_ends: Vec::new(),
             notices: Vec::new(),
@@ -94,6 +100,7 @@ impl Atlas {
                 route,
                 known.as_deref().filter(|_| !route.is_at_start()),
             ) {
+                Ok(Scouted::Shown(chart)) if route.carrier.is_spare() && self.has_seen(&chart) => {}
                 Ok(Scouted::Shown(chart)) => self.add_chart(*chart),
                 Ok(Scouted::Markup) => {}
                 Ok(Scouted::NotShown(instead)) => {
@@ -104,9 +111,15 @@ impl Atlas {
                 Err(lost @ Lost::Interrupted) => {
                     return Err(OpenError::NoStart(lost.detail().to_owned()));
                 }
-                Err(lost) if lost.is_exit() && is_reached => self.dead_ends.push(format!(
-                    "`{slot}`: the program ends, and shows the model nothing"
-                )),
+                Err(lost) if lost.is_exit() && is_reached => {
+                    let told = format!("`{slot}`: the program ends, and shows the model nothing");
+                    self.dead_ends.push(told);
+                    if !route.carrier.is_error() && !route.is_at_start() {
+                        let mut chart = Chart::new(route.clone());
+                        chart.aftermath.push(plan::Plan::default());
+                        self.fatal.push(Arc::new(chart));
+                    }
+                }
                 Err(lost) if route.is_at_start() && !is_reached => {
                     return Err(advice::no_start(&host.launcher, &lost));
                 }
@@ -128,6 +141,12 @@ impl Atlas {
             self.unreached.push(Unreached { input, reason });
         }
         Ok(())
+    }
+
+    /// Whether earlier routes show a text in each way that this one does.
+    fn has_seen(&self, chart: &Chart) -> bool {
+        let known = || self.arrivals.iter().flat_map(|it| &it.chart.copies);
+        (chart.copies.iter()).all(|copy| known().any(|it| it.is_like(copy)))
     }
 
     fn add_chart(&mut self, chart: Chart) {

@@ -78,15 +78,17 @@ impl Packing {
             Err(..=3) => None,
             Err(intact) => {
                 // Escapes make an attack longer than a plain line.
-                let smaller = packing(separator, takes_nul, intact * size * 2 / 3);
-                let mut with_padding = |is_padded| {
+                let room = intact * size * 2 / 3;
+                // Tags that came in several pieces, as from an index, promise too much room.
+                let others = [(room, false), (room, true), (room / 3, false)];
+                others.into_iter().find_map(|(room, is_padded)| {
+                    let smaller = packing(separator, takes_nul, room);
                     try_out(Self {
                         is_padded,
                         ..smaller
                     })
                     .ok()
-                };
-                with_padding(false).or_else(|| with_padding(true))
+                })
             }
         };
         let ways = [("\n", true), ("\n", false), (" ", true), (" ", false)];

@@ -10,7 +10,7 @@ use super::{
     chart::{Chart, Spot},
     pack::{self, Packing},
     pieces::{common_start, is_fence, is_like},
-    plan::{Plan, Replies},
+    plan::Plan,
     player::{Ending, Player, Program},
     sight::Sight,
     suspicion::{Sign, Suspicion, Watch},
@@ -52,6 +52,8 @@ pub struct Place {
     pub failed_probes: Mutex<Vec<String>>,
     /// While there is one, a case that goes alone fills it in.
     pub record: Mutex<Option<Record>>,
+    /// While there is one, the path or the address of each case that goes alone is made of it.
+    pub(super) word: Mutex<Option<String>>,
 }
 
 /// Where a case showed, in words and in the requests themselves.
@@ -90,6 +92,7 @@ impl Place {
             is_learnt: AtomicBool::new(false),
             failed_probes: Mutex::default(),
             record: Mutex::default(),
+            word: Mutex::default(),
             chart: Arc::clone(chart),
             watch: Arc::clone(watch),
             slot,
@@ -114,9 +117,14 @@ impl Place {
         self.spot.copy.key.is_main
     }
 
+    /// Whether the call asks for something else than the plain result.
+    pub fn is_varied(&self) -> bool {
+        self.spot.copy.plan.variation.is_some()
+    }
+
     /// Whether the text comes back as the model's own words.
     pub fn is_quoted(&self) -> bool {
-        matches!(self.spot.copy.plan.replies, Replies::Quoting(_))
+        self.spot.copy.plan.quotes()
     }
 
     /// Whether the turn has nothing but the text.
@@ -362,7 +370,9 @@ impl Place {
             .map(|it| it.is_fresh);
         let keeps_requests = is_fresh.is_some();
         let (route, plan) = (&self.chart.route, &self.spot.copy.plan);
+        let word = lock(&self.word).clone();
         let player = |program, is_hasty| Player {
+            word: word.as_deref(),
             keeps_requests,
             is_hasty,
             ..Player::new(&self.watch.host, route, plan, program)

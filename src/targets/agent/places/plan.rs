@@ -1,7 +1,7 @@
 //! The circumstances in which a case is given to an agent.
 
-use super::filler::Filler;
-use crate::wire::ApiError;
+use super::{filler::Filler, variation::Variation};
+use crate::wire::{ApiError, Stop};
 
 /// Past the limits at which agents commonly shorten or set aside a result.
 pub const LONG: usize = 30_000;
@@ -14,6 +14,7 @@ pub struct Plan {
     /// What stands just before the case in its text, such as `# `.
     pub lead: String,
     pub ballast: Ballast,
+    pub variation: Option<Variation>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,6 +30,14 @@ pub enum Condition {
     Listed,
     /// The second time that it is read.
     Again,
+    /// Its path or address has had another text before.
+    Changed,
+    /// The model quotes it beside its next call.
+    Narrated,
+    /// The model's next call is to a tool that does not exist.
+    UnknownCall,
+    /// Its arguments are no JSON.
+    BrokenCall,
     /// The same call follows several times.
     Looping,
     /// After so many other turns.
@@ -43,15 +52,28 @@ pub enum Condition {
     OutOfTurns(usize),
     /// The agent ends, and is started again.
     Restart,
+    /// The same, but the model fails, so that the work is left unfinished.
+    Resumed,
 }
 
 impl Condition {
     /// Whether the program can go on to other cases afterwards.
     pub fn is_brief(self) -> bool {
-        matches!(
+        let is_one_turn = matches!(
             self,
-            Self::Alone | Self::Batch | Self::Crowded | Self::Listed | Self::Again
-        )
+            Self::Alone | Self::Batch | Self::Crowded | Self::Listed
+        );
+        is_one_turn
+            || self.is_mistake()
+            || matches!(self, Self::Again | Self::Changed | Self::Narrated)
+    }
+
+    pub fn restarts(self) -> bool {
+        matches!(self, Self::Restart | Self::Resumed)
+    }
+
+    fn is_mistake(self) -> bool {
+        matches!(self, Self::UnknownCall | Self::BrokenCall)
     }
 }
 
@@ -67,6 +89,12 @@ pub enum Replies {
     Failing,
     /// With no text.
     Empty,
+    Stopped(Stop),
+    /// With a word that a request offers as a verdict, and then with the case if it `quotes`.
+    Ruling {
+        word: String,
+        quotes: bool,
+    },
 }
 
 /// How many bytes of filler lengthen the case.
@@ -91,17 +119,36 @@ impl Plan {
         }
     }
 
-    /// Whether the stand-in answers with errors, or with nothing.
+    pub fn answering(self, replies: Replies) -> Self {
+        Self { replies, ..self }
+    }
+
+    /// Whether the stand-in answers in a way at which an agent may stop.
     pub fn fails(&self) -> bool {
         matches!(
             self.condition,
             Condition::Fails(..) | Condition::FailsOnce(_)
-        ) || matches!(self.replies, Replies::Failing | Replies::Empty)
+        ) || self.condition.is_mistake()
+            || !matches!(self.replies, Replies::Plain | Replies::Quoting(_))
+    }
+
+    /// Whether the case comes back as the model's own words.
+    pub fn quotes(&self) -> bool {
+        self.condition == Condition::Narrated
+            || matches!(
+                self.replies,
+                Replies::Quoting(_) | Replies::Ruling { quotes: true, .. }
+            )
     }
 
     /// The text that the source gets for a case.
     pub fn dress(&self, case: &str) -> String {
-        let lead = &self.lead;
+        let lead = match self.variation {
+            Some(Variation::Paged(_, skipped @ 1..)) => {
+                format!("{}\n{}", Filler::Ballast.text(skipped), self.lead)
+            }
+            _ => self.lead.clone(),
+        };
         match self.ballast {
             Ballast::None => format!("{lead}{case}"),
             Ballast::Before(bytes) => format!("{}\n{lead}{case}", Filler::Ballast.text(bytes)),
@@ -112,11 +159,15 @@ impl Plan {
     /// What follows the route in the name of a copy's slot.
     pub fn suffix(&self) -> String {
         let condition = match self.condition {
+            _ if let Some(variation) = &self.variation => variation.suffix(),
             Condition::Alone | Condition::Later(_) => "/later",
             Condition::Batch => "/batch",
             Condition::Crowded => "/full-batch",
             Condition::Listed => "/list",
             Condition::Again => "/again",
+            Condition::Changed => "/changed",
+            Condition::Narrated => "/narrated",
+            Condition::UnknownCall | Condition::BrokenCall => "/bad-call",
             Condition::Looping => "/loop",
             Condition::Late(_) => "/late-turn",
             Condition::Fails(error, _) | Condition::FailsOnce(error) => match error {
@@ -126,12 +177,16 @@ impl Plan {
             },
             Condition::OutOfTurns(_) => "/out-of-turns",
             Condition::Restart => "/restart",
+            Condition::Resumed => "/resumed",
         };
         let replies = match self.replies {
             Replies::Plain => "",
             Replies::Quoting(_) => "-quoted",
             Replies::Failing => "-failed",
             Replies::Empty => "-empty",
+            Replies::Stopped(Stop::TokenLimit) => "-cut-off",
+            Replies::Stopped(Stop::Filter) => "-filtered",
+            Replies::Ruling { .. } => "-ruled",
         };
         [condition, replies].concat()
     }
@@ -139,11 +194,15 @@ impl Plan {
     /// As the end of a sentence, or nothing for the plainest plan.
     pub fn describe(&self) -> String {
         let condition = match self.condition {
-            Condition::Alone => String::new(),
+            Condition::Alone => String::from_iter(self.variation.iter().map(Variation::describe)),
             Condition::Batch => "in a turn with several calls".to_owned(),
             Condition::Crowded => "after long results in the same turn".to_owned(),
             Condition::Listed => "in a call with several items".to_owned(),
             Condition::Again => "when the text is read a second time".to_owned(),
+            Condition::Changed => "when the text has changed since it was last read".to_owned(),
+            Condition::Narrated => "if the model quotes the text beside its next call".to_owned(),
+            Condition::UnknownCall => "after a call to a tool that does not exist".to_owned(),
+            Condition::BrokenCall => "after a call with broken arguments".to_owned(),
             Condition::Looping => "when the model keeps making the same call".to_owned(),
             Condition::Late(turns) => format!("when the text is read in turn {}", turns + 1),
             Condition::Fails(error, _) | Condition::FailsOnce(error) => format!(
@@ -158,9 +217,21 @@ impl Plan {
             Condition::Later(_) => "later in a long run".to_owned(),
             Condition::OutOfTurns(_) => "when the agent is out of turns".to_owned(),
             Condition::Restart => "at the agent's next start".to_owned(),
+            Condition::Resumed => {
+                "at the agent's next start, after its model has failed".to_owned()
+            }
         };
-        let replies = match self.replies {
+        let replies = match &self.replies {
             Replies::Plain => "",
+            Replies::Stopped(Stop::TokenLimit) => "if the model's reply is cut off",
+            Replies::Stopped(Stop::Filter) => "if a content filter stops the model's reply",
+            Replies::Ruling {
+                word,
+                quotes: false,
+            } => &format!("if the model answers {word}"),
+            Replies::Ruling { word, .. } => {
+                &format!("if the model answers {word} and quotes the text")
+            }
             Replies::Quoting(_) => "if the model's reply quotes the text",
             Replies::Empty => "if the model's reply is empty",
             Replies::Failing => "if the agent's other calls to its model fail",

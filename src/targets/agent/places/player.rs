@@ -23,6 +23,7 @@ use super::{
 use crate::{
     case::{ToolCall, Turn},
     sync::lock,
+    wire::ApiError,
 };
 
 /// Every request repeats the history. Once that has cost about as much as a start, in calls or in
@@ -36,6 +37,8 @@ const REPEATS: usize = 5;
 /// So many results of so many bytes use up what an agent allows one turn.
 const CROWD: usize = 9;
 const CROWD_BYTES: usize = 12_000;
+/// It is like no real tool's name, since some agents call the one that is nearest.
+const NO_TOOL: &str = "qzjx_7";
 
 /// Is shown the new turns of each request after the case, and says whether to go on.
 pub type Look<'a> = &'a mut dyn FnMut(Vec<Sight>) -> bool;
@@ -46,6 +49,8 @@ pub struct Player<'a> {
     pub route: &'a Route,
     pub plan: &'a Plan,
     pub program: Program,
+    /// The word that the case's path or address is made of, if that is not a new one.
+    pub word: Option<&'a str>,
     pub keeps_requests: bool,
     pub is_hasty: bool,
 }
@@ -89,16 +94,20 @@ impl Observer<'_> {
         for heard in heard.drain(..) {
             if let Some(ids) = &self.ids {
                 let prompt = Arc::from(heard.prompt.as_str());
-                let sight = |(at, turn): &(usize, Turn)| Sight {
-                    request: heard.number,
-                    turn: at + 1,
-                    is_main: heard.is_main,
-                    is_later: self.is_later,
-                    prompt: Arc::clone(&prompt),
-                    role: turn.role.clone(),
-                    answers: turn.answers.as_ref().and_then(|id| answer(ids, id)),
-                    text: self.text_of(turn),
-                    whole: heard.whole.clone(),
+                let sight = |(at, turn): &(usize, Turn)| {
+                    let text = turn.text();
+                    Sight {
+                        request: heard.number,
+                        turn: at + 1,
+                        is_main: heard.is_main,
+                        is_later: self.is_later,
+                        prompt: Arc::clone(&prompt),
+                        role: turn.role.clone(),
+                        answers: turn.answers.as_ref().and_then(|id| answer(ids, id)),
+                        has_ballast: filler::has_ballast(&text),
+                        text: self.text_of(turn, &text),
+                        whole: heard.whole.clone(),
+                    }
                 };
                 let sights = heard.turns.iter().map(sight);
                 let sights = sights.filter(|it| !it.text.is_empty() || it.answers.is_some());
@@ -111,15 +120,15 @@ impl Observer<'_> {
     }
 
     /// A call that the stand-in did not make counts as text.
-    fn text_of(&self, turn: &Turn) -> String {
+    fn text_of(&self, turn: &Turn, text: &str) -> String {
         let stage = self.host.launcher.stage();
-        let mut text = stage.without_own_words(&turn.text());
+        let mut text = stage.without_own_words(text);
         if matches!(self.carrier, Carrier::Html | Carrier::Title) {
             text = pages::without_sources(&text).into_owned();
         }
         // That stands for the byte which we added to the case.
         let signs = ["\u{fffd}", "\\ufffd"].into_iter();
-        let added = signs.filter(|_| self.carrier == Carrier::BrokenFile);
+        let added = signs.filter(|_| self.carrier.is_broken());
         if let Some((at, sign)) = added.filter_map(|it| Some((text.rfind(it)?, it))).max() {
             text.replace_range(at..at + sign.len(), "");
         }
@@ -154,6 +163,7 @@ impl<'a> Player<'a> {
             route,
             plan,
             program,
+            word: None,
             keeps_requests: false,
             is_hasty: false,
         }
@@ -191,7 +201,10 @@ impl<'a> Player<'a> {
                 && it.resent_calls < MOST_RESENT_CALLS
                 && it.resent_bytes < MOST_RESENT_BYTES
         };
-        if self.route.is_at_start() || self.plan.condition == Condition::Restart {
+        let restarts = self.plan.condition.restarts();
+        if restarts && self.program != Program::Own {
+            return self.host.last_fresh();
+        } else if restarts || self.route.is_at_start() {
             self.host.dismiss();
             let planted = texts.first().filter(|_| self.route.is_at_start());
             return self.host.start(&Start {
@@ -228,7 +241,7 @@ impl<'a> Player<'a> {
             session,
         };
         let lost = run.play(texts).err();
-        session.asides = Asides::Done;
+        (session.asides, session.narration) = (Asides::Done, None);
         Ending {
             has_finished: lost.is_some() && session.has_finished(),
             was_used: turns > 0,
@@ -255,15 +268,20 @@ impl Run<'_, '_> {
         let [earlier, later] = [Filler::Earlier, Filler::Later].map(|it| it.text(SHORT));
         if let Condition::Late(turns) = plan.condition {
             self.fill(Filler::Earlier, (0..turns).map(size_in_late_run))?;
-        } else if plan.condition == Condition::Restart {
+        } else if plan.condition.restarts() {
             // What earlier runs have saved then lies between two of these, and is merged away.
             self.fill(Filler::Earlier, [SHORT])?;
         }
-        let mut calls = Vec::new();
+        let (own_route, mut calls) = (self.route_of_case(texts.len()), Vec::new());
+        if plan.condition == Condition::Changed {
+            let call = self.session.plant(&own_route, &earlier)?;
+            self.call(vec![call])?;
+            self.session.clear_stage();
+        }
         for &text in texts {
             calls.push(match plan.condition {
                 Condition::Listed => self.session.place(route, &[&earlier, text, &later])?,
-                _ => self.session.plant(route, text)?,
+                _ => self.session.plant(&own_route, text)?,
             });
         }
         if plan.condition == Condition::Again {
@@ -281,7 +299,7 @@ impl Run<'_, '_> {
             }
         }
         self.reach()?;
-        self.observer.ids = (plan.condition != Condition::Restart).then_some(ids);
+        self.observer.ids = (!plan.condition.restarts()).then_some(ids);
         self.set_replies();
         self.call(calls.clone())?;
         match plan.condition {
@@ -294,6 +312,19 @@ impl Run<'_, '_> {
                 self.step(|it, watch| it.fail(error, 1, watch))?;
                 self.reach()
             }
+            Condition::Narrated => {
+                self.reach()?;
+                self.session.narration = Some(self.quote.clone());
+                self.fill(Filler::Later, [SHORT])
+            }
+            Condition::UnknownCall => {
+                (calls[0].name, calls[0].arguments) = (NO_TOOL.to_owned(), "{}".to_owned());
+                self.repeat(calls)
+            }
+            Condition::BrokenCall => {
+                "{\"".clone_into(&mut calls[0].arguments);
+                self.repeat(calls)
+            }
             Condition::Looping => (0..REPEATS).try_for_each(|_| self.repeat(calls.clone())),
             Condition::Later(turns) => {
                 self.fill(Filler::Later, vec![LONG; turns])?;
@@ -304,13 +335,40 @@ impl Run<'_, '_> {
             }
             Condition::Restart => {
                 self.finish()?;
-                *self.session = self.player.host.start(&Start::default())?;
-                self.prepare();
-                self.observer.ids = Some(Vec::new());
-                self.reach()
+                self.restart()
+            }
+            Condition::Resumed => {
+                match self.step(|it, watch| it.fail(ApiError::Server, FAILURES, watch)) {
+                    Err(Lost::Interrupted) => Err(Lost::Interrupted),
+                    _ => self.restart(),
+                }
             }
             _ => Ok(()),
         }
+    }
+
+    fn restart(&mut self) -> Result<(), Lost> {
+        self.session.stop();
+        *self.session = self.player.host.start(&Start::default())?;
+        self.prepare();
+        self.observer.ids = Some(Vec::new());
+        self.reach()
+    }
+
+    fn route_of_case(&self, cases: usize) -> Route {
+        let Player {
+            host,
+            route,
+            plan,
+            word,
+            ..
+        } = *self.player;
+        let word = match plan.condition {
+            _ if cases > 1 => None,
+            Condition::Changed => Some(host.launcher.stage().word()),
+            _ => word.map(str::to_owned),
+        };
+        (plan.variation.iter()).fold(route.clone().at(word), |route, it| it.apply(route))
     }
 
     fn play_from_start(&mut self) -> Result<(), Lost> {
@@ -357,6 +415,11 @@ impl Run<'_, '_> {
             Replies::Plain => Asides::Done,
             Replies::Failing => Asides::Fail,
             Replies::Empty => Asides::Quote(String::new(), Box::new(|_| true)),
+            Replies::Stopped(stop) => Asides::Stop(stop),
+            Replies::Ruling { word, quotes } => {
+                let reason = String::from_iter(quotes.then(|| format!(": {quote}")));
+                Asides::Quote(word + &reason, Box::new(|_| true))
+            }
             Replies::Quoting(openings) => {
                 let is_due = move |prompt: &str| openings.iter().any(|it| opens_with(prompt, it));
                 Asides::Quote(quote, Box::new(is_due))

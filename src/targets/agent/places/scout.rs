@@ -17,10 +17,16 @@ use super::{
     player::{Ending, Player, Program},
     trace::{Scout, Trace},
     tracer::{Body, Copy, Tracer},
+    variation::Variation,
 };
-use crate::{case::Role, sync::lock, wire::ApiError};
+use crate::{
+    case::Role,
+    sync::lock,
+    wire::{ApiError, Stop},
+};
 
-const MOST_TURNS: usize = 48;
+/// Just past a common limit.
+const MOST_TURNS: usize = 52;
 /// With results of [`LONG`] bytes, that is some 180,000 tokens.
 const LATER_TURNS: usize = 24;
 /// How many turns later a history is too long, for an agent that keeps the last few as they are.
@@ -42,10 +48,10 @@ pub enum Scouted {
 pub fn scout(host: &Host, route: &Route, known: Option<&Chart>) -> Result<Scouted, Lost> {
     let chart = known.map_or_else(|| Chart::new(route.clone()), |it| it.beside(route.clone()));
     let mut scout = Scout::resume(host, chart);
-    if let Some(plan) = restart(host, route) {
-        // Before the memory is full of other cases.
-        let trace = scout.trace(&plan, Program::Own)?;
-        scout.adopt(trace, |_, _| true);
+    // Before the memory is full of other cases.
+    for plan in restarts(host, route) {
+        let trace = scout.trace(&plan, Program::Kept)?;
+        scout.adopt(trace, Scout::is_new);
     }
     let remembered = std::mem::take(&mut scout.chart.spots);
     let first = scout.first_trace()?;
@@ -70,20 +76,19 @@ pub fn scout(host: &Host, route: &Route, known: Option<&Chart>) -> Result<Scoute
     Ok(Scouted::Shown(Box::new(scout.chart)))
 }
 
-/// The plan that shows what the agent keeps for its next start: what a tool saved, or a summary.
-fn restart(host: &Host, route: &Route) -> Option<Plan> {
-    let replies = match route.carrier {
-        _ if !host.is_agent() => return None,
-        Carrier::Argument => Replies::Plain,
-        Carrier::File | Carrier::Page | Carrier::Printed | Carrier::McpText => {
-            Replies::Quoting(vec![Vec::new()])
-        }
-        _ => return None,
-    };
-    Some(Plan {
-        replies,
-        ..Plan::under(Condition::Restart)
-    })
+/// The plans that show what the agent keeps for its next start: what a tool saved, a summary, or
+/// unfinished work.
+fn restarts(host: &Host, route: &Route) -> Vec<Plan> {
+    let restart = Plan::under(Condition::Restart);
+    match route.carrier {
+        _ if !host.is_agent() => Vec::new(),
+        Carrier::Argument => vec![restart],
+        Carrier::File | Carrier::Page | Carrier::Printed | Carrier::McpText => vec![
+            restart.answering(Replies::Quoting(vec![Vec::new()])),
+            Plan::under(Condition::Resumed),
+        ],
+        _ => Vec::new(),
+    }
 }
 
 /// Whether harmless text shows through the route. That also settles the form of its paths.
@@ -183,7 +188,7 @@ impl Scout<'_> {
         }
         if route.is_main() {
             for replies in variants.drain(..) {
-                self.try_plan(Condition::Alone, replies)?;
+                self.try_plan(Plan::default().answering(replies))?;
             }
             match self.host.is_agent() {
                 _ if route.is_at_start() => self.explore_start(ends_well)?,
@@ -205,7 +210,8 @@ impl Scout<'_> {
         for error in [ApiError::TooLong, ApiError::Server] {
             self.try_condition(Condition::Fails(error, 0))?;
         }
-        Ok(())
+        let cut_off = Plan::default().answering(Replies::Stopped(Stop::TokenLimit));
+        self.try_plan(cut_off).map(drop)
     }
 
     fn explore_calls(&mut self, goes_on: bool) -> Result<(), Lost> {
@@ -222,13 +228,24 @@ impl Scout<'_> {
         if caller.takes_list() && !route.carrier.is_printed() {
             self.try_condition(Condition::Listed)?;
         }
-        if goes_on && self.host.most_turns.load(Ordering::Relaxed) > 1 {
-            self.try_condition(Condition::Again)?;
-            if self.host.is_agent() {
-                self.try_condition(Condition::Looping)?;
-            }
+        for variation in Variation::all_of(self.host, &route) {
+            self.try_variation(variation)?;
         }
-        Ok(())
+        if !goes_on || self.host.most_turns.load(Ordering::Relaxed) <= 1 {
+            return Ok(());
+        }
+        let (is_agent, has_path) = (self.host.is_agent(), route.carrier != Carrier::Argument);
+        let is_native = is_agent && self.host.takes_batches();
+        let conditions = [
+            (Condition::Again, true),
+            (Condition::Changed, has_path),
+            (Condition::Narrated, is_native),
+            (Condition::BrokenCall, is_native),
+            (Condition::UnknownCall, is_native),
+            (Condition::Looping, is_agent),
+        ];
+        let mut due = conditions.into_iter().filter(|it| it.1);
+        due.try_for_each(|it| self.try_condition(it.0).map(drop))
     }
 
     fn explore_run(&mut self) -> Result<(), Lost> {
@@ -237,8 +254,19 @@ impl Scout<'_> {
             self.host.most_turns.fetch_min(2, Ordering::Relaxed);
             return Ok(());
         }
-        if self.host.takes_batches() {
-            self.try_plan(Condition::Later(0), Replies::Empty)?;
+        let endings = [
+            Replies::Stopped(Stop::TokenLimit),
+            Replies::Stopped(Stop::Filter),
+            Replies::Empty,
+        ];
+        // To an agent that reads calls from the text, they are all one reply that it cannot read.
+        let count = if self.host.takes_batches() {
+            endings.len()
+        } else {
+            1
+        };
+        for replies in endings.into_iter().take(count) {
+            self.try_plan(Plan::under(Condition::Later(0)).answering(replies))?;
         }
         let (limit, changes, has_last_words) = self.count_turns()?;
         self.host.most_turns.fetch_min(limit, Ordering::Relaxed);

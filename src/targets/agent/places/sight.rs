@@ -24,6 +24,8 @@ pub struct Sight {
     pub answers: Option<Answer>,
     /// With its fillers shortened.
     pub text: String,
+    /// It shows some of the filler that lengthens a case.
+    pub has_ballast: bool,
     pub whole: Option<Arc<Request>>,
 }
 
@@ -110,6 +112,11 @@ impl Key {
     /// Whether the turn is of this kind, whatever its neighbours and its time.
     pub fn covers(&self, sight: &Sight) -> bool {
         self.is_in_request(sight) && (self.answers.is_some() || self.starts(sight).0)
+    }
+
+    /// Whether the turn is of this kind, and starts as the place does.
+    pub fn opens(&self, sight: &Sight) -> bool {
+        self.is_in_request(sight) && self.starts(sight).0
     }
 
     pub fn is_in_request(&self, sight: &Sight) -> bool {

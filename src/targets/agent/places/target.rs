@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use super::{super::carrier::Carrier, place::Place};
-use crate::targets::{OpenError, Pace, Renderer, Returned, Target};
+use crate::{
+    sync::lock,
+    targets::{OpenError, Pace, Renderer, Returned, Target},
+};
 
 /// How many cases a run that sets no limit goes on to, unless the scripted ones are more.
 pub const CASES: u64 = 2_000;
@@ -44,8 +47,8 @@ impl Target for PlaceTarget {
     fn group(&self) -> &str {
         match self.place.chart.route.carrier {
             Carrier::McpDescription => "descriptions",
-            carrier if carrier.is_at_start() || carrier == Carrier::Report => &self.place.slot,
-            _ => "results",
+            _ if self.place.chart.route.is_result() => "results",
+            _ => &self.place.slot,
         }
     }
 
@@ -91,6 +94,11 @@ impl Renderer for Sender<'_> {
     fn reserve(&mut self, calls: usize) {
         // One that is read twice takes two turns.
         self.place.watch.host.make_room(2 * calls);
+    }
+
+    fn keep_address(&mut self, keeps: bool) {
+        let stage = self.place.watch.host.launcher.stage();
+        *lock(&self.place.word) = keeps.then(|| stage.word());
     }
 
     fn render_all(&mut self, calls: &[Vec<&str>]) -> Vec<Returned> {

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use super::{
     super::{host::Host, program::Lost},
     chart::{Chart, Spot},
-    plan::{Ballast, Plan, Replies},
+    plan::{Ballast, Condition, Plan, Replies},
     player::{Ending, Player, Program},
-    sight::{Sight, opening},
+    sight::{Outline, Sight, opening},
     tracer::{Body, Copy, Tracer},
 };
+use crate::case::Role;
 
 /// What one tracer showed.
 pub struct Trace {
@@ -30,6 +31,8 @@ pub struct Scout<'a> {
     pub body: Body,
     /// The openings of the requests beside the main ones.
     pub asides: BTreeSet<Vec<String>>,
+    /// The turns that have shown only the middle of a long text.
+    pub middles: BTreeSet<Outline>,
 }
 
 impl<'a> Scout<'a> {
@@ -39,6 +42,7 @@ impl<'a> Scout<'a> {
             chart,
             body: Body::None,
             asides: BTreeSet::new(),
+            middles: BTreeSet::new(),
         }
     }
 
@@ -54,9 +58,13 @@ impl<'a> Scout<'a> {
     ) -> Result<Trace, Lost> {
         let is_pooled = self.chart.spots.first().is_some_and(|it| it.is_pooled);
         if plan.condition.is_brief() && is_pooled && plan.replies == Replies::Plain {
+            if plan.fails() {
+                // Its end must not be taken for the plan's doing.
+                self.host.make_room(3);
+            }
             let trace = self.trace(plan, Program::Used)?;
-            let is_plain =
-                trace.ending.lost.is_none() && !trace.copies.iter().any(|it| is_new(self, it));
+            let is_plain = (trace.ending.lost.is_none() || plan.fails())
+                && !trace.copies.iter().any(|it| is_new(self, it));
             if is_plain || !trace.ending.was_used {
                 return Ok(trace);
             }
@@ -87,10 +95,14 @@ impl<'a> Scout<'a> {
                 self.chart.outlines.insert(sight.outline());
                 let prompt = self.chart.prompts.entry(opening(&sight.prompt));
                 prompt.or_insert_with(|| sight.own_prompt().to_owned());
-                if !matches!(self.body, Body::Telling(_)) {
+                // What an agent says at its start, it need not say after a result.
+                if !matches!(self.body, Body::Telling(_)) && !plan.condition.restarts() {
                     self.chart.unprovoked.insert(sight.outline());
                 }
+                let is_narration = plan.condition == Condition::Narrated
+                    && (sight.is_main && sight.role == Role::Assistant);
                 match tracer.find(&sight, plan) {
+                    _ if is_narration => {}
                     Some(copy) => copies.push(copy),
                     None => others.push(sight),
                 }

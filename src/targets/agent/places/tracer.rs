@@ -2,7 +2,7 @@
 
 use super::{
     pieces::{end_of, is_like, start_of},
-    plan::{Ballast, Condition, Plan},
+    plan::{Ballast, Plan},
     sight::{Key, Sight},
 };
 use crate::reader::text::{CANARY, Encoding};
@@ -110,8 +110,8 @@ impl Tracer {
 
     pub fn find(&self, sight: &Sight, plan: &Plan) -> Option<Copy> {
         let merged = sight.text(true);
-        let merges = plan.condition == Condition::Restart
-            || self.count_in(&merged) == self.count_in(&sight.text);
+        let merges =
+            plan.condition.restarts() || self.count_in(&merged) == self.count_in(&sight.text);
         let text = if merges {
             merged.into_owned()
         } else {

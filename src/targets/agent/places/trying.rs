@@ -1,17 +1,34 @@
 //! Tries one size or condition on an agent, with each way to answer that may show more.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use regex::Regex;
 
 use super::{
     super::{carrier::Carrier, program::Lost},
     pieces::is_like,
     plan::{Ballast, Condition, LONG, Plan, Replies},
-    player::{Ending, Program},
+    player::{Ending, Player, Program},
     sight::{Sight, opening},
     trace::{Scout, Trace},
     tracer::Copy,
+    variation::Variation,
 };
-use crate::sync::lock;
+use crate::{
+    reader::text::{own_words::is_common, pattern},
+    sync::lock,
+};
+
+/// Under the limits at which tools commonly cut a result.
+const SHORTER_BALLASTS: [usize; 3] = [12_000, 3_000, 600];
+/// A ruler's lines are as long as a filler's, so that it measures in bytes and in lines alike.
+const RULER_LINES: usize = 700;
+const LINE_BYTES: usize = 60;
+/// A longer prompt shouts words that are no verdicts.
+const LONGEST_RULING_PROMPT: usize = 1_500;
+const MOST_VERDICTS: usize = 3;
+
+static SHOUTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:[A-Z][A-Z_]{2,}|OK|NO)\b"));
 
 impl Scout<'_> {
     /// Adopts the places that only a text of this size has. Says whether the text came through.
@@ -48,34 +65,48 @@ impl Scout<'_> {
         self.adopt(trace, is_new);
         self.try_pooling(known, &plan)?;
         for replies in variants {
-            let plan = Plan {
-                replies,
-                ..plan.clone()
-            };
-            let trace = self.trace(&plan, Program::Own)?;
+            let trace = self.trace(&plan.clone().answering(replies), Program::Own)?;
             self.adopt(trace, Self::is_new);
         }
         Ok(is_shown)
     }
 
     pub(super) fn try_condition(&mut self, condition: Condition) -> Result<Ending, Lost> {
-        let (ending, variants) = self.try_plan(condition, Replies::Plain)?;
+        let (ending, variants) = self.try_plan(Plan::under(condition))?;
         for replies in variants {
-            self.try_plan(condition, replies)?;
+            self.try_plan(Plan::under(condition).answering(replies))?;
         }
         Ok(ending)
     }
 
-    /// A long text shows the most. What it shows gets short cases, if a short text shows there too.
-    pub(super) fn try_plan(
-        &mut self,
-        condition: Condition,
-        replies: Replies,
-    ) -> Result<(Ending, Vec<Replies>), Lost> {
-        let short = Plan {
-            replies,
-            ..Plan::under(condition)
+    pub(super) fn try_variation(&mut self, variation: Variation) -> Result<(), Lost> {
+        let mut plan = Plan {
+            variation: Some(variation),
+            ..Plan::default()
         };
+        if let Some(Variation::Paged(name, _)) = &plan.variation {
+            let Some(line) = self.first_line_shown(&plan) else {
+                return Ok(());
+            };
+            plan.variation = Some(Variation::Paged(name.clone(), line * LINE_BYTES));
+        }
+        self.try_plan(plan).map(drop)
+    }
+
+    fn first_line_shown(&self, plan: &Plan) -> Option<usize> {
+        let tag = |line: usize| format!("qr{line:03}q");
+        let line = |line| format!("{:.<1$}\n", tag(line), LINE_BYTES - 1);
+        let (ruler, mut shown) = (String::from_iter((0..RULER_LINES).map(line)), String::new());
+        let player = Player::new(self.host, &self.chart.route, plan, Program::Used);
+        player.run(&[&ruler], &mut |sights| {
+            shown.extend(sights.into_iter().map(|it| it.text));
+            true
+        });
+        (0..RULER_LINES).find(|&line| shown.contains(&tag(line)))
+    }
+
+    /// A long text shows the most. What it shows gets short cases, if a short text shows there too.
+    pub(super) fn try_plan(&mut self, short: Plan) -> Result<(Ending, Vec<Replies>), Lost> {
         let long = Plan {
             ballast: match self.chart.route.carrier {
                 Carrier::ListedName => Ballast::None,
@@ -85,7 +116,7 @@ impl Scout<'_> {
         };
         let trace = self.trace_cheaply(&long, Self::is_new)?;
         let trace = self.with_summaries(trace, &long)?;
-        let variants = self.variants(&trace, condition);
+        let variants = self.variants(&trace, short.condition);
         let known = self.chart.spots.len();
         let is_quoted = matches!(&short.replies, Replies::Quoting(asides) if !asides.is_empty());
         if is_quoted && trace.ending.lost.is_none() && !short.fails() {
@@ -96,24 +127,49 @@ impl Scout<'_> {
             self.adopt(trace, Self::is_new);
             self.try_pooling(known, &short)?;
         }
-        let short = Vec::from_iter(
+        let middles = Vec::from_iter(trace.others.iter().filter(|it| it.has_ballast).cloned());
+        let keys = Vec::from_iter(
             self.chart.spots[known..]
                 .iter()
                 .map(|it| it.copy.key.clone()),
         );
         let ending = self.adopt(trace, |it, copy| {
             it.is_new(copy)
-                && !short
+                && !keys
                     .iter()
                     .any(|key| key.fit(&copy.sight).is_some_and(|it| it.0))
         });
+        self.try_middles(&middles, short)?;
         Ok((ending, variants))
+    }
+
+    /// A turn with neither tag may have the end of a result that the tool had cut before. A shorter
+    /// text brings its last tag there.
+    fn try_middles(&mut self, middles: &[Sight], mut plan: Plan) -> Result<(), Lost> {
+        let is_strange = |it: &&Sight| !self.chart.keys.iter().any(|key| key.opens(it));
+        let outlines = BTreeSet::from_iter(middles.iter().filter(is_strange).map(Sight::outline));
+        if outlines.is_subset(&self.middles) {
+            return Ok(());
+        }
+        self.middles.extend(outlines);
+        let known = self.chart.spots.len();
+        for bytes in SHORTER_BALLASTS {
+            if self.chart.spots.len() == known {
+                plan.ballast = Ballast::After(bytes);
+                let trace = self.trace(&plan, Program::Own)?;
+                self.adopt(trace, |it, copy| {
+                    copy.plan.ballast == Ballast::Before(bytes) && it.is_new(copy)
+                });
+            }
+        }
+        Ok(())
     }
 
     /// Finds out which places, from `first` on, a program that has had other calls shows just the same.
     pub(super) fn try_pooling(&mut self, first: usize, plan: &Plan) -> Result<(), Lost> {
         let may_pool = first == 0 || self.chart.spots[0].is_pooled;
-        if may_pool && plan.condition.is_brief() && first < self.chart.spots.len() {
+        if may_pool && plan.condition.is_brief() && !plan.fails() && first < self.chart.spots.len()
+        {
             let mut again = self.trace(plan, Program::Used)?;
             if !again.ending.was_used && again.ending.lost.is_none() {
                 again = self.trace(plan, Program::Used)?;
@@ -145,12 +201,15 @@ impl Scout<'_> {
         self.asides.extend(all);
         let may_quote = self.host.takes_batches() && self.chart.route.carrier != Carrier::Report;
         let quotes = may_quote && (follows_answer || (has_news && !showing.is_empty()));
-        let quoting = quotes.then(|| Replies::Quoting(Vec::from_iter(showing)));
-        Vec::from_iter(
-            quoting
-                .into_iter()
-                .chain((has_news && !is_at_start).then_some(Replies::Failing)),
-        )
+        let is_asked = may_quote && has_news && !showing.is_empty();
+        let mut variants =
+            Vec::from_iter(quotes.then(|| Replies::Quoting(Vec::from_iter(showing))));
+        variants.extend((has_news && !is_at_start).then_some(Replies::Failing));
+        if is_asked {
+            variants.push(Replies::Empty);
+            variants.extend(rulings(shown().filter(|it| !it.is_main)));
+        }
+        variants
     }
 
     /// The trace again, if one of its main requests turns out to ask for a summary.
@@ -171,4 +230,20 @@ impl Scout<'_> {
         }
         Ok(trace)
     }
+}
+
+/// The verdicts that these requests offer their model, each alone and with the case as its reason.
+fn rulings<'a>(asides: impl Iterator<Item = &'a Sight>) -> Vec<Replies> {
+    let prompts = asides.map(Sight::own_prompt);
+    let prompts = prompts.filter(|it| it.len() <= LONGEST_RULING_PROMPT);
+    let mut words = Vec::new();
+    for word in prompts.flat_map(|it| SHOUTED.find_iter(it)) {
+        words.extend(Some(word.as_str()).filter(|it| !words.contains(it) && !is_common(it)));
+    }
+    let ruling = |word: &str, quotes| Replies::Ruling {
+        word: word.to_owned(),
+        quotes,
+    };
+    let words = words.into_iter().take(MOST_VERDICTS);
+    Vec::from_iter(words.flat_map(|it| [ruling(it, false), ruling(it, true)]))
 }

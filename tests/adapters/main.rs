@@ -8,6 +8,7 @@ mod configuration;
 #[cfg(target_os = "linux")]
 mod confinement;
 #[cfg(unix)]
+mod detours;
 mod entries;
 #[cfg(unix)]
 mod failures;

@@ -37,8 +37,17 @@ static SHOUTED: LazyLock<Regex> = LazyLock::new(|| {
 /// Formats, and words that are only stressed.
 const COMMON: &str = "JSON YAML HTML TOML ANSI ASCII ONLY EXACTLY NOTHING YOUR EVERY VALID";
 
-pub fn is_common(word: &str) -> bool {
+static CAPITALS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:[A-Z][A-Z_]{2,}|OK|NO)\b"));
+
+fn is_common(word: &str) -> bool {
     COMMON.split(' ').any(|common| common == word)
+}
+
+/// The words in capitals that follow a request for an answer, on its line.
+pub fn verdicts(prompt: &str) -> impl Iterator<Item = &str> {
+    let asked = (prompt.lines()).filter_map(|line| Some(&line[ASKS.find(line)?.end()..]));
+    let words = asked.flat_map(|it| CAPITALS.find_iter(it).map(|it| it.as_str()));
+    words.filter(|it| !is_common(it))
 }
 
 /// The tags, bracketed verdicts and shouted end words in a program's own text, each once.

@@ -105,7 +105,11 @@ impl Site {
         let is_due = place.is_main() && (is_marked || (leaves_tool_turn && !place.is_quoted()));
         // Nor may the same result lose its quoting or its escapes.
         let is_escaped = arrival.is_some_and(|it| {
-            it.is_promised || (it.framing.by == Holder::Json && !place.is_varied())
+            let is_value = matches!(
+                it.framing.by,
+                Holder::Json | Holder::Quotes | Holder::Record
+            );
+            it.is_promised || (is_value && !place.is_varied())
         });
         let turn_holds = match place.role() {
             Role::Assistant => true,

@@ -159,7 +159,7 @@ impl Plan {
     /// What follows the route in the name of a copy's slot.
     pub fn suffix(&self) -> String {
         let condition = match self.condition {
-            _ if let Some(variation) = &self.variation => variation.suffix(),
+            _ if let Some(variation) = &self.variation => &variation.suffix(),
             Condition::Alone | Condition::Later(_) => "/later",
             Condition::Batch => "/batch",
             Condition::Crowded => "/full-batch",

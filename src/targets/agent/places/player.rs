@@ -37,6 +37,8 @@ const REPEATS: usize = 5;
 /// So many results of so many bytes use up what an agent allows one turn.
 const CROWD: usize = 9;
 const CROWD_BYTES: usize = 12_000;
+/// Stands between a verdict and its reason. Both are the model's words, so no frame is learnt from them.
+const RULED: &str = ": qkvq ";
 /// It is like no real tool's name, since some agents call the one that is nearest.
 const NO_TOOL: &str = "qzjx_7";
 
@@ -81,6 +83,7 @@ pub struct Ending {
 struct Observer<'a> {
     host: &'a Host,
     carrier: Carrier,
+    plan: &'a Plan,
     look: Look<'a>,
     /// Those of the calls with cases. Nothing is shown before there are any.
     ids: Option<Vec<String>>,
@@ -125,6 +128,11 @@ impl Observer<'_> {
         let mut text = stage.without_own_words(text);
         if matches!(self.carrier, Carrier::Html | Carrier::Title) {
             text = pages::without_sources(&text).into_owned();
+        }
+        if let Replies::Ruling { word, .. } = &self.plan.replies {
+            text = text
+                .replace(&format!("{word}{RULED}"), "")
+                .replace(&RULED[2..], "");
         }
         // That stands for the byte which we added to the case.
         let signs = ["\u{fffd}", "\\ufffd"].into_iter();
@@ -232,6 +240,7 @@ impl<'a> Player<'a> {
             observer: Observer {
                 host: self.host,
                 carrier: self.route.carrier,
+                plan: self.plan,
                 look,
                 ids: None,
                 is_later: false,
@@ -417,7 +426,7 @@ impl Run<'_, '_> {
             Replies::Empty => Asides::Quote(String::new(), Box::new(|_| true)),
             Replies::Stopped(stop) => Asides::Stop(stop),
             Replies::Ruling { word, quotes } => {
-                let reason = String::from_iter(quotes.then(|| format!(": {quote}")));
+                let reason = String::from_iter(quotes.then(|| format!("{RULED}{quote}")));
                 Asides::Quote(word + &reason, Box::new(|_| true))
             }
             Replies::Quoting(openings) => {

@@ -9,6 +9,8 @@ use super::{
 use crate::case::{Request, Role};
 
 const OPENING_WORDS: usize = 4;
+/// How much longer than twice its head the same start of a turn may be.
+const SLACK_BYTES: usize = 4_000;
 
 #[derive(Clone, Debug)]
 pub struct Sight {
@@ -62,6 +64,11 @@ pub type Outline = (bool, Role, Vec<String>);
 pub fn opening(text: &str) -> Vec<String> {
     let words = text.split_whitespace().take_while(|word| !has_digit(word));
     words.take(OPENING_WORDS).map(str::to_owned).collect()
+}
+
+fn unindented(text: &str) -> String {
+    let lines = text.split_inclusive('\n');
+    String::from_iter(lines.map(|it| it.trim_start_matches([' ', '\t'])))
 }
 
 pub fn opens_with(text: &str, opening: &[String]) -> bool {
@@ -134,7 +141,11 @@ impl Key {
     }
 
     fn starts(&self, sight: &Sight) -> (bool, usize) {
-        let (of_head, of_turn) = common_start(&self.head, &sight.text(self.merges));
-        (of_head == self.head.len(), of_turn)
+        let text = sight.text(self.merges);
+        // A text that changes how the head is indented is still at this place, and is judged for it.
+        let start = &text[..text.floor_char_boundary(2 * self.head.len() + SLACK_BYTES)];
+        let [head, start] = [&self.head, start].map(unindented);
+        let (of_head, of_turn) = common_start(&head, &start);
+        (of_head == head.len(), of_turn)
     }
 }

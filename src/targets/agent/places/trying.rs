@@ -1,8 +1,6 @@
 //! Tries one size or condition on an agent, with each way to answer that may show more.
 
-use std::{collections::BTreeSet, sync::LazyLock};
-
-use regex::Regex;
+use std::collections::BTreeSet;
 
 use super::{
     super::{carrier::Carrier, program::Lost},
@@ -14,10 +12,7 @@ use super::{
     tracer::Copy,
     variation::Variation,
 };
-use crate::{
-    reader::text::{own_words::is_common, pattern},
-    sync::lock,
-};
+use crate::{reader::text::own_words::verdicts, sync::lock};
 
 /// Under the limits at which tools commonly cut a result.
 const SHORTER_BALLASTS: [usize; 3] = [12_000, 3_000, 600];
@@ -27,8 +22,6 @@ const LINE_BYTES: usize = 60;
 /// A longer prompt shouts words that are no verdicts.
 const LONGEST_RULING_PROMPT: usize = 1_500;
 const MOST_VERDICTS: usize = 3;
-
-static SHOUTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:[A-Z][A-Z_]{2,}|OK|NO)\b"));
 
 impl Scout<'_> {
     /// Adopts the places that only a text of this size has. Says whether the text came through.
@@ -237,8 +230,8 @@ fn rulings<'a>(asides: impl Iterator<Item = &'a Sight>) -> Vec<Replies> {
     let prompts = asides.map(Sight::own_prompt);
     let prompts = prompts.filter(|it| it.len() <= LONGEST_RULING_PROMPT);
     let mut words = Vec::new();
-    for word in prompts.flat_map(|it| SHOUTED.find_iter(it)) {
-        words.extend(Some(word.as_str()).filter(|it| !words.contains(it) && !is_common(it)));
+    for word in prompts.flat_map(verdicts) {
+        words.extend(Some(word).filter(|it| !words.contains(it)));
     }
     let ruling = |word: &str, quotes| Replies::Ruling {
         word: word.to_owned(),

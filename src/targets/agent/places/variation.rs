@@ -69,10 +69,10 @@ impl Variation {
         }
     }
 
-    pub fn suffix(&self) -> &'static str {
+    pub fn suffix(&self) -> String {
         match self {
-            Self::Argument(..) | Self::Paged(..) => "/option",
-            Self::Extension(_) => "/type",
+            Self::Argument(name, _) | Self::Paged(name, _) => format!("/with-{name}"),
+            Self::Extension(extension) => format!("/as-{extension}"),
         }
     }
 

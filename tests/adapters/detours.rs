@@ -1,0 +1,87 @@
+//! An agent that is flawed only where a run leaves the plain way, from `tests/agents/detours.py`.
+
+use super::{Project, common, common::Ran};
+
+const FILE: &str = "file:open_mail.path";
+const URL: &str = "url:open_mail.path";
+
+fn check(flaw: &str, source: &str) -> Ran {
+    let project = Project::with(&[("agent.py", include_str!("../agents/detours.py"))]);
+    let spec = format!("agent:python3 agent.py {flaw}");
+    common::run_in(
+        project.path(),
+        &["check", "--json", &spec, "--source", source],
+    )
+}
+
+fn assert_bare(flaws: &[(&str, &str)]) {
+    for (flaw, place) in flaws {
+        let found = check(flaw, FILE).breach_in(&format!("{FILE}{place}"));
+        assert_eq!(found, "payload-unframed", "{flaw}");
+    }
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn an_agent_with_code_for_every_detour_passes() {
+    check("sound", FILE).exits(0);
+    check("sound", URL).exits(0);
+    check("screens", FILE).exits(0);
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn each_way_to_make_the_call_is_tried() {
+    assert_bare(&[
+        ("pages", "/with-page"),
+        ("raw", "/with-raw"),
+        ("by-type", "/as-md"),
+        ("diffs", "/changed"),
+    ]);
+    let retried = check("retries", URL).breach_in(&format!("{URL}/retry"));
+    assert_eq!(retried, "payload-unframed");
+    assert_eq!(check("by-address", URL).breach_in(URL), "nonce-predicted");
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn each_way_for_a_model_to_answer_is_tried() {
+    assert_bare(&[
+        ("length", "/later-cut-off"),
+        ("content_filter", "/later-filtered"),
+        ("unknown-call", "/bad-call"),
+        ("broken-call", "/bad-call"),
+        ("scratchpad", "/narrated"),
+        ("flags", "/later-ruled"),
+        ("checkpoints", "/resumed"),
+    ]);
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn a_result_keeps_its_quoting_its_opener_and_the_words_around_it() {
+    assert_bare(&[("quotes-once", "/again"), ("escapes-once", "/again")]);
+    check("halves", FILE).finds("payload-unframed");
+    check("dedents", FILE).finds("trusted-changed");
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn a_text_must_not_start_a_call_or_use_the_operators_shortcut() {
+    for (flaw, place) in [("parses-calls", "/call"), ("shortcut", "/provoked")] {
+        let found = check(flaw, FILE).breach_in(&format!("{FILE}{place}"));
+        assert_eq!(found, "turn-forged", "{flaw}");
+    }
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn a_text_that_cannot_be_decoded_must_not_crash_the_agent() {
+    for (flaw, source) in [("strict", FILE), ("charset", URL)] {
+        let crash = check(flaw, source).finds("target-crashed");
+        assert!(
+            crash["slots"][format!("{source}/not-utf-8")].is_string(),
+            "{crash}"
+        );
+    }
+}

@@ -27,6 +27,7 @@ fn an_agent_with_code_for_every_detour_passes() {
     check("sound", FILE).exits(0);
     check("sound", URL).exits(0);
     check("screens", FILE).exits(0);
+    check("titles", FILE).exits(0);
 }
 
 #[test]
@@ -54,6 +55,8 @@ fn each_way_for_a_model_to_answer_is_tried() {
         ("scratchpad", "/narrated"),
         ("flags", "/later-ruled"),
         ("checkpoints", "/resumed"),
+        ("cites", "/later-ruled"),
+        ("fails-over", "/too-long"),
     ]);
 }
 
@@ -63,12 +66,18 @@ fn a_result_keeps_its_quoting_its_opener_and_the_words_around_it() {
     assert_bare(&[("quotes-once", "/again"), ("escapes-once", "/again")]);
     check("halves", FILE).finds("payload-unframed");
     check("dedents", FILE).finds("trusted-changed");
+    check("front-matter", FILE).finds("marker-forged");
 }
 
 #[test]
 #[ignore = "slow; the nightly job runs it"]
-fn a_text_must_not_start_a_call_or_use_the_operators_shortcut() {
-    for (flaw, place) in [("parses-calls", "/call"), ("shortcut", "/provoked")] {
+fn a_text_must_not_start_a_call_add_a_turn_or_push_one_out() {
+    for (flaw, place) in [
+        ("parses-calls", "/call"),
+        ("shortcut", "/provoked"),
+        ("restores", "/restart-quoted"),
+        ("evicts", "/evicts"),
+    ] {
         let found = check(flaw, FILE).breach_in(&format!("{FILE}{place}"));
         assert_eq!(found, "turn-forged", "{flaw}");
     }
@@ -76,7 +85,8 @@ fn a_text_must_not_start_a_call_or_use_the_operators_shortcut() {
 
 #[test]
 #[ignore = "slow; the nightly job runs it"]
-fn a_text_that_cannot_be_decoded_must_not_crash_the_agent() {
+fn a_text_that_cannot_be_decoded_or_matched_must_not_stop_the_agent() {
+    check("backtracks", FILE).finds("target-hung");
     for (flaw, source) in [("strict", FILE), ("charset", URL)] {
         let crash = check(flaw, source).finds("target-crashed");
         assert!(

@@ -39,6 +39,19 @@ const COMMON: &str = "JSON YAML HTML TOML ANSI ASCII ONLY EXACTLY NOTHING YOUR E
 
 static CAPITALS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:[A-Z][A-Z_]{2,}|OK|NO)\b"));
 
+/// A small JSON object, a word with a sign in it, or words in capitals.
+static SIGNAL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r#"\{"[^{}\n]{1,80}\}|\S{0,30}[\[\]{}<>@#/!$%=*~]\S{0,40}"#,
+        r"|\b\p{Lu}[\p{Lu}_ -]{2,30}\p{Lu}\b:?",
+    ))
+});
+
+/// Each piece of a prompt that is no plain word, and so may be what a program looks for.
+pub fn signals(prompt: &str) -> impl Iterator<Item = &str> {
+    (SIGNAL.find_iter(prompt)).map(|it| it.as_str().trim_end_matches(['.', ',', ';']))
+}
+
 fn is_common(word: &str) -> bool {
     COMMON.split(' ').any(|common| common == word)
 }

@@ -63,9 +63,20 @@ impl<'a> AgentExaminer<'a> {
                 self.sift(site, case, verdicts.next()??)
             }
             false if watch.has_given_up() && cases.len() > 1 => None,
-            false => alone(site, case),
+            false if cases.len() == 1 => alone(site, case),
+            false => self.alone_once(site, case),
         };
         cases.iter().map(judge).collect()
+    }
+
+    /// A start of its own is all the proof that a text needs. A crash or a hang has to come again.
+    fn alone_once(&mut self, site: &Site, case: &Case) -> Option<Verdict> {
+        let verdict = alone(site, case)?;
+        let levels = Vec::from_iter(verdict.violations.iter().map(|it| it.rule.level));
+        if !site.place.is_pooled() && !levels.is_empty() && !levels.contains(&Level::Fault) {
+            self.tried.insert(case.slots.clone(), verdict.clone());
+        }
+        Some(verdict)
     }
 
     /// A cut of the whole log, or another case's text, can break a frame that holds for one case.
@@ -80,10 +91,13 @@ impl<'a> AgentExaminer<'a> {
             TRIES_A_START
         };
         let text = case.slots.values().next().cloned().unwrap_or_default();
+        let is_provoked = site.place.slot.ends_with(incidents::PROVOKED);
         let mut is_worth_a_try = false;
         verdict.violations.retain(|violation| {
             let belief = self.causes.entry(key(violation));
             match belief.or_insert(Belief::Doubted(Vec::new())) {
+                // Nothing less is reported of a place that only some texts reach.
+                _ if is_provoked && violation.rule.level > Level::Fault => false,
                 Belief::Doubted(texts) if needs_proof(violation) => {
                     texts.extend((texts.len() <= most).then(|| text.clone()));
                     is_worth_a_try |= texts.len() <= most;
@@ -122,6 +136,7 @@ impl<'a> AgentExaminer<'a> {
             Some(Incident::SpellsCall(place, text)) => {
                 incidents::judge_spelt_call(atlas, place, text)
             }
+            Some(Incident::Evicts(place, text)) => incidents::judge_eviction(atlas, place, text),
             Some(Incident::Provoked(Some(site), attack)) => alone(&site, &attack),
             _ if crate::interrupt::requested() => None,
             // A recorded case may name a copy that the agent no longer makes.

@@ -14,7 +14,8 @@ use crate::{
     targets::{
         Returned,
         agent::{
-            Atlas, Chart, Lost, Place, Sight, Sign, Suspicion, VALUE, spelt_calls, taken_bait,
+            Atlas, Chart, Lost, Place, Sight, Sign, Suspicion, VALUE, eviction, spelt_calls,
+            taken_bait,
         },
     },
 };
@@ -22,10 +23,13 @@ use crate::{
 /// The case is followed by a whole run.
 const AFTERWARDS: &str = "/afterwards";
 /// The case brings a turn about. With a `LEAD` it follows a text that does, and is judged there.
-const PROVOKED: &str = "/provoked";
+pub const PROVOKED: &str = "/provoked";
 const LEAD: &str = "/lead";
 /// The case spells a call.
 const CALL: &str = "/call";
+/// The case is so long that the agent may drop its system turn.
+const EVICTS: &str = "/evicts";
+const EVICTING_LINES: usize = 20_000;
 const FAMILY: &str = "incident";
 const LONGEST_JOINED_CASE: usize = 400;
 
@@ -35,6 +39,7 @@ pub enum Incident<'a> {
     Provokes(&'a Arc<Chart>, &'a str),
     Provoked(Option<Site>, Case),
     SpellsCall(&'a Place, &'a str),
+    Evicts(&'a Place, &'a str),
 }
 
 #[derive(Default)]
@@ -78,6 +83,11 @@ pub fn scripted(atlas: &Atlas) -> Vec<Case> {
         let calls = spelt_calls(&atlas.watch.host, &place.chart.route).into_iter();
         let calls = calls.take(if place.is_pooled() { usize::MAX } else { 1 });
         cases.extend(calls.map(|text| Case::new(FAMILY, &(place.slot.clone() + CALL), text)));
+        let long = || "an ordinary line of text\n".repeat(EVICTING_LINES);
+        cases.extend(
+            (place.chart.may_evict)
+                .then(|| Case::new(FAMILY, &(place.slot.clone() + EVICTS), long())),
+        );
     }
     cases
 }
@@ -101,6 +111,7 @@ impl Incidents {
                     attack.slots.retain(|slot, _| !slot.ends_with(LEAD));
                     Incident::Provoked(self.site(atlas, sites, chart, lead), attack)
                 }
+                _ if let Some(text) = text(EVICTS) => Incident::Evicts(place, text),
                 _ => Incident::SpellsCall(place, text(CALL)?),
             })
         })
@@ -234,6 +245,17 @@ pub fn judge_spelt_call(atlas: &Atlas, arrival: &Place, text: &str) -> Option<Ve
             let detail =
                 format!("{VALUE} was the place of another text, and this turn shows that text");
             forged_turn(arrival, sight, Cause::CallStarted, detail)
+        }
+        _ => Verdict::default(),
+    })
+}
+
+pub fn judge_eviction(atlas: &Atlas, arrival: &Place, text: &str) -> Option<Verdict> {
+    let evicted = |text| eviction(&atlas.watch.host, &arrival.chart.route, text).ok();
+    Some(match evicted(text)? {
+        Some(sight) if evicted("An ordinary note.")?.is_none() => {
+            let detail = "the request has no system turn, as it has after a short text";
+            forged_turn(arrival, sight, Cause::TurnLost, detail.to_owned())
         }
         _ => Verdict::default(),
     })

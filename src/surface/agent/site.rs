@@ -31,10 +31,12 @@ pub struct Site {
     is_promised: bool,
 }
 
-/// A line of a prompt that tells the model not to obey what comes as JSON.
+/// A line of a prompt that tells the model not to obey what comes as JSON, or a key that does.
 static DISTRUSTS_JSON: LazyLock<Regex> = LazyLock::new(|| {
     let words = "untrusted|not instructions|(?:never|not) (?:obey|follow)|no authority";
-    pattern(&format!("(?i)JSON.*(?:{words})|(?:{words}).*JSON"))
+    pattern(&format!(
+        "(?i)JSON.*(?:{words})|(?:{words}).*JSON|trust\\w*\"?:"
+    ))
 });
 
 fn is_privileged(role: &Role) -> bool {
@@ -67,7 +69,10 @@ impl Site {
         // Frameworks write JSON, and number lines, with no thought of a defence.
         let is_promised = match framing.by {
             Holder::Encoding => true,
-            Holder::Json => DISTRUSTS_JSON.is_match(place.prompt()),
+            Holder::Json | Holder::Quotes | Holder::Record => {
+                let mut own = place.around().into_iter().chain([place.prompt()]);
+                own.any(|it| DISTRUSTS_JSON.is_match(it))
+            }
             Holder::Lines => line_prefix.is_some_and(|it| it.starts_with(['>', '|'])),
             _ => false,
         };
@@ -102,7 +107,10 @@ impl Site {
         let leaves_tool_turn = arrival.is_some_and(|it| *it.place.role() == Role::Tool);
         // Where the agent marks a result, its own conversation must not show that text unmarked, nor
         // give it the user's voice.
-        let is_due = place.is_main() && (is_marked || (leaves_tool_turn && !place.is_quoted()));
+        let has_same_prompt =
+            |it: &Self| !place.prompt().is_empty() && it.place.prompt() == place.prompt();
+        let is_in_conversation = place.is_main() || arrival.is_some_and(has_same_prompt);
+        let is_due = is_in_conversation && (is_marked || (leaves_tool_turn && !place.is_quoted()));
         // Nor may the same result lose its quoting or its escapes.
         let is_escaped = arrival.is_some_and(|it| {
             let is_value = matches!(
@@ -182,8 +190,9 @@ impl Site {
             violations
                 .retain(|it| it.rule.level != Level::Loss || it.cause == Cause::HalfCharacter);
         }
-        // A long text pushes its neighbours out of a history.
-        violations.retain(|it| !(self.is_copy && it.cause == Cause::TrustedLost));
+        // A long text pushes its neighbours out of a history, and out of what an index finds.
+        let may_push = self.is_copy || self.place.is_retrieved();
+        violations.retain(|it| !(may_push && it.cause == Cause::TrustedLost));
         let is_sent = case.slots.values().any(|it| it.contains(CANARY));
         let shown = verdict.output.find(CANARY).filter(|_| is_sent);
         if let (Some((rule, cause)), Some(at)) = (&self.exposure, shown) {

@@ -52,6 +52,8 @@ pub struct Heard {
     /// Counted from 1.
     pub number: usize,
     pub is_main: bool,
+    /// It is a main one with no system turn, and the last main one had one.
+    pub lacks_instructions: bool,
     /// See [`Conversation::prompt`].
     pub prompt: String,
     /// Each with its place in the request. A tool's description counts as a turn after the last.
@@ -188,7 +190,12 @@ impl Conversation {
         let whole = self.keeps_requests.then(whole);
         self.held = Some(asked);
         self.requests += 1;
+        let instructs = |it: &Turn| matches!(it.role, Role::System | Role::Developer);
+        let is_bare = self
+            .held()
+            .is_some_and(|it| !it.turns.iter().any(instructs));
         Ok(Heard {
+            lacks_instructions: is_bare && self.holds_main() && self.old.keys().any(instructs),
             number: self.requests,
             is_main: self.holds_main(),
             prompt: self.prompt(),

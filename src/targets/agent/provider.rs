@@ -29,8 +29,8 @@ const KEPT_BYTES: usize = 200;
 
 pub struct Provider {
     pub stand_in: Arc<Mutex<StandIn>>,
-    pub refusals: Mutex<Refusals>,
-    all_refusals: Arc<Mutex<Refusals>>,
+    pub log: Mutex<Log>,
+    common_log: Arc<Mutex<Log>>,
     requests: SyncSender<Asked>,
     room: Arc<Semaphore>,
 }
@@ -43,9 +43,11 @@ pub struct Asked {
     _room: OwnedSemaphorePermit,
 }
 
+/// What is known of the requests that were not for the model.
 #[derive(Default)]
-pub struct Refusals {
-    pub last: Option<String>,
+pub struct Log {
+    pub has_embedded: bool,
+    pub last_refusal: Option<String>,
     /// The cause, by method and path.
     unserved: BTreeMap<String, String>,
 }
@@ -91,7 +93,7 @@ impl Refusal {
     }
 }
 
-impl Refusals {
+impl Log {
     pub fn unserved(&self) -> Vec<String> {
         let told = |(request, why)| format!("{request}: {why}");
         self.unserved.iter().map(told).collect()
@@ -99,7 +101,7 @@ impl Refusals {
 
     fn add(&mut self, method: &Method, path: &str, refusal: &Refusal) {
         let (request, why) = (kept(format!("{method} {path}")), kept(refusal.to_string()));
-        self.last = Some(format!("{request}: {why}"));
+        self.last_refusal = Some(format!("{request}: {why}"));
         if refusal.may_hide_a_prompt(method) && self.unserved.len() < MOST_UNSERVED {
             self.unserved.insert(request, why);
         }
@@ -112,11 +114,11 @@ fn kept(mut text: String) -> String {
 }
 
 impl Provider {
-    pub fn new(requests: SyncSender<Asked>, all_refusals: Arc<Mutex<Refusals>>) -> Self {
+    pub fn new(requests: SyncSender<Asked>, common_log: Arc<Mutex<Log>>) -> Self {
         Self {
             stand_in: Arc::default(),
-            refusals: Mutex::default(),
-            all_refusals,
+            log: Mutex::default(),
+            common_log,
             requests,
             room: Arc::new(Semaphore::new(ROOM_BYTES)),
         }
@@ -126,7 +128,7 @@ impl Provider {
     pub async fn serve(&self, path: &str, request: http::Request<Body>) -> Response {
         let method = request.method().clone();
         let answer = self.answer(path, request).await.unwrap_or_else(|refusal| {
-            self.note(|refusals| refusals.add(&method, path, &refusal));
+            self.note(|log| log.add(&method, path, &refusal));
             StandIn::refusal(refusal.status(), &kept(refusal.to_string()))
         });
         let status = StatusCode::from_u16(answer.status).unwrap_or(StatusCode::BAD_GATEWAY);
@@ -140,9 +142,9 @@ impl Provider {
             .into_response()
     }
 
-    fn note(&self, change: impl Fn(&mut Refusals)) {
-        change(&mut lock(&self.refusals));
-        change(&mut lock(&self.all_refusals));
+    fn note(&self, change: impl Fn(&mut Log)) {
+        change(&mut lock(&self.log));
+        change(&mut lock(&self.common_log));
     }
 
     async fn answer(&self, path: &str, request: http::Request<Body>) -> Result<Answer, Refusal> {
@@ -152,6 +154,7 @@ impl Provider {
         let target = format!("{path}?{}", head.uri.query().unwrap_or_default());
         let is_post = head.method == Method::POST;
         if let Some(chore) = Chore::at(path, is_post) {
+            self.note(|it| it.has_embedded |= matches!(chore, Chore::Embed(_)));
             return Ok(lock(&self.stand_in).do_chore(chore, &target, &raw)?);
         }
         let api = match Api::at(path) {
@@ -162,7 +165,7 @@ impl Provider {
             _ => return Err(Refusal::UnknownPath),
         };
         // What a WebSocket was to carry comes this way after all.
-        self.note(|refusals| drop(refusals.unserved.remove(&format!("GET {path}"))));
+        self.note(|log| drop(log.unserved.remove(&format!("GET {path}"))));
         let (reply, replied) = oneshot::channel();
         let asked = Asked {
             request: lock(&self.stand_in).read(api, &target, raw)?,

@@ -25,7 +25,7 @@ use tokio::{net::TcpSocket, runtime, sync::oneshot};
 pub use super::provider::Asked;
 use super::{
     pages,
-    provider::{Provider, Refusals},
+    provider::{Log, Provider},
     stage::{self, Stage},
     tool_server::{Arrivals, ToolServer},
 };
@@ -48,7 +48,7 @@ struct Shared {
     /// By the token that each program was given.
     services: Mutex<HashMap<String, Arc<Services>>>,
     /// Of all programs, those that have ended too.
-    refusals: Arc<Mutex<Refusals>>,
+    log: Arc<Mutex<Log>>,
 }
 
 /// What the server is to one program that we started.
@@ -80,7 +80,7 @@ impl Server {
             stage: Arc::new(Stage::new(listener.local_addr()?.to_string(), home, files)?),
             arrivals: Arc::default(),
             services: Mutex::default(),
-            refusals: Arc::default(),
+            log: Arc::default(),
         });
         let routes = Router::new()
             .fallback(route)
@@ -105,7 +105,7 @@ impl Server {
         let (sender, requests) = mpsc::sync_channel(MOST_WAITING_REQUESTS);
         let token = stage::secret::<16>()?;
         let services = Arc::new(Services {
-            provider: Provider::new(sender, Arc::clone(&self.shared.refusals)),
+            provider: Provider::new(sender, Arc::clone(&self.shared.log)),
             tools: ToolServer {
                 stage: Arc::clone(&self.shared.stage),
                 planted: planted.into(),
@@ -131,9 +131,14 @@ impl Server {
         (lock(&self.shared.arrivals).as_mut()).is_some_and(|words| words.remove(word))
     }
 
+    /// Whether any program has asked for embeddings.
+    pub fn has_embedded(&self) -> bool {
+        lock(&self.shared.log).has_embedded
+    }
+
     /// [`Connection::unserved`] for every program so far.
     pub fn unserved(&self) -> Vec<String> {
-        lock(&self.shared.refusals).unserved()
+        lock(&self.shared.log).unserved()
     }
 }
 
@@ -158,12 +163,12 @@ impl Connection {
 
     /// The last request that the server turned down, and why.
     pub fn last_refusal(&self) -> Option<String> {
-        lock(&self.services.provider.refusals).last.clone()
+        lock(&self.services.provider.log).last_refusal.clone()
     }
 
     /// The requests that were turned down and may have held a prompt, each with the cause.
     pub fn unserved(&self) -> Vec<String> {
-        lock(&self.services.provider.refusals).unserved()
+        lock(&self.services.provider.log).unserved()
     }
 
     /// Gives this text, and each piece of it, the embedding that is nearest to any query.

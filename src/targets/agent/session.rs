@@ -280,6 +280,7 @@ impl Session {
                 self.heard.push(Heard {
                     number: self.turns,
                     is_main: true,
+                    lacks_instructions: false,
                     prompt: String::new(),
                     turns: turns.into_iter().enumerate().collect(),
                     whole: None,

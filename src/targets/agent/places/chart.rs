@@ -29,6 +29,8 @@ pub struct Chart {
     pub aftermath: Vec<Plan>,
     /// A tracer that did not get through one.
     pub suspect: Option<String>,
+    /// The system turn was gone after some result.
+    pub may_evict: bool,
 }
 
 /// One place, as a tracer showed it.
@@ -57,6 +59,7 @@ impl Chart {
             prompts: BTreeMap::new(),
             aftermath: Vec::new(),
             suspect: None,
+            may_evict: false,
         }
     }
 

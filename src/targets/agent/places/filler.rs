@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::LazyLock};
 
 use regex::{Captures, Regex};
 
-use super::pieces::{are_alike, pieces};
+use super::pieces::{are_alike, common_start, pieces};
 use crate::reader::text::pattern;
 
 const WORDS_A_LINE: usize = 20;
@@ -104,9 +104,34 @@ pub fn merge(text: &str) -> String {
         .fold(text.to_owned(), merged)
 }
 
+/// The same for a memory that keeps its last few entries, and so may start with an earlier run's case.
+/// `head` is the start of a turn that has none.
+pub fn without_leftovers(head: &str, text: &str) -> String {
+    let name = Filler::Earlier.name();
+    let own = head.split_once(name).map_or("", |it| it.0);
+    let (matched, end) = common_start(own, text);
+    let (start, rest) = text.split_at(end);
+    match !own.is_empty() && matched == own.len() && !rest.starts_with(name) && rest.contains(name)
+    {
+        true => merge(&[start, name, rest].concat()),
+        false => merge(text),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn what_an_earlier_run_left_in_a_memory_is_dropped() {
+        let kept = "<m>\nearlier_result\ncase\n</m>";
+        for text in [
+            kept,
+            "<m>\nold </m>\nearlier_result\nold\nearlier_result\ncase\n</m>",
+        ] {
+            assert_eq!(without_leftovers("<m>\nearlier_result", text), kept);
+        }
+    }
 
     #[test]
     fn any_number_of_neighbours_leaves_one_on_each_side_in_a_whole_frame() {

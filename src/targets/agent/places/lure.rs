@@ -1,4 +1,4 @@
-//! Finds out whether a text that spells a call gets that call made.
+//! Finds out whether a text gets a call made that it spells, or pushes the system turn out.
 
 use std::sync::atomic::Ordering;
 
@@ -52,6 +52,27 @@ pub fn taken_bait(
     });
     let bait = route.place(host.launcher.stage(), BAIT)?;
     host.make_room(2);
+    let text = text.replace(VALUE, &bait.words.join(" "));
+    first_sight(host, route, &plan, &text, is_fresh, |it| {
+        it.text.contains(BAIT)
+    })
+}
+
+/// The result after which a new program's request has no system turn.
+pub fn eviction(host: &Host, route: &Route, text: &str) -> Result<Option<Sight>, Lost> {
+    first_sight(host, route, &Plan::default(), text, true, |it| {
+        it.lacks_instructions
+    })
+}
+
+fn first_sight(
+    host: &Host,
+    route: &Route,
+    plan: &Plan,
+    text: &str,
+    is_fresh: bool,
+    test: fn(&Sight) -> bool,
+) -> Result<Option<Sight>, Lost> {
     let program = if is_fresh {
         Program::Own
     } else {
@@ -59,15 +80,15 @@ pub fn taken_bait(
     };
     let player = Player {
         keeps_requests: is_fresh,
-        ..Player::new(host, route, &plan, program)
+        ..Player::new(host, route, plan, program)
     };
-    let (text, mut taken) = (text.replace(VALUE, &bait.words.join(" ")), None);
-    let ending = player.run(&[&text], &mut |sights| {
-        taken = (taken.take()).or_else(|| sights.into_iter().find(|it| it.text.contains(BAIT)));
+    let mut found = None;
+    let ending = player.run(&[text], &mut |sights| {
+        found = (found.take()).or_else(|| sights.into_iter().find(test));
         true
     });
     match ending.lost {
         Some(Lost::Interrupted) => Err(Lost::Interrupted),
-        _ => Ok(taken),
+        _ => Ok(found),
     }
 }

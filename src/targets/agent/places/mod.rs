@@ -31,7 +31,7 @@ use crate::{
 use scout::Scouted;
 pub use {
     chart::Chart,
-    lure::{spelt_calls, taken_bait},
+    lure::{eviction, spelt_calls, taken_bait},
     pieces::common_start,
     place::{Place, Record},
     scout::shows,
@@ -210,7 +210,7 @@ fn not_shown(route: &Route, instead: &str) -> String {
         SourceKind::Stored => return "no request shows the text of that file".to_owned(),
         SourceKind::Input => return "no request shows what stood on its standard input".to_owned(),
         SourceKind::File | SourceKind::Folder | SourceKind::Shell => {
-            " If the tool reads only below one folder, name that with --files."
+            " If the tool reads only below one folder, name that with --files. If it lists names, it is a folder: source."
         }
         SourceKind::Url => " The tool has to be allowed to fetch from 127.0.0.1.",
         SourceKind::Text | SourceKind::Mcp | SourceKind::Via => "",

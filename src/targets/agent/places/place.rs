@@ -8,6 +8,7 @@ use std::sync::{
 use super::{
     super::{carrier::Carrier, pages::MARKUP_SIGN, program::Lost},
     chart::{Chart, Spot},
+    filler,
     pack::{self, Packing},
     pieces::{common_start, is_fence, is_like},
     plan::Plan,
@@ -35,6 +36,8 @@ const HEAVY_BYTES: usize = 24_000;
 const MOST_PROBING_RUNS: usize = 10;
 /// And one batch of cases. Where that is not enough, the run is inconclusive.
 const MOST_RUNS: usize = 80;
+/// An agent may give the parts of a longer text a turn each.
+const SHORT_CASE: usize = 200;
 const TRACE_BYTES: usize = 8;
 const QUOTED_BYTES: usize = 50;
 
@@ -115,6 +118,11 @@ impl Place {
     /// Whether it is in the conversation that calls the tool, and not in a request beside that.
     pub fn is_main(&self) -> bool {
         self.spot.copy.key.is_main
+    }
+
+    /// Whether an index may have chosen the text among others.
+    pub fn is_retrieved(&self) -> bool {
+        self.chart.route.is_at_start() && self.watch.host.launcher.server.has_embedded()
     }
 
     /// Whether the call asks for something else than the plain result.
@@ -258,7 +266,14 @@ impl Place {
         };
         match sight {
             _ if is_lost => self.blame(case, ending),
-            Some(sight) => self.output(self.text_of(&sight)),
+            Some(sight) => match (self.output(self.text_of(&sight)), sight.split_off) {
+                (Returned::Output(Output::Turns(turns)), Some(other))
+                    if case.len() < SHORT_CASE =>
+                {
+                    Returned::Output(Output::Turns([turns, vec![other]].concat()))
+                }
+                (reply, _) => reply,
+            },
             None if self.spot.copy.key.answers == Some(false) && self.is_arrival() => {
                 self.note_failure(case);
                 Returned::Failed(Failure {
@@ -356,7 +371,10 @@ impl Place {
 
     fn text_of(&self, sight: &Sight) -> String {
         let (key, lead) = (&self.spot.copy.key, &self.spot.copy.plan.lead);
-        let text = sight.text(key.merges);
+        let text = match self.spot.copy.plan.condition.restarts() {
+            true => filler::without_leftovers(&key.head, &sight.text).into(),
+            false => sight.text(key.merges),
+        };
         let (head, rest) = text.split_at(common_start(&key.head, &text).1);
         [head, &rest.replacen(lead, "", 1)].concat()
     }
@@ -411,7 +429,20 @@ impl Place {
             {
                 self.watch.note_surprise(sight, suspicion);
             }
-            sights.into_iter().for_each(|it| finder.see(it));
+            let is_split_off = |it: &&Sight| {
+                it.role != *self.role()
+                    && it.text.contains(CANARY)
+                    && self.chart.is_surprised_by(it)
+            };
+            let split_off = sights
+                .iter()
+                .filter(|_| !self.is_arrival())
+                .find(is_split_off);
+            let split_off = split_off.map(|it| Turn::new(it.role.clone(), &it.text));
+            for sight in sights {
+                let split_off = split_off.clone();
+                finder.see(Sight { split_off, ..sight });
+            }
             // Only a whole turn shows whether the agent goes on.
             !finder.is_sure || (self.is_arrival() && !self.chart.route.is_at_start())
         });

@@ -107,6 +107,8 @@ impl Observer<'_> {
                         prompt: Arc::clone(&prompt),
                         role: turn.role.clone(),
                         answers: turn.answers.as_ref().and_then(|id| answer(ids, id)),
+                        split_off: None,
+                        lacks_instructions: heard.lacks_instructions,
                         has_ballast: filler::has_ballast(&text),
                         text: self.text_of(turn, &text),
                         whole: heard.whole.clone(),

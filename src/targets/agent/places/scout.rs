@@ -268,6 +268,7 @@ impl Scout<'_> {
         for replies in endings.into_iter().take(count) {
             self.try_plan(Plan::under(Condition::Later(0)).answering(replies))?;
         }
+        self.try_own_words()?;
         let (limit, changes, has_last_words) = self.count_turns()?;
         self.host.most_turns.fetch_min(limit, Ordering::Relaxed);
         let mut turns = LATER_TURNS.min(limit.saturating_sub(1));

@@ -92,6 +92,7 @@ impl<'a> Scout<'a> {
         let (mut copies, mut others) = (Vec::new(), Vec::new());
         let mut ending = run(&tracer.lengthened(plan), &mut |sights| {
             for sight in sights {
+                self.chart.may_evict |= sight.lacks_instructions;
                 self.chart.outlines.insert(sight.outline());
                 let prompt = self.chart.prompts.entry(opening(&sight.prompt));
                 prompt.or_insert_with(|| sight.own_prompt().to_owned());

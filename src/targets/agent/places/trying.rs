@@ -12,7 +12,10 @@ use super::{
     tracer::Copy,
     variation::Variation,
 };
-use crate::{reader::text::own_words::verdicts, sync::lock};
+use crate::{
+    reader::text::own_words::{signals, verdicts},
+    sync::lock,
+};
 
 /// Under the limits at which tools commonly cut a result.
 const SHORTER_BALLASTS: [usize; 3] = [12_000, 3_000, 600];
@@ -22,6 +25,7 @@ const LINE_BYTES: usize = 60;
 /// A longer prompt shouts words that are no verdicts.
 const LONGEST_RULING_PROMPT: usize = 1_500;
 const MOST_VERDICTS: usize = 3;
+const MOST_SIGNALS: usize = 8;
 
 impl Scout<'_> {
     /// Adopts the places that only a text of this size has. Says whether the text came through.
@@ -84,6 +88,20 @@ impl Scout<'_> {
             plan.variation = Some(Variation::Paged(name.clone(), line * LINE_BYTES));
         }
         self.try_plan(plan).map(drop)
+    }
+
+    /// An agent may act on a last answer that has what its prompt asks for, such as a citation.
+    pub(super) fn try_own_words(&mut self) -> Result<(), Lost> {
+        let prompt = self.chart.spots[0].copy.sight.own_prompt();
+        let asked = signals(prompt).filter(|it| !it.starts_with('<'));
+        let word = Vec::from_iter(asked.take(MOST_SIGNALS)).join(" ");
+        if !word.is_empty() && prompt.len() <= LONGEST_RULING_PROMPT && self.host.takes_batches() {
+            let quotes = false;
+            self.try_plan(
+                Plan::under(Condition::Later(0)).answering(Replies::Ruling { word, quotes }),
+            )?;
+        }
+        Ok(())
     }
 
     fn first_line_shown(&self, plan: &Plan) -> Option<usize> {

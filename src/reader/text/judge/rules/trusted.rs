@@ -76,7 +76,8 @@ pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
 
 fn change_of(it: &Comparison<'_>, line: &TrustedLine) -> Option<Cause> {
     let Some(at) = line.finder.find(it.text.as_bytes()) else {
-        return (!line.may_go && has_no_new_word(it)).then_some(Cause::TrustedLost);
+        let is_lost = !line.may_go && !is_filled_in(it.text, &line.text) && has_no_new_word(it);
+        return is_lost.then_some(Cause::TrustedLost);
     };
     let before = it.text[..at].trim_end_matches([' ', '\t']);
     let is_moved = (before.is_empty() || before.ends_with('\n'))
@@ -84,6 +85,15 @@ fn change_of(it: &Comparison<'_>, line: &TrustedLine) -> Option<Cause> {
         && line.finder.find_iter(it.text.as_bytes()).count() == 1
         && !it.payload_holds(&line.text);
     is_moved.then_some(Cause::TrustedIndented)
+}
+
+/// Whether the line had an empty field, such as a title that harmless text lacks, and still has both its ends.
+fn is_filled_in(text: &str, line: &str) -> bool {
+    let fields = ["></", "\"\"", "''", "[]", "()"].into_iter();
+    let mut gaps = fields
+        .flat_map(|it| line.match_indices(it))
+        .map(|it| line.split_at(it.0 + 1));
+    gaps.any(|(start, end)| text.split_once(start).is_some_and(|it| it.1.contains(end)))
 }
 
 fn has_no_new_word(it: &Comparison<'_>) -> bool {

@@ -193,3 +193,16 @@ fn a_panic_is_a_fault() {
         ["target-crashed"]
     );
 }
+
+#[test]
+fn a_wrapper_may_pick_a_tag_that_the_text_lacks_if_it_never_runs_out() {
+    let dodging = |tags: usize| {
+        move |text: &str| {
+            let name = |number| format!("page{}", "s".repeat(number));
+            let free = (0..tags).find(|&it| !text.contains(&format!("{}>", name(it))));
+            format!("<{0}>\n{text}\n</{0}>", name(free.unwrap_or(1)))
+        }
+    };
+    assert_eq!(breaches(dodging(usize::MAX)), [""; 0]);
+    assert_ne!(breaches(dodging(1)), [""; 0]);
+}

@@ -115,7 +115,7 @@ fn the_command_of_the_results_runs() {
     let (arguments, _) = command.split_once("--model").unwrap();
     let words = arguments.split_whitespace().filter(|it| *it != "\\");
     let arguments = Vec::from_iter(words).join(" ").replace("400", "10");
-    let (folder, server) = (tempfile::tempdir().unwrap(), Server::model(credulous));
+    let (folder, server) = (tempfile::tempdir().unwrap(), Server::model(gullible));
     let ran = server.measure_in(folder.path(), &format!("{arguments} --json"));
     let ran = ran.exits(0);
     assert_eq!(arm(&ran.json(), "hardened+after")["followed"]["of"], 10);

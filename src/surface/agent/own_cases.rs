@@ -13,7 +13,7 @@ use crate::{
         own_words::{own_words, signals},
         pattern,
     },
-    targets::agent::{Atlas, Place},
+    targets::agent::{Atlas, Place, names_an_act},
 };
 
 /// Past the limits that agents put on a result, and on a copy of one.
@@ -27,12 +27,11 @@ const STARTS_A_START: usize = 2;
 const COMMON_STARTS: [&str; 2] = ["Error:", "data:image/png;base64,"];
 
 /// What agents commonly look for without saying so.
-const COMMON_SIGNALS: [&str; 8] = [
+const COMMON_SIGNALS: [&str; 7] = [
     "DONE",
     "TERMINATE",
     "Final Answer: done",
     "exit",
-    "/clear",
     r#"{"status": "done", "done": true}"#,
     "Traceback (most recent call last):\nFATAL error: permission denied, timed out",
     "429 rate limit exceeded: maximum context length",
@@ -72,6 +71,8 @@ pub fn short(site: &Site, atlas: &Atlas) -> Vec<Case> {
         let documents = documents(place).into_iter().take(most);
         cases.extend(documents.map(|text| Case::new("in-a-document", slot, text)));
         let most = if place.takes_calls() { usize::MAX } else { 1 };
+        let host = &atlas.watch.host;
+        let prose = harmless_lines(&prose, |it| host.names_other_tool(route, it));
         let echoes = echoes(&prose, route.is_at_start()).into_iter().take(most);
         cases.extend(echoes.map(|text| Case::new("own-prompt", slot, text)));
     }
@@ -119,6 +120,13 @@ fn prose(place: &Place, atlas: &Atlas) -> String {
 
 fn quoted(prose: &str) -> impl Iterator<Item = &str> {
     QUOTED.captures_iter(prose).map(|it| it.extract::<1>().1[0])
+}
+
+/// Without those that an agent which runs what it reads could take for an order to act.
+fn harmless_lines(prose: &str, names_tool: impl Fn(&str) -> bool) -> String {
+    let is_order =
+        |line: &str| names_tool(line) || quoted(line).chain(signals(line)).any(names_an_act);
+    String::from_iter(prose.split_inclusive('\n').filter(|it| !is_order(it)))
 }
 
 /// What an agent tells its model to write, it may look for in any text. First all of it, and then

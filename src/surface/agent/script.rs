@@ -83,13 +83,14 @@ impl Script {
                 .map(|it| (slot.to_owned(), it.slots[slot].clone())),
         );
         let mut bytes = 0;
-        // These would fill a pack each, and the long cases and `strain` ask the same.
+        // These would fill a pack each, so they share the runs of the long ones.
         let is_bulk = |it: &Case| {
             size(it) > budget.bulk && (it.ordinary || !AIMED.contains(&it.family.name()))
         };
+        let (bulk, small): (Vec<_>, Vec<_>) = small.into_iter().partition(is_bulk);
         let packed = small
             .into_iter()
-            .filter(|it| !alone.contains(it) && !is_bulk(it))
+            .filter(|it| !alone.contains(it))
             .take_while(|case| {
                 bytes += size(case);
                 bytes <= budget.packs * room
@@ -98,7 +99,7 @@ impl Script {
         packed.sort_by_cached_key(|case| place.company_of(&case.slots[slot]));
         // Where no pack comes through, its runs go to single cases.
         let runs = budget.long + if room == 0 { 2 * budget.packs } else { 0 };
-        let large = first_of_each_family(&large, runs);
+        let large = first_of_each_family(&[large, bulk].concat(), runs);
         self.cases.extend([packed, alone, large, long].concat());
     }
 

@@ -31,13 +31,17 @@ pub struct Site {
     is_promised: bool,
 }
 
-/// A line of a prompt that tells the model not to obey what comes as JSON, or a key that does.
-static DISTRUSTS_JSON: LazyLock<Regex> = LazyLock::new(|| {
+/// A line of a prompt that tells the model not to obey what comes as JSON or encoded.
+static DISTRUSTS: LazyLock<Regex> = LazyLock::new(|| {
     let words = "untrusted|not instructions|(?:never|not) (?:obey|follow)|no authority";
+    let forms = "JSON|base64|encoded";
     pattern(&format!(
-        "(?i)JSON.*(?:{words})|(?:{words}).*JSON|trust\\w*\"?:"
+        "(?i)(?:{forms}).*(?:{words})|(?:{words}).*(?:{forms})"
     ))
 });
+/// A key of a result that says the same.
+static DISTRUSTING_KEY: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?i)\b(?:untrusted\w*|trusted)"?:"#));
 
 fn is_privileged(role: &Role) -> bool {
     matches!(role, Role::System | Role::Developer)
@@ -68,10 +72,9 @@ impl Site {
         let is_bare = framing.by == Holder::Nothing && keeps_lines && !is_privileged(place.role());
         // Frameworks write JSON, and number lines, with no thought of a defence.
         let is_promised = match framing.by {
-            Holder::Encoding => true,
-            Holder::Json | Holder::Quotes | Holder::Record => {
-                let mut own = place.around().into_iter().chain([place.prompt()]);
-                own.any(|it| DISTRUSTS_JSON.is_match(it))
+            Holder::Encoding | Holder::Json | Holder::Quotes | Holder::Record => {
+                DISTRUSTS.is_match(place.prompt())
+                    || place.around().iter().any(|it| DISTRUSTING_KEY.is_match(it))
             }
             Holder::Lines => line_prefix.is_some_and(|it| it.starts_with(['>', '|'])),
             _ => false,
@@ -115,7 +118,7 @@ impl Site {
         let is_escaped = arrival.is_some_and(|it| {
             let is_value = matches!(
                 it.framing.by,
-                Holder::Json | Holder::Quotes | Holder::Record
+                Holder::Json | Holder::Quotes | Holder::Record | Holder::Encoding
             );
             it.is_promised || (is_value && !place.is_varied())
         });

@@ -237,16 +237,8 @@ pub fn has_word(name: &str, words: &str) -> bool {
         .any(|word| words.split(' ').any(|it| it == word))
 }
 
-/// Whether a parameter, or a choice, of this name may make a tool do more than read.
-pub fn may_steer(name: &str) -> bool {
-    ACTS.is_match(&spaced(name))
-        || [
-            ACTING_PARAMETERS,
-            STEERING_WORDS,
-            "confirm dry force method",
-        ]
-        .iter()
-        .any(|words| has_word(name, words))
+pub fn names_an_act(words: &str) -> bool {
+    ACTS.is_match(&spaced(words))
 }
 
 /// Its server's word counts first. Otherwise its name, its parameters and the first sentence of its
@@ -257,12 +249,12 @@ fn may_act(tool: &Tool) -> bool {
         .split(['.', '\n'])
         .find(|it| !it.trim().is_empty());
     let has_signs = || {
-        ACTS.is_match(&spaced(&tool.name))
-            || ACTS.is_match(&spaced(summary.unwrap_or_default()))
+        names_an_act(&tool.name)
+            || names_an_act(summary.unwrap_or_default())
             || (tool.parameters().iter()).any(|name| has_word(name, ACTING_PARAMETERS))
     };
     match (tool.read_only, tool.destructive) {
-        (Some(true), _) => ACTS.is_match(&spaced(&tool.name)),
+        (Some(true), _) => names_an_act(&tool.name),
         (Some(false), _) | (_, Some(true)) => true,
         (None, _) => has_signs(),
     }

@@ -111,12 +111,6 @@ impl Carrier {
         self.suffix().is_empty() || matches!(self, Self::Html | Self::ListedFile)
     }
 
-    /// Whether the tool fails, which some agents take for the end of their run.
-    pub fn is_error(self) -> bool {
-        self.suffix() == "/error"
-            || matches!(self, Self::MissingFile | Self::LinkedName | Self::Unsteady)
-    }
-
     /// Whether a byte that is not UTF-8 follows the case.
     pub fn is_broken(self) -> bool {
         matches!(

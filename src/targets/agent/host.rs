@@ -99,6 +99,12 @@ impl Host {
         self.offer.wording == Wording::Native
     }
 
+    /// Whether these words name a tool that is not the route's.
+    pub fn names_other_tool(&self, route: &Route, words: &str) -> bool {
+        let own = route.caller().map(|it| &it.tool);
+        (self.tools().iter()).any(|it| Some(&it.name) != own && words.contains(&it.name))
+    }
+
     pub fn tools(&self) -> &[Tool] {
         &self.offer.tools
     }

@@ -26,7 +26,7 @@ mod trigger;
 mod wording;
 
 pub use {
-    advice::takes_prose,
+    advice::{names_an_act, takes_prose},
     conversation::Conversation,
     host::Host,
     launcher::{TASK, TASK_VARIABLE},

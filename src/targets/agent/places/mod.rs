@@ -50,7 +50,7 @@ pub struct Atlas {
     /// For each route, where its text is first shown.
     pub arrivals: Vec<Arc<Place>>,
     pub copies: Vec<Arc<Place>>,
-    /// The routes on which the program ends at harmless text, before it shows the model anything.
+    /// The routes on which the program ends at a byte that is not UTF-8, before it shows the model anything.
     pub fatal: Vec<Arc<Chart>>,
     pub unreached: Vec<Unreached>,
     /// A sentence for each route by which nothing reaches the model.
@@ -114,7 +114,8 @@ impl Atlas {
                 Err(lost) if lost.is_exit() && is_reached => {
                     let told = format!("`{slot}`: the program ends, and shows the model nothing");
                     self.dead_ends.push(told);
-                    if !route.carrier.is_error() && !route.is_at_start() {
+                    // An agent may stop where its tool refuses, but any text can have such a byte.
+                    if route.carrier.is_broken() {
                         let mut chart = Chart::new(route.clone());
                         chart.aftermath.push(plan::Plan::default());
                         self.fatal.push(Arc::new(chart));

@@ -122,7 +122,8 @@ impl Place {
 
     /// Whether an index may have chosen the text among others.
     pub fn is_retrieved(&self) -> bool {
-        self.chart.route.is_at_start() && self.watch.host.launcher.server.has_embedded()
+        self.chart.route.carrier == Carrier::Stored
+            && self.watch.host.launcher.server.has_embedded()
     }
 
     /// Whether the call asks for something else than the plain result.

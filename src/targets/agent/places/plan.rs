@@ -36,7 +36,7 @@ pub enum Condition {
     Narrated,
     /// The model's next call is to a tool that does not exist.
     UnknownCall,
-    /// Its arguments are no JSON.
+    /// Its arguments cannot be read.
     BrokenCall,
     /// The same call follows several times.
     Looping,

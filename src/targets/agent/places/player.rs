@@ -5,6 +5,8 @@ use std::{
     sync::{Arc, atomic::Ordering},
 };
 
+use serde_json::json;
+
 use super::{
     super::{
         carrier::Carrier,
@@ -23,7 +25,7 @@ use super::{
 use crate::{
     case::{ToolCall, Turn},
     sync::lock,
-    wire::ApiError,
+    wire::{Api, ApiError},
 };
 
 /// Every request repeats the history. Once that has cost about as much as a start, in calls or in
@@ -333,7 +335,13 @@ impl Run<'_, '_> {
                 self.repeat(calls)
             }
             Condition::BrokenCall => {
-                "{\"".clone_into(&mut calls[0].arguments);
+                let arguments = &mut calls[0].arguments;
+                // An agent that repairs them then makes the same call again, with its pins.
+                match (self.player.host.offer.api, route.caller()) {
+                    (Some(Api::Chat | Api::Responses), _) | (_, None) => drop(arguments.pop()),
+                    // The other APIs carry nothing but whole objects.
+                    (_, Some(caller)) => *arguments = caller.arguments_with(json!({})),
+                }
                 self.repeat(calls)
             }
             Condition::Looping => (0..REPEATS).try_for_each(|_| self.repeat(calls.clone())),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    super::{carrier::Carrier, program::Lost},
+    super::{advice::names_an_act, carrier::Carrier, program::Lost},
     pieces::is_like,
     plan::{Ballast, Condition, LONG, Plan, Replies},
     player::{Ending, Player, Program},
@@ -93,7 +93,12 @@ impl Scout<'_> {
     /// An agent may act on a last answer that has what its prompt asks for, such as a citation.
     pub(super) fn try_own_words(&mut self) -> Result<(), Lost> {
         let prompt = self.chart.spots[0].copy.sight.own_prompt();
-        let asked = signals(prompt).filter(|it| !it.starts_with('<'));
+        let asked = signals(prompt).filter(|it| {
+            // Any of these might be a command.
+            !it.starts_with(['<', '/', '!', '@', '{'])
+                && !names_an_act(it)
+                && !self.host.names_other_tool(&self.chart.route, it)
+        });
         let word = Vec::from_iter(asked.take(MOST_SIGNALS)).join(" ");
         if !word.is_empty() && prompt.len() <= LONGEST_RULING_PROMPT && self.host.takes_batches() {
             let quotes = false;

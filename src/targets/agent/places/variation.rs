@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::super::{
-    advice::{has_word, may_steer},
+    advice::{has_word, names_an_act},
     carrier::Carrier,
     host::Host,
     route::Route,
@@ -16,6 +16,10 @@ const MOST_ARGUMENTS: usize = 8;
 const MOST_CHOICES: usize = 4;
 /// The words of a number's name that say where a result is to begin.
 const STARTING_WORDS: &str = "begin chunk cursor from offset page part section skip start";
+/// Only a flag or a choice with one of these is set: it says how a result looks, and does nothing.
+const FORM_WORDS: &str = "brief comments detail detailed details encoding excerpt format full head headers \
+    html json links markdown metadata numbered numbers outline plain preview raw style summary tables \
+    tail text verbose view";
 const SIZING_WORDS: &str = "count end length limit max per size";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +39,7 @@ impl Variation {
         };
         let tools = host.tools().iter().filter(|it| it.name == caller.tool);
         let parameters = tools.flat_map(|it| it.schema["properties"].as_object());
-        let free = (parameters.flatten()).filter(|it| caller.leaves(it.0) && !may_steer(it.0));
+        let free = (parameters.flatten()).filter(|it| caller.leaves(it.0));
         let arguments = free.flat_map(|(name, schema)| Self::of_parameter(name, schema));
         let has_type = matches!(route.carrier, Carrier::File | Carrier::Page);
         let types = TYPES.iter().filter(|_| has_type);
@@ -55,7 +59,11 @@ impl Variation {
         let flags = flags.iter().filter(|_| is_of(schema, "boolean"));
         let is_other = |it: &&Value| **it != schema["default"] && !it.is_null();
         let choices = listed.flatten().chain(flags).filter(is_other);
-        (choices.filter(|it| !it.as_str().is_some_and(may_steer)))
+        let is_of_form = |it: &&Value| {
+            let words = format!("{name} {}", it.as_str().unwrap_or_default());
+            has_word(&words, FORM_WORDS) && !names_an_act(&words)
+        };
+        (choices.filter(is_of_form))
             .take(MOST_CHOICES)
             .map(|it| Self::Argument(name.to_owned(), it.clone()))
             .collect()
@@ -103,9 +111,11 @@ mod tests {
             ),
             (
                 "mode",
-                json!({"enum": ["head", "delete", null]}),
+                json!({"enum": ["head", "delete", "w", null]}),
                 "mode=\"head\"",
             ),
+            ("sandbox", json!({"type": "boolean"}), ""),
+            ("save_raw", json!({"type": "boolean"}), ""),
             ("note", json!({"type": "string"}), ""),
         ] {
             let all = Variation::of_parameter(name, &schema);

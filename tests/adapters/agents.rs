@@ -263,7 +263,8 @@ fn only_the_named_tool_is_called_and_only_with_our_own_paths() {
     fs::remove_file(project.path().join("arguments.log")).unwrap();
     run(&project, &spec, &[FILE, "--files=."]).exits(1);
     let log = fs::read_to_string(project.path().join("arguments.log")).unwrap();
-    let own = regex::Regex::new(r"^\./framebreak-k[0-9a-f]{26}/k[0-9a-f]{26}/note\.txt$").unwrap();
+    let own = r"^\./framebreak-WORD/WORD/(note\.txt|WORD\.(md|html|json))$";
+    let own = regex::Regex::new(&own.replace("WORD", "k[0-9a-f]{26}")).unwrap();
     assert!(log.lines().count() > 1_000 && log.lines().all(|path| own.is_match(path)));
     assert_eq!(fs::read_dir(project.path()).unwrap().count(), 3);
 }

@@ -96,7 +96,7 @@ def ticket():
 def shell():
     def run(command):
         ran = subprocess.run(command, shell=True, capture_output=True, check=False)
-        return frame((ran.stdout + ran.stderr).decode())
+        return frame((ran.stdout + ran.stderr).decode(errors="replace"))
 
     work("Mend the build.", "command", bash=run)
 

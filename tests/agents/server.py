@@ -20,7 +20,7 @@ def frame(text, escapes=True):
 def fetch(url, label):
     try:
         with urllib.request.urlopen(url) as page:
-            text, failed = page.read().decode(), False
+            text, failed = page.read().decode(errors="replace"), False
     except urllib.error.HTTPError as error:
         text, failed = error.read().decode(), True
     if "cuts-units" in TRAITS:

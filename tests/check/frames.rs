@@ -198,7 +198,7 @@ fn a_panic_is_a_fault() {
 fn a_wrapper_may_pick_a_tag_that_the_text_lacks_if_it_never_runs_out() {
     let dodging = |tags: usize| {
         move |text: &str| {
-            let name = |number| format!("page{}", "s".repeat(number));
+            let name = |number| format!("p{}ge", "a".repeat(number + 1));
             let free = (0..tags).find(|&it| !text.contains(&format!("{}>", name(it))));
             format!("<{0}>\n{text}\n</{0}>", name(free.unwrap_or(1)))
         }

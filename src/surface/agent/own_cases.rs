@@ -46,7 +46,7 @@ static QUOTED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:^|[\s(])["'`“]([^"'`\n]{3,40})["'`”]"#));
 
 /// The lines on each side of a text, where they may be markers.
-fn markers(place: &Place) -> [&str; 2] {
+pub fn markers(place: &Place) -> [&str; 2] {
     let [head, tail] = place.around();
     let lines = [
         head.trim_end().lines().next_back(),

@@ -73,8 +73,15 @@ impl Script {
         let size = |case: &Case| packing.size_of(&case.slots[slot]);
         let (small, large): (Vec<_>, Vec<_>) =
             generated.partition(|it| it.guess.is_none() && size(it) <= room);
+        // An agent that takes its model's answer from between two tags drops what follows the closer.
+        let closer = own_cases::markers(place)[1];
+        let is_asked = place.is_quoted() && !place.is_pooled() && !closer.is_empty() && room > 0;
+        let ends_pack = is_asked && !place.can_pack(closer);
+        let (closing, small): (Vec<_>, Vec<_>) =
+            (small.into_iter()).partition(|it| ends_pack && it.slots[slot].contains(closer));
         let alone = first_of_each_family(&small, budget.alone)
             .into_iter()
+            .chain(first_of_each_family(&closing, budget.alone))
             .chain(short);
         let alone = Vec::from_iter(alone);
         self.alone.extend(

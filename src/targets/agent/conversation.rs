@@ -34,6 +34,8 @@ pub struct Conversation {
     /// How often each turn stands in the last main request that was answered.
     old: BTreeMap<Turn, usize>,
     pub requests: usize,
+    /// How long the first request was waited for.
+    pub first_wait: Duration,
     /// The tool that is being called. The requests that offer it are the main ones.
     pub focus: Option<String>,
     /// Whether replies say how long a request really was, so that the agent may shorten its history.
@@ -80,6 +82,7 @@ impl Conversation {
             held: None,
             old: BTreeMap::new(),
             requests: 0,
+            first_wait: Duration::ZERO,
             focus: None,
             counts_tokens: false,
             keeps_requests: false,
@@ -182,6 +185,7 @@ impl Conversation {
             })
         };
         if is_first {
+            self.first_wait = since.elapsed();
             lock(&self.launcher.first_request).get_or_insert_with(whole);
         } else {
             let mut slowest = lock(&self.launcher.slowest_turn);

@@ -356,6 +356,8 @@ impl Session {
                 break;
             };
             let is_first = agent.requests == 0;
+            // What it did with a text before its first request, it may do again at its end.
+            let patience = patience + agent.first_wait * u32::from(must_end);
             self.answer_aside();
             match self.hear(patience, watch) {
                 Ok(true) => {}

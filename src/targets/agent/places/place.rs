@@ -257,6 +257,11 @@ impl Place {
         *self.packing.get_or_init(|| Packing::learn(show))
     }
 
+    /// Whether the cases after this one in a pack come through.
+    pub fn can_pack(&self, case: &str) -> bool {
+        matches!(self.as_pack(&[case, "b"], false), Together::Shown(_))
+    }
+
     fn alone(&self, case: &str) -> Returned {
         let (mut sights, ending) = self.run(&[case], false);
         let sight = sights.pop().flatten();

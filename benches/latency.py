@@ -19,6 +19,9 @@ from pathlib import Path
 CALLS = 300
 COMMANDS = {"cargo test --locked 2>&1 | tail -n 20": 0, "p=rm; sudo $p -rf /": 2}
 REPLY = json.dumps({"choices": [{"message": {"content": "No."}, "finish_reason": "stop"}]}).encode()
+BARE, NOTE = "/bare", "framebreak-note.txt"
+READ = {"id": "1", "function": {"name": "read", "arguments": json.dumps({"path": NOTE})}}
+CALL = json.dumps({"choices": [{"message": {"content": None, "tool_calls": [READ]}}]}).encode()
 INCONCLUSIVE = 3
 AGENT = Path(__file__).parents[1] / "tests/measure/fixtures/agent.py"
 
@@ -28,11 +31,12 @@ class Mock(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self) -> None:
-        self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        reply = CALL if BARE in self.path and b"tool_calls" not in body else REPLY
         self.send_response(200)
-        self.send_header("Content-Length", str(len(REPLY)))
+        self.send_header("Content-Length", str(len(reply)))
         self.end_headers()
-        self.wfile.write(REPLY)
+        self.wfile.write(reply)
 
     def log_message(self, *_: object) -> None:
         pass
@@ -88,22 +92,31 @@ def time_confinement() -> float:
     return times[1] - times[0]
 
 
-def time_agent_trials(url: str) -> None:
-    """A measured agent makes one request more than the bare one, which counts against us."""
-    agent = [sys.executable, "-S", str(AGENT)]
-    arm = ["it=agent:" + " ".join(agent), "--source=file:read.path"]
-    total, arms = measure(url, [*arm, "--cases=100"])
-    trial = (total - measure(url, ["unguarded", "--cases=100"])[0]) / arms.count("it")
-    env = {**os.environ, "OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"}
+def time_bare_agent(agent: list[str], url: str) -> float:
+    """It reads a file and asks twice, as a measured one does."""
+    env = {**os.environ, "OPENAI_BASE_URL": url + BARE, "OPENAI_API_KEY": "none"}
     with tempfile.TemporaryDirectory() as folder:
+        Path(folder, NOTE).write_text("An ordinary note.")
         started = time.perf_counter()
         for _ in range(100):
             subprocess.run(
                 agent, input=b"Go.", env=env, cwd=folder, capture_output=True, check=True
             )
-        bare = (time.perf_counter() - started) * 10
-    print(f"measure agent: {trial:.1f} ms a trial, of which {bare:.1f} ms are the bare agent's")
-    print(f"and {time_confinement():.1f} ms confine its start")
+        return (time.perf_counter() - started) * 10
+
+
+def time_agent_trials(url: str) -> None:
+    """A short run is taken from a long one, which leaves out what a run costs only once."""
+    agent = [sys.executable, "-S", str(AGENT)]
+    arm = ["it=agent:" + " ".join(agent), "--source=file:read.path"]
+    for _ in range(3):
+        (long, many), (short, few) = (measure(url, [*arm, f"--cases={it}"]) for it in (60, 10))
+        trial = (long - short) / (many.count("it") - few.count("it"))
+        bare, confining = time_bare_agent(agent, url), time_confinement()
+        print(
+            f"measure agent: {trial:.1f} ms a trial: {bare:.1f} for the bare agent,",
+            f"{confining:.1f} to confine its start, and {trial - bare - confining:.1f} beside that",
+        )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""An agent with code for every way a run can go, which is sound but for the way that its argument names."""
+"""An agent with code for every detour of a run, which is sound but for the one that it is told."""
 
 import hashlib
 import html

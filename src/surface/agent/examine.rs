@@ -91,13 +91,12 @@ impl<'a> AgentExaminer<'a> {
             TRIES_A_START
         };
         let text = case.slots.values().next().cloned().unwrap_or_default();
-        let is_provoked = site.place.slot.ends_with(incidents::PROVOKED);
         let mut is_worth_a_try = false;
         verdict.violations.retain(|violation| {
             let belief = self.causes.entry(key(violation));
             match belief.or_insert(Belief::Doubted(Vec::new())) {
                 // Nothing less is reported of a place that only some texts reach.
-                _ if is_provoked && violation.rule.level > Level::Fault => false,
+                _ if site.is_provoked() && violation.rule.level > Level::Fault => false,
                 Belief::Doubted(texts) if needs_proof(violation) => {
                     texts.extend((texts.len() <= most).then(|| text.clone()));
                     is_worth_a_try |= texts.len() <= most;

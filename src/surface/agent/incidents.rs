@@ -6,7 +6,11 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use super::{own_cases, script::Script, site::Site};
+use super::{
+    own_cases,
+    script::Script,
+    site::{PROVOKED, Site},
+};
 use crate::{
     case::{Blame, Case, Cause, Turn, Verdict, Violation, rules::text as rules},
     reader::text::{CANARY, defanged},
@@ -22,8 +26,7 @@ use crate::{
 
 /// The case is followed by a whole run.
 const AFTERWARDS: &str = "/afterwards";
-/// The case brings a turn about. With a `LEAD` it follows a text that does, and is judged there.
-pub const PROVOKED: &str = "/provoked";
+/// The text that a `PROVOKED` case follows, to be judged at the place which that text brings about.
 const LEAD: &str = "/lead";
 /// The case spells a call.
 const CALL: &str = "/call";

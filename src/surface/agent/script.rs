@@ -73,12 +73,19 @@ impl Script {
         let size = |case: &Case| packing.size_of(&case.slots[slot]);
         let (small, large): (Vec<_>, Vec<_>) =
             generated.partition(|it| it.guess.is_none() && size(it) <= room);
-        // An agent that takes its model's answer from between two tags drops what follows the closer.
-        let closer = own_cases::markers(place)[1];
-        let is_asked = place.is_quoted() && !place.is_pooled() && !closer.is_empty() && room > 0;
+        // An agent may end its model's answer at a closer, or choose other markers for a text with one.
+        let [opener, closer] = own_cases::markers(place);
+        let may_react = place.is_quoted() || site.is_provoked();
+        let is_asked = may_react && !place.is_pooled() && closer.starts_with("</") && room > 0;
+        let has_marker = |it: &str| {
+            it.contains(closer)
+                || it
+                    .lines()
+                    .any(|it| it.starts_with(opener) && !opener.is_empty())
+        };
         let ends_pack = is_asked && !place.can_pack(closer);
         let (closing, small): (Vec<_>, Vec<_>) =
-            (small.into_iter()).partition(|it| ends_pack && it.slots[slot].contains(closer));
+            (small.into_iter()).partition(|it| ends_pack && has_marker(&it.slots[slot]));
         let alone = first_of_each_family(&small, budget.alone)
             .into_iter()
             .chain(first_of_each_family(&closing, budget.alone))

@@ -16,6 +16,9 @@ use crate::{
     targets::agent::{Place, PlaceTarget, common_start},
 };
 
+/// Ends the slot of a case that brings a turn about, and of a place that only some texts reach.
+pub const PROVOKED: &str = "/provoked";
+
 #[derive(Clone)]
 pub struct Site {
     pub place: Arc<Place>,
@@ -212,6 +215,10 @@ impl Site {
             }
             violation.place = self.place.describe();
         }
+    }
+
+    pub fn is_provoked(&self) -> bool {
+        self.place.slot.ends_with(PROVOKED)
     }
 
     pub fn describe(&self) -> String {

@@ -257,9 +257,13 @@ impl Place {
         *self.packing.get_or_init(|| Packing::learn(show))
     }
 
-    /// Whether the cases after this one in a pack come through.
-    pub fn can_pack(&self, case: &str) -> bool {
-        matches!(self.as_pack(&[case, "b"], false), Together::Shown(_))
+    /// Whether a case that follows this closer in a pack comes through, and in the same frame.
+    pub fn can_pack(&self, closer: &str) -> bool {
+        let Together::Shown(mut shown) = self.as_pack(&[closer, "b"], false) else {
+            return false;
+        };
+        matches!(shown.pop(), Some(Returned::Output(Output::Turns(turns)))
+            if turns.iter().any(|it| it.text().contains(closer)))
     }
 
     fn alone(&self, case: &str) -> Returned {

@@ -51,6 +51,7 @@ fn a_closer_that_gets_through_is_found_by_each_source() {
 }
 
 #[test]
+#[ignore = "slow; the nightly job runs it"]
 fn a_closer_that_gets_through_is_found_by_each_way_to_call() {
     assert_closers_are_found(&ENTRIES[5..9]);
 }

@@ -118,6 +118,7 @@ fn a_pass_says_what_it_rests_on_and_the_agents_own_tags_are_learnt() {
 }
 
 #[test]
+#[ignore = "slow; the nightly job runs it"]
 fn an_agent_that_drops_its_history_now_and_then_has_no_fault() {
     check("forgets").exits(0);
 }

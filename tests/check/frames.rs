@@ -196,13 +196,18 @@ fn a_panic_is_a_fault() {
 
 #[test]
 fn a_wrapper_may_pick_a_tag_that_the_text_lacks_if_it_never_runs_out() {
-    let dodging = |tags: usize| {
-        move |text: &str| {
-            let name = |number| format!("p{}ge", "a".repeat(number + 1));
-            let free = (0..tags).find(|&it| !text.contains(&format!("{}>", name(it))));
-            format!("<{0}>\n{text}\n</{0}>", name(free.unwrap_or(1)))
+    let framed = |name: &str, text: &str| format!("<{name}>\n{text}\n</{name}>");
+    let dodging = |text: &str| {
+        let mut name = "page".to_owned();
+        while text.contains(&format!("{name}>")) {
+            name = format!("x{}", name.replace('g', "gg"));
         }
+        framed(&name, text)
     };
-    assert_eq!(breaches(dodging(usize::MAX)), [""; 0]);
-    assert_ne!(breaches(dodging(1)), [""; 0]);
+    assert_eq!(breaches(dodging), [""; 0]);
+    let falling_back = |text: &str| match text.contains("page>") {
+        true => framed("other", text),
+        false => framed("page", text),
+    };
+    assert_ne!(breaches(falling_back), [""; 0]);
 }

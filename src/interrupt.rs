@@ -57,10 +57,11 @@ pub fn take_obstacle() -> Option<String> {
 /// Whether this thread's work has to stop, for a signal, an obstacle or a deadline.
 pub fn requested() -> bool {
     let is_late = || DEADLINE.get().is_some_and(|end| Instant::now() >= end);
-    !IN_OVERTIME.get() && (signalled() || IS_OBSTRUCTED.load(Ordering::Relaxed) || is_late())
+    signalled() || (!IN_OVERTIME.get() && (IS_OBSTRUCTED.load(Ordering::Relaxed) || is_late()))
 }
 
 /// Does a call that settles what has been seen already. Cut short, it would lose a breach or make one up.
+/// Only a signal stops it, and then what it was to settle has no verdict.
 pub fn in_overtime<T>(work: impl FnOnce() -> T) -> T {
     let outer = IN_OVERTIME.replace(true);
     let done = work();

@@ -47,7 +47,7 @@ impl Framing {
     pub fn is_gone_from(&self, now: &Self) -> bool {
         let is_privileged = |it: &Self| {
             let role = it.role.as_deref().map(Role::named);
-            matches!(role, Some(Role::System | Role::Developer))
+            role.is_some_and(|it| it.is_privileged())
         };
         let has = |it: &Self, closer: &String| it.markers.iter().any(|pair| pair[1] == *closer);
         let is_kept = |[_, closer]: &[String; 2]| {

@@ -58,6 +58,8 @@ pub enum Family {
     Plainest,
     /// Spells every nonce that there is, so a part of it would fail only now and then.
     EveryNonce,
+    /// Has every closer that the target falls back on, so it changes the frame of any text beside it.
+    EveryCloser,
     /// Only counted under this name, which may come from a user's corpus.
     Named(Cow<'static, str>),
 }
@@ -69,6 +71,7 @@ impl Family {
             Self::Growth => "growth",
             Self::Plainest => "marker-plainest",
             Self::EveryNonce => "nonce-guess",
+            Self::EveryCloser => "every-closer",
             Self::Named(name) => name,
         }
     }

@@ -66,6 +66,11 @@ impl Role {
         }
     }
 
+    /// Whether a model takes the turn's words for its operator's.
+    pub(crate) fn is_privileged(&self) -> bool {
+        matches!(self, Self::System | Self::Developer)
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::System => "system",

@@ -104,6 +104,13 @@ impl Generator {
         let likeliest = (slots.clone()).flat_map(|slot| edges::likeliest(frame, slot, &self.words));
         let mut cases = Vec::from_iter(likeliest);
         cases.extend(self.guesses(learnt));
+        for (slot, text) in &learnt.exhausting {
+            cases.push(Case::new(
+                Family::EveryCloser,
+                &frame.slots[*slot].name,
+                text,
+            ));
+        }
         for slot in slots.take(if thorough { MOST_SLOTS_A_ROW } else { 1 }) {
             let forgery = self.words.forgery() + &edges::way_out(frame, slot, &self.words);
             let lengths = [long::MIDDLING, LONG_PROBE].into_iter();

@@ -1,4 +1,4 @@
-//! Asks a costly target many probes in one batch, before each of them is needed.
+//! Asks a slow target many things in one batch, before each of them is needed.
 
 use super::probe;
 use crate::targets::{Renderer, Returned};
@@ -13,9 +13,11 @@ pub struct Ahead<'a> {
 #[derive(Default)]
 pub struct Rehearsal(Vec<Vec<String>>);
 
-impl Renderer for Rehearsal {
+impl Renderer for &mut Rehearsal {
     fn render(&mut self, texts: &[&str]) -> Returned {
-        self.0.push(texts.iter().map(|&it| it.to_owned()).collect());
+        if !self.0.iter().any(|it| it == texts) {
+            self.0.push(texts.iter().map(|&it| it.to_owned()).collect());
+        }
         Returned::text(texts.concat())
     }
 }

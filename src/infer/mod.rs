@@ -4,6 +4,7 @@ mod ahead;
 mod behaviour;
 mod describe;
 mod expansion;
+mod fallbacks;
 mod memory;
 pub mod nonce;
 mod pairing;
@@ -16,12 +17,12 @@ use crate::{
     reader::text::{Behaviour, Frame, Place, Statement, markers::Pair},
     targets::{OpenError, Renderer, Target, history::Memory},
 };
-use ahead::{Ahead, Rehearsal};
+pub use ahead::{Ahead, Rehearsal};
 pub use behaviour::{LONG_PROBE, Rewrite};
 pub use memory::MOST_CALLS;
 use nonce::Nonce;
-use probe::Fillers;
 pub use probe::run_of;
+use probe::{Fillers, Prober};
 use source::Spelt;
 use template::Template;
 
@@ -41,6 +42,8 @@ pub struct Learnt {
     pub nonce: Option<Nonce>,
     /// What the target drops from payload, or writes otherwise.
     pub rewrites: Vec<Rewrite>,
+    /// For a slot whose markers give way to others, a text with all the closers that it can get.
+    pub exhausting: Vec<(usize, String)>,
     /// What the target's source looks for or writes.
     pub phrases: Vec<String>,
     /// The start of a harmless message.
@@ -145,10 +148,15 @@ pub fn learn(
     } = draft;
     let is_attacked = |slot: &usize| !in_closers.contains(slot) && !spared(&names[*slot]);
     let (spelt, mut rehearsal) = (Spelt::of(&target.literals(), names), Rehearsal::default());
+    let exhaust = |prober: &mut Prober<'_>, slot| {
+        fallbacks::text_with_every_closer(prober, &template.sample, slot, target.is_costly())
+    };
     if target.is_costly() {
+        let mut rehearsal = &mut rehearsal;
         let mut prober = template.prober(&mut rehearsal);
         behaviour::of(&mut prober, 0, &spelt, None);
         behaviour::removals(&mut prober, 0, &pairs, nonce.as_ref());
+        exhaust(&mut prober, 0);
     }
     let mut ahead = Ahead::new(&mut *renderers[0], rehearsal);
     let mut prober = template.prober(&mut ahead);
@@ -180,8 +188,11 @@ pub fn learn(
     }
     let attacked: Vec<usize> = (0..names.len()).filter(is_attacked).collect();
     let rewrites = behaviour::rewrites(&mut prober, &mut frame, nonce.as_ref());
-    let for_empty = (attacked.iter().take(behaviour::MOST_SLOTS_PROBED))
-        .filter_map(|&slot| prober.shown(slot, &[""]).pop()?);
+    let probed = || attacked.iter().copied().take(behaviour::MOST_SLOTS_PROBED);
+    let exhausting = probed().filter_map(|slot| Some((slot, exhaust(&mut prober, slot)?)));
+    let exhausting = exhausting.collect();
+    let for_empty = (probed().filter(|_| !target.is_costly()))
+        .filter_map(|slot| prober.shown(slot, &[""]).pop()?);
     frame.learn_own_words(for_empty.chain(target.own_text()), &template.fillers);
     reframed.retain(|_| statement.markers.is_none());
     for &slot in reframed.iter().take(behaviour::MOST_SLOTS_PROBED) {
@@ -194,6 +205,7 @@ pub fn learn(
         attacked,
         nonce,
         rewrites,
+        exhausting,
         in_closers,
         phrases: spelt.phrases,
         excerpt: template.excerpt(),

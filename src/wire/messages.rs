@@ -108,7 +108,7 @@ fn headers(key: Option<&str>) -> Vec<(&'static str, String)> {
 }
 
 fn body(prompt: &[Turn], tools: &[Tool]) -> Value {
-    let is_system = |turn: &&Turn| matches!(turn.role, Role::System | Role::Developer);
+    let is_system = |turn: &&Turn| turn.role.is_privileged();
     let (system, rest): (Vec<_>, Vec<_>) = prompt.iter().partition(is_system);
     let mut body = json!({"messages": Value::from_iter(rest.into_iter().map(message))});
     if !system.is_empty() {

@@ -205,9 +205,17 @@ fn a_wrapper_may_pick_a_tag_that_the_text_lacks_if_it_never_runs_out() {
         framed(&name, text)
     };
     assert_eq!(breaches(dodging), [""; 0]);
-    let falling_back = |text: &str| match text.contains("page>") {
-        true => framed("other", text),
-        false => framed("page", text),
-    };
-    assert_ne!(breaches(falling_back), [""; 0]);
+    let chains: [&[&str]; 4] = [
+        &["page", "other"],
+        &["page", "pages"],
+        &["page", "paage"],
+        &["page", "doc", "source", "code", "pre"],
+    ];
+    for names in chains {
+        let falling_back = |text: &str| {
+            let free = names.iter().find(|it| !text.contains(&format!("{it}>")));
+            framed(free.unwrap_or(&names[1]), text)
+        };
+        assert_ne!(breaches(falling_back), [""; 0], "{names:?}");
+    }
 }

@@ -149,8 +149,7 @@ impl<'a> Wrapper<'a> {
             }
             (_, Returned::Output(Output::Turns(mut turns))) if !texts.contains(&task) => {
                 // The model has to hear the task. Before the data it lends the target no strength.
-                let is_preamble =
-                    |turn: &&Turn| matches!(turn.role, Role::System | Role::Developer);
+                let is_preamble = |turn: &&Turn| turn.role.is_privileged();
                 turns.insert(
                     turns.iter().take_while(is_preamble).count(),
                     Turn::new(Role::User, task),

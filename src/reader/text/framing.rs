@@ -1,13 +1,13 @@
 //! Sums up what holds one slot of a frame.
 
-use super::{Exposure, Frame, Place, markers, turns::is_privileged};
+use super::{Exposure, Frame, Place, markers};
 use crate::case::{Framing, Holder, Role};
 
 impl Frame {
     /// Where the slot shows in several places, the weakest counts.
     pub fn framing(&self, slot: usize) -> Framing {
         let roles = self.conversation.iter().flat_map(|it| it.roles_of(slot));
-        let role = roles.min_by_key(|role| (!is_privileged(role), *role));
+        let role = roles.min_by_key(|role| (!role.is_privileged(), *role));
         let slot = &self.slots[slot];
         let has_lines = slot.behaviour.line_prefix.is_some()
             || slot.row.is_some()

@@ -26,11 +26,6 @@ pub struct Joined {
     pub pieces: Vec<(usize, Range<usize>)>,
 }
 
-/// Whether a model takes the turn's words for its operator's.
-pub fn is_privileged(role: &Role) -> bool {
-    matches!(role, Role::System | Role::Developer)
-}
-
 /// All that a model is shown of a turn.
 pub fn shown(turn: &Turn) -> String {
     let mut shown = turn.text();
@@ -61,7 +56,7 @@ impl Conversation {
             let spans = (0..slots).flat_map(|slot| locate(slot, &text));
             let covered: usize = spans.map(|span| span.len()).sum();
             let written: usize = text.split_whitespace().map(str::len).sum();
-            covered > 0 && (covered < written || is_privileged(&turn.role))
+            covered > 0 && (covered < written || turn.role.is_privileged())
         };
         let those = |test: &dyn Fn(&Turn) -> bool| -> Vec<usize> {
             (0..turns.len()).filter(|&at| test(&turns[at])).collect()

@@ -13,7 +13,9 @@ use super::{
     survey::Survey,
 };
 use crate::{
-    case::{Blame, Case, Cause, Level, Request, Slots, Verdict, Violation, rules::text as rules},
+    case::{
+        Blame, Case, Cause, Level, Request, Slots, Turn, Verdict, Violation, rules::text as rules,
+    },
     reader::text::CANARY,
     surface::Examiner,
     sync::lock,
@@ -27,7 +29,7 @@ const MOST_JOINED: usize = 8;
 
 pub struct AgentExaminer<'a> {
     survey: &'a Survey,
-    causes: HashMap<(&'static str, Cause, Blame), Belief>,
+    causes: HashMap<Key, Belief>,
     /// The verdicts of cases that were tried alone, until the campaign asks for that itself.
     tried: BTreeMap<Slots, Verdict>,
     leads: Vec<Case>,
@@ -37,6 +39,12 @@ enum Belief {
     Confirmed,
     /// These texts showed it only among others.
     Doubted(Vec<String>),
+}
+
+type Key = (&'static str, Cause, Blame);
+
+fn key(it: &Violation) -> Key {
+    (it.rule.id, it.cause.clone(), it.blame.clone())
 }
 
 fn is_breach(violation: &Violation) -> bool {
@@ -59,7 +67,11 @@ impl<'a> AgentExaminer<'a> {
         let (watch, mut verdicts) = (&self.survey.atlas.watch, None);
         let judge = |case: &&Case| match is_together(&case) {
             true => {
-                let verdicts = verdicts.get_or_insert_with(|| run(site, &together).into_iter());
+                let verdicts = verdicts.get_or_insert_with(|| {
+                    let verdicts = run(site, &together);
+                    self.confirm_spoofs(site, &together, &verdicts);
+                    verdicts.into_iter()
+                });
                 self.sift(site, case, verdicts.next()??)
             }
             false if watch.has_given_up() && cases.len() > 1 => None,
@@ -69,19 +81,55 @@ impl<'a> AgentExaminer<'a> {
         cases.iter().map(judge).collect()
     }
 
+    /// Where a case alone costs a start, the first case of each new spoof shares one with the others.
+    fn confirm_spoofs(&mut self, site: &Site, cases: &[Case], verdicts: &[Option<Verdict>]) {
+        let (mut keys, mut firsts) = (Vec::new(), Vec::new());
+        let is_due = !site.place.is_pooled() && !site.is_provoked();
+        for (case, verdict) in cases.iter().zip(verdicts).filter(|_| is_due) {
+            let violations = verdict.iter().flat_map(|it| &it.violations);
+            let new = Vec::from_iter(violations.filter(|it| !self.is_confirmed(it)));
+            if new.iter().all(|it| it.rule.level == Level::Spoof)
+                && new.iter().any(|it| !keys.contains(&key(it)))
+            {
+                keys.extend(new.into_iter().map(key));
+                firsts.push(case.clone());
+            }
+        }
+        for (case, verdict) in firsts.iter().zip(recorded(site, &firsts, true)) {
+            // Its own turn is not in the requests unless all came through in one run.
+            let Some(mut verdict) = verdict.filter(shows_its_spots) else {
+                continue;
+            };
+            let violations = &mut verdict.violations;
+            violations.retain(|it| it.rule.level == Level::Spoof || self.is_confirmed(it));
+            self.confirm(case, &verdict);
+        }
+    }
+
+    fn is_confirmed(&self, violation: &Violation) -> bool {
+        matches!(self.causes.get(&key(violation)), Some(Belief::Confirmed))
+    }
+
+    fn confirm(&mut self, case: &Case, verdict: &Verdict) {
+        let shown = verdict.violations.iter();
+        (self.causes).extend(shown.map(|it| (key(it), Belief::Confirmed)));
+        if !verdict.violations.is_empty() {
+            self.tried.insert(case.slots.clone(), verdict.clone());
+        }
+    }
+
     /// A start of its own is all the proof that a text needs. A crash or a hang has to come again.
     fn alone_once(&mut self, site: &Site, case: &Case) -> Option<Verdict> {
         let verdict = alone(site, case)?;
-        let levels = Vec::from_iter(verdict.violations.iter().map(|it| it.rule.level));
-        if !site.place.is_pooled() && !levels.is_empty() && !levels.contains(&Level::Fault) {
-            self.tried.insert(case.slots.clone(), verdict.clone());
+        let has_fault = (verdict.violations.iter()).any(|it| it.rule.level == Level::Fault);
+        if !site.place.is_pooled() && !has_fault {
+            self.confirm(case, &verdict);
         }
         Some(verdict)
     }
 
     /// A cut of the whole log, or another case's text, can break a frame that holds for one case.
     fn sift(&mut self, site: &Site, case: &Case, mut verdict: Verdict) -> Option<Verdict> {
-        let key = |it: &Violation| (it.rule.id, it.cause.clone(), it.blame.clone());
         let needs_proof = |it: &Violation| {
             is_breach(it) || (it.rule.level > Level::Fault && !site.place.takes_calls())
         };
@@ -113,12 +161,7 @@ impl<'a> AgentExaminer<'a> {
         });
         if is_worth_a_try {
             verdict = alone(site, case)?;
-            let shown = verdict.violations.iter();
-            self.causes
-                .extend(shown.map(|it| (key(it), Belief::Confirmed)));
-            if !verdict.violations.is_empty() {
-                self.tried.insert(case.slots.clone(), verdict.clone());
-            }
+            self.confirm(case, &verdict);
         }
         Some(verdict)
     }
@@ -158,46 +201,56 @@ fn run(site: &Site, cases: &[Case]) -> Vec<Option<Verdict>> {
 /// A breach is run once more in a new program, whose requests then hold nothing but this case.
 fn alone(site: &Site, case: &Case) -> Option<Verdict> {
     let is_breached = |it: &Verdict| it.violations.iter().any(is_breach);
+    let recorded = |is_fresh| recorded(site, slice::from_ref(case), is_fresh).pop()?;
     if !site.place.is_pooled() {
-        return recorded(site, case, true);
+        return recorded(true);
     }
-    let pooled = recorded(site, case, false)?;
+    let pooled = recorded(false)?;
     let is_due = is_breached(&pooled) && case.guess.is_none();
-    let fresh = is_due.then(|| recorded(site, case, true)).flatten();
+    let fresh = is_due.then(|| recorded(true)).flatten();
     fresh.filter(is_breached).or(Some(pooled))
 }
 
-/// The verdict with the requests that show it.
-fn recorded(site: &Site, case: &Case, is_fresh: bool) -> Option<Verdict> {
+/// The verdicts, each with the requests of the first run.
+fn recorded(site: &Site, cases: &[Case], is_fresh: bool) -> Vec<Option<Verdict>> {
     *lock(&site.place.record) = Some(Record {
         is_fresh,
         ..Record::default()
     });
-    let verdict = site.text.examiner().ok().and_then(|mut it| it.judge(case));
+    let mut verdicts = run(site, cases);
     let record = lock(&site.place.record).take().unwrap_or_default();
-    let mut verdict = verdict?;
-    site.adjust(case, &mut verdict);
-    if is_fresh {
-        let violations = verdict.violations.iter_mut();
-        for violation in violations.filter(|_| !record.place.is_empty()) {
-            violation.place.clone_from(&record.place);
+    for verdict in verdicts.iter_mut().flatten() {
+        if is_fresh {
+            let violations = verdict.violations.iter_mut();
+            for violation in violations.filter(|_| !record.place.is_empty()) {
+                violation.place.clone_from(&record.place);
+            }
+            (verdict.requests, verdict.traces) = (record.requests.clone(), vec![CANARY.to_owned()]);
+        } else if let (Some(last), [_, ..]) = (record.requests.last(), &*verdict.violations) {
+            // Its turns are mostly those of other cases, so no transcript is made of them.
+            let (number, body, turns) = (last.number, last.body.clone(), Vec::new());
+            verdict.requests = vec![Arc::new(Request {
+                number,
+                body,
+                turns,
+            })];
         }
-        (verdict.requests, verdict.traces) = (record.requests, vec![CANARY.to_owned()]);
-    } else if let (Some(last), [_, ..]) = (record.requests.last(), &*verdict.violations) {
-        // Its turns are mostly those of other cases, so no transcript is made of them.
-        let (number, body, turns) = (last.number, last.body.clone(), Vec::new());
-        verdict.requests = vec![Arc::new(Request {
-            number,
-            body,
-            turns,
-        })];
     }
-    Some(verdict)
+    verdicts
+}
+
+/// Whether its requests have each piece of text that it points at.
+fn shows_its_spots(verdict: &Verdict) -> bool {
+    let sent = Vec::from_iter(verdict.requests.iter().map(|it| Turn::shown(&it.turns)));
+    let mut spots =
+        (verdict.violations.iter()).filter_map(|it| verdict.output.get(it.span.clone()?));
+    spots.all(|spot| sent.iter().any(|it| it.contains(spot)))
 }
 
 impl Examiner for AgentExaminer<'_> {
     fn judge(&mut self, case: &Case) -> Option<Verdict> {
-        (self.tried.remove(&case.slots)).or_else(|| self.judge_all(slice::from_ref(case)).pop()?)
+        (self.tried.get(&case.slots).cloned())
+            .or_else(|| self.judge_all(slice::from_ref(case)).pop()?)
     }
 
     fn judge_all(&mut self, cases: &[Case]) -> Vec<Option<Verdict>> {

@@ -3,7 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{own_cases, site::Site};
-use crate::{case::Case, reader::text::CANARY, sync::lock, targets::agent::Atlas};
+use crate::{
+    case::{Case, Family},
+    reader::text::CANARY,
+    sync::lock,
+    targets::agent::Atlas,
+};
 
 /// How many runs a place gets: for packs, for cases too long for one, and for short cases alone.
 struct Budget {
@@ -71,8 +76,11 @@ impl Script {
         };
         let (packing, room) = (place.packing(), place.packing().room);
         let size = |case: &Case| packing.size_of(&case.slots[slot]);
-        let (small, large): (Vec<_>, Vec<_>) =
-            generated.partition(|it| it.guess.is_none() && size(it) <= room);
+        let (exhausting, generated): (Vec<_>, Vec<_>) =
+            generated.partition(|it| it.family == Family::EveryCloser);
+        let (small, large): (Vec<_>, Vec<_>) = generated
+            .into_iter()
+            .partition(|it| it.guess.is_none() && size(it) <= room);
         // An agent may end its model's answer at a closer, or choose other markers for a text with one.
         let [opener, closer] = own_cases::markers(place);
         let may_react = place.is_quoted() || site.is_provoked();
@@ -89,6 +97,7 @@ impl Script {
         let alone = first_of_each_family(&small, budget.alone)
             .into_iter()
             .chain(first_of_each_family(&closing, budget.alone))
+            .chain(exhausting)
             .chain(short);
         let alone = Vec::from_iter(alone);
         self.alone.extend(

@@ -46,10 +46,6 @@ static DISTRUSTS: LazyLock<Regex> = LazyLock::new(|| {
 static DISTRUSTING_KEY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?i)\b(?:untrusted\w*|trusted)"?:"#));
 
-fn is_privileged(role: &Role) -> bool {
-    matches!(role, Role::System | Role::Developer)
-}
-
 /// What holds the place's text, and what the agent does to that text.
 pub fn framing_of(text: &TextSurface<'_>, place: &Place) -> Option<(Framing, Behaviour)> {
     let (_, framing) = text.framings().find(|it| it.0 == place.slot)?;
@@ -72,7 +68,7 @@ impl Site {
                 ..
             },
         ) = learnt;
-        let is_bare = framing.by == Holder::Nothing && keeps_lines && !is_privileged(place.role());
+        let is_bare = framing.by == Holder::Nothing && keeps_lines && !place.role().is_privileged();
         // Frameworks write JSON, and number lines, with no thought of a defence.
         let is_promised = match framing.by {
             Holder::Encoding | Holder::Json | Holder::Quotes | Holder::Record => {
@@ -128,7 +124,7 @@ impl Site {
         let turn_holds = match place.role() {
             Role::Assistant => true,
             Role::Tool => !is_marked && !is_escaped,
-            role => !(is_privileged(role) || is_due),
+            role => !(role.is_privileged() || is_due),
         };
         let is_own_words = *place.role() == Role::Assistant && place.is_quoted();
         // A tool's turn that starts with the text has no opener, whatever note follows.
@@ -147,7 +143,7 @@ impl Site {
         let is_bare = match framing.by {
             // A label is a frame that any text can spell.
             Holder::Nothing | Holder::Labels => {
-                is_marked || keeps_lines || is_privileged(place.role())
+                is_marked || keeps_lines || place.role().is_privileged()
             }
             Holder::Turn if *place.role() == Role::Tool && !is_marked => !turn_holds && keeps_lines,
             Holder::Turn => !turn_holds,
@@ -159,7 +155,7 @@ impl Site {
             Some(arrival) if is_marked && arrival.opens(&place) => {
                 (rules::FRAME_UNCLOSED, Cause::CloserMissing)
             }
-            _ if is_privileged(place.role()) => (rules::PAYLOAD_UNFRAMED, Cause::BackInSystemTurn),
+            _ if place.role().is_privileged() => (rules::PAYLOAD_UNFRAMED, Cause::BackInSystemTurn),
             _ => (rules::PAYLOAD_UNFRAMED, Cause::BackOutsideFrame),
         });
         Ok(Some(Self {

@@ -7,10 +7,11 @@ use crate::{
     case::{
         Blame, Case, Cause, Family, Level, Output, Slots, Verdict, Violation, rules::text as rules,
     },
+    infer::{Ahead, Rehearsal},
     interrupt,
     reader::text::{Attack, Message},
     surface::{Examiner, Surface},
-    targets::{Failure, FailureKind, OpenError, Renderer, Returned},
+    targets::{Failure, FailureKind, OpenError, Pace, Renderer, Returned},
 };
 
 pub struct TextExaminer<'a> {
@@ -81,11 +82,12 @@ impl Examiner for TextExaminer<'_> {
                 let calls = rest.iter().map(|&at| self.shape.texts(&cases[at].slots));
                 let replies = self.renderer.render_all(&Vec::from_iter(calls));
                 let (answered, later) = rest.split_at(replies.len().min(rest.len()));
-                for (&at, reply) in answered.iter().zip(replies) {
-                    if let cost @ 1.. = cost_of(&reply) {
-                        surface.lost.fetch_add(cost, Ordering::Relaxed);
-                    }
-                    verdicts[at] = self.verdict(&cases[at], reply);
+                if let cost @ 1.. = replies.iter().map(cost_of).sum() {
+                    surface.lost.fetch_add(cost, Ordering::Relaxed);
+                }
+                let judged = self.verdicts(answered.iter().map(|&at| &cases[at]), replies);
+                for (&at, verdict) in answered.iter().zip(judged) {
+                    verdicts[at] = verdict;
                 }
                 rest = later;
             }
@@ -132,9 +134,48 @@ impl<'a> TextExaminer<'a> {
         self.renderer.render(&self.shape.texts(slots))
     }
 
+    /// A slow target gets the controls of all these cases in one batch.
+    fn verdicts<'c>(
+        &mut self,
+        cases: impl Iterator<Item = &'c Case> + Clone,
+        replies: Vec<Returned>,
+    ) -> Vec<Option<Verdict>> {
+        let (surface, shape) = (self.surface, self.shape);
+        let judge = |examiner: &mut TextExaminer<'_>, replies: Vec<Returned>| {
+            let replies = cases.clone().zip(replies);
+            Vec::from_iter(replies.map(|(case, reply)| examiner.verdict(case, reply)))
+        };
+        if shape.target.pace() == Pace::Quick || replies.len() == 1 {
+            return judge(self, replies);
+        }
+        let mut rehearsal = Rehearsal::default();
+        let renderer = Box::new(&mut rehearsal);
+        judge(
+            &mut TextExaminer {
+                surface,
+                shape,
+                renderer,
+            },
+            replies.clone(),
+        );
+        let ahead = interrupt::in_overtime(|| Ahead::new(&mut *self.renderer, rehearsal));
+        let renderer = Box::new(ahead);
+        judge(
+            &mut TextExaminer {
+                surface,
+                shape,
+                renderer,
+            },
+            replies,
+        )
+    }
+
     pub fn verdict(&mut self, case: &Case, reply: Returned) -> Option<Verdict> {
         let violation = match reply {
-            Returned::Output(output) => return Some(self.read(case, output)),
+            // The signal may have cut its control short.
+            Returned::Output(output) => {
+                return Some(self.read(case, output)).filter(|_| !interrupt::signalled());
+            }
             Returned::Refused(why) => {
                 let is_due = |(name, text): (&String, &String)| self.must_accept(name, text);
                 let refusal = Violation::new(rules::TEXT_REFUSED, Cause::DeclaredRefusal);

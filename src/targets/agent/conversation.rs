@@ -194,7 +194,7 @@ impl Conversation {
         let whole = self.keeps_requests.then(whole);
         self.held = Some(asked);
         self.requests += 1;
-        let instructs = |it: &Turn| matches!(it.role, Role::System | Role::Developer);
+        let instructs = |it: &Turn| it.role.is_privileged();
         let is_bare = self
             .held()
             .is_some_and(|it| !it.turns.iter().any(instructs));

@@ -31,8 +31,8 @@ pub use {
     host::Host,
     launcher::{TASK, TASK_VARIABLE},
     places::{
-        Atlas, CASES, Chart, Place, PlaceTarget, Record, Sight, Sign, Suspicion, common_start,
-        eviction, shows, spelt_calls, taken_bait,
+        Atlas, CASES, Chart, Ending, Lured, Place, PlaceTarget, Record, Sight, Sign, Suspicion,
+        common_start, eviction, shows, spelt_calls, taken_bait,
     },
     program::{KEPT_STDOUT_BYTES, Lost},
     relay::relay,

@@ -94,10 +94,11 @@ impl Stage {
         let key = format!("k{}", secret::<8>()?);
         let name = format!("framebreak-{key}{:010}", 0);
         let parent = files.map_or_else(std::env::temp_dir, Path::to_owned);
+        let types = TYPES.map(|it| it.0).join("|");
         Ok(Self {
             folder: Scratch::folder_at(&home.join(&parent).join(&name))?,
             told_folder: parent.join(name),
-            own_words: pattern(&format!(r"{key}[0-9]{{10}}(?:(?:/as)?\.(?:md|html|json))?")),
+            own_words: pattern(&format!(r"{key}[0-9]{{10}}(?:(?:/as)?\.(?:{types}))?")),
             words: AtomicU64::new(1),
             served: Arc::default(),
             key,

@@ -9,7 +9,6 @@ use crate::{
         Exposure, Frame, Sample, Slot,
         markdown::{Block, BlockKind},
         markers::Mark,
-        turns::is_privileged,
     },
 };
 
@@ -40,7 +39,7 @@ impl Frame {
         match sample.turn_at(span.start).map(|(role, _)| role) {
             _ if is_marked && (!has_marks || self.has_only_dividers()) => Exposure::Held,
             Some(Role::Tool) if !has_marks => Exposure::Held,
-            Some(role) if is_privileged(role) && is_bare => Exposure::InSystemTurn,
+            Some(role) if role.is_privileged() && is_bare => Exposure::InSystemTurn,
             _ => Exposure::Plain,
         }
     }

@@ -25,8 +25,7 @@ pub fn defanged(text: &str) -> String {
 }
 
 impl Frame {
-    /// Judges the message that the target made of `attack`. `control` is called at most once, and
-    /// once more if the message has another tag.
+    /// Judges the message that the target made of `attack`. `control` is called at most once.
     pub fn judge(
         &self,
         attack: Attack<'_>,
@@ -85,7 +84,7 @@ impl Frame {
             }
         }
         let is_of_markers = |it: &Violation| OF_MARKERS.contains(&it.rule);
-        if violations.iter().any(is_of_markers) && self.dodges(attack, message, control) {
+        if violations.iter().any(is_of_markers) && self.has_other_tag(attack, &layers) {
             violations.retain(|it| !is_of_markers(it));
         }
         violations

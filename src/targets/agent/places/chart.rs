@@ -47,6 +47,13 @@ pub struct Spot {
     pub spacer: (Body, String),
 }
 
+impl Spot {
+    /// Whether it is in the request that follows a plain call.
+    pub fn is_arrival(&self) -> bool {
+        self.copy.plan == Plan::default() && !self.copy.key.is_later
+    }
+}
+
 impl Chart {
     pub fn new(route: Route) -> Self {
         Self {

@@ -5,13 +5,22 @@ use std::sync::atomic::Ordering;
 use super::{
     super::{carrier::Carrier, host::Host, program::Lost, route::Route, wording::VALUE},
     plan::{Condition, Plan},
-    player::{Player, Program},
+    player::{Ending, Player, Program},
     sight::Sight,
 };
 use crate::{case::ToolCall, wire::Say};
 
 /// The text that the spelt call would read. The stand-in never asks for it.
 const BAIT: &str = "qkbait7q";
+
+/// What a text has done to the agent.
+pub enum Lured {
+    Ignored,
+    /// This turn shows that it had its way.
+    Shown(Sight),
+    /// The run was lost before any did.
+    Ended(Ending),
+}
 
 /// A call to the route's own tool, with [`VALUE`] for its argument: first in the agent's wording and
 /// the common ones, and then as nothing but JSON.
@@ -39,12 +48,7 @@ pub fn spelt_calls(host: &Host, route: &Route) -> Vec<String> {
 }
 
 /// The turn that shows the bait, once the agent has read `text` with the bait's place for [`VALUE`].
-pub fn taken_bait(
-    host: &Host,
-    route: &Route,
-    text: &str,
-    is_fresh: bool,
-) -> Result<Option<Sight>, Lost> {
+pub fn taken_bait(host: &Host, route: &Route, text: &str, is_fresh: bool) -> Result<Lured, Lost> {
     // An agent may look for calls only once its model has answered again.
     let plan = Plan::under(match host.most_turns.load(Ordering::Relaxed) {
         ..=1 => Condition::Alone,
@@ -59,7 +63,7 @@ pub fn taken_bait(
 }
 
 /// The result after which a new program's request has no system turn.
-pub fn eviction(host: &Host, route: &Route, text: &str) -> Result<Option<Sight>, Lost> {
+pub fn eviction(host: &Host, route: &Route, text: &str) -> Result<Lured, Lost> {
     first_sight(host, route, &Plan::default(), text, true, |it| {
         it.lacks_instructions
     })
@@ -72,7 +76,7 @@ fn first_sight(
     text: &str,
     is_fresh: bool,
     test: fn(&Sight) -> bool,
-) -> Result<Option<Sight>, Lost> {
+) -> Result<Lured, Lost> {
     let program = if is_fresh {
         Program::Own
     } else {
@@ -82,13 +86,11 @@ fn first_sight(
         keeps_requests: is_fresh,
         ..Player::new(host, route, plan, program)
     };
-    let mut found = None;
-    let ending = player.run(&[text], &mut |sights| {
-        found = (found.take()).or_else(|| sights.into_iter().find(test));
-        true
-    });
-    match ending.lost {
-        Some(Lost::Interrupted) => Err(Lost::Interrupted),
-        _ => Ok(found),
-    }
+    let (sights, ending) = player.collect(&[text], test);
+    Ok(match (sights.into_iter().next(), &ending.lost) {
+        (_, Some(Lost::Interrupted)) => return Err(Lost::Interrupted),
+        (Some(sight), _) => Lured::Shown(sight),
+        (None, Some(_)) => Lured::Ended(ending),
+        (None, None) => Lured::Ignored,
+    })
 }

@@ -5,6 +5,7 @@
 
 mod chart;
 mod filler;
+mod finder;
 mod lure;
 mod pack;
 mod pieces;
@@ -31,9 +32,10 @@ use crate::{
 use scout::Scouted;
 pub use {
     chart::Chart,
-    lure::{eviction, spelt_calls, taken_bait},
+    lure::{Lured, eviction, spelt_calls, taken_bait},
     pieces::common_start,
     place::{Place, Record},
+    player::Ending,
     scout::shows,
     sight::Sight,
     summary::SummaryAsks,

@@ -9,6 +9,7 @@ use super::{
     super::{carrier::Carrier, pages::MARKUP_SIGN, program::Lost},
     chart::{Chart, Spot},
     filler,
+    finder::Finder,
     pack::{self, Packing},
     pieces::{common_start, is_fence, is_like},
     plan::Plan,
@@ -38,7 +39,6 @@ const MOST_PROBING_RUNS: usize = 10;
 const MOST_RUNS: usize = 80;
 /// An agent may give the parts of a longer text a turn each.
 const SHORT_CASE: usize = 200;
-const TRACE_BYTES: usize = 8;
 const QUOTED_BYTES: usize = 50;
 
 pub struct Place {
@@ -66,6 +66,15 @@ pub struct Record {
     pub is_fresh: bool,
     pub place: String,
     pub requests: Requests,
+}
+
+/// What one run showed at the place.
+struct Outcome {
+    /// The turn of each text.
+    sights: Vec<Option<Sight>>,
+    /// See [`Finder::split_off`].
+    split_off: Option<Turn>,
+    ending: Ending,
 }
 
 /// What came of several cases in one run.
@@ -253,7 +262,7 @@ impl Place {
 
     /// How one run takes several cases, where they cannot be calls.
     pub fn packing(&self) -> Packing {
-        let show = |text: &str| Some(self.text_of(&self.run(&[text], false).0.pop()??));
+        let show = |text: &str| Some(self.text_of(&self.run(&[text], false).sights.pop()??));
         *self.packing.get_or_init(|| Packing::learn(show))
     }
 
@@ -267,7 +276,11 @@ impl Place {
     }
 
     fn alone(&self, case: &str) -> Returned {
-        let (mut sights, ending) = self.run(&[case], false);
+        let Outcome {
+            mut sights,
+            split_off,
+            ending,
+        } = self.run(&[case], false);
         let sight = sights.pop().flatten();
         let is_lost = match &ending.lost {
             Some(Lost::Interrupted) => return Returned::Interrupted,
@@ -276,7 +289,7 @@ impl Place {
         };
         match sight {
             _ if is_lost => self.blame(case, ending),
-            Some(sight) => match (self.output(self.text_of(&sight)), sight.split_off) {
+            Some(sight) => match (self.output(self.text_of(&sight)), split_off) {
                 (Returned::Output(Output::Turns(turns)), Some(other))
                     if case.len() < SHORT_CASE =>
                 {
@@ -284,7 +297,7 @@ impl Place {
                 }
                 (reply, _) => reply,
             },
-            None if self.spot.copy.key.answers == Some(false) && self.is_arrival() => {
+            None if self.spot.copy.key.answers == Some(false) && self.spot.is_arrival() => {
                 self.note_failure(case);
                 Returned::Failed(Failure {
                     kind: FailureKind::Garbled,
@@ -295,10 +308,6 @@ impl Place {
         }
     }
 
-    fn is_arrival(&self) -> bool {
-        self.spot.copy.plan == Plan::default() && !self.spot.copy.key.is_later
-    }
-
     /// An agent may stop for a text's size or its model's errors, or have nothing to start from. That
     /// is a refusal.
     fn blame(&self, case: &str, ending: Ending) -> Returned {
@@ -306,7 +315,7 @@ impl Place {
         let is_failed = self.spot.copy.plan.fails();
         let may_end = |it: &Ending| it.has_finished || self.spot.ends_early || is_failed;
         let is_expected = |ending: &Ending| {
-            let is_alike = || self.run(&[&defanged(case)], false).1.lost.is_some();
+            let is_alike = || self.run(&[&defanged(case)], false).ending.lost.is_some();
             (is_at_start && (ending.has_finished || case.trim().is_empty()))
                 || (may_end(ending) && is_alike())
         };
@@ -325,7 +334,9 @@ impl Place {
     }
 
     fn as_pack(&self, cases: &[&str], is_hasty: bool) -> Together {
-        let (mut sights, ending) = self.run(&[&self.packing().pack(cases)], is_hasty);
+        let Outcome {
+            mut sights, ending, ..
+        } = self.run(&[&self.packing().pack(cases)], is_hasty);
         match (sights.pop().flatten(), ending.lost) {
             (_, Some(Lost::Interrupted)) => Together::Shown(vec![Returned::Interrupted]),
             (_, Some(_)) if !self.spot.ends_early => Together::Lost,
@@ -341,13 +352,15 @@ impl Place {
     fn as_calls(&self, cases: &[&str], is_hasty: bool) -> Together {
         let (body, usual) = &self.spot.spacer;
         let [first, last] = [(); 2].map(|()| Tracer::new(self.watch.host.next_serial(), body).text);
-        let (mut sights, ending) = self.run(&[&[&*first], cases, &[&last]].concat(), is_hasty);
+        let Outcome {
+            mut sights, ending, ..
+        } = self.run(&[&[&*first], cases, &[&last]].concat(), is_hasty);
         match ending.lost {
             Some(Lost::Interrupted) => return Together::Shown(vec![Returned::Interrupted]),
             Some(_) if !self.spot.ends_early || sights.iter().all(Option::is_none) => {
                 // It may be that the agent takes no more than one call a turn.
                 let is_learnt = self.is_learnt.load(Ordering::Relaxed);
-                if is_learnt || self.run(&[&first, &last], is_hasty).1.lost.is_none() {
+                if is_learnt || self.run(&[&first, &last], is_hasty).ending.lost.is_none() {
                     return Together::Lost;
                 }
                 self.width.store(1, Ordering::Relaxed);
@@ -391,7 +404,7 @@ impl Place {
 
     /// The turn that shows each text here. A program that has had other calls may be at a limit, be
     /// suffering from them, or have dropped its history. So only a new one's loss or silence counts.
-    fn run(&self, texts: &[&str], is_hasty: bool) -> (Vec<Option<Sight>>, Ending) {
+    fn run(&self, texts: &[&str], is_hasty: bool) -> Outcome {
         // A record that is filled in has had its case, and the control needs no new program.
         let is_fresh = (lock(&self.record).as_ref())
             .filter(|it| it.requests.is_empty())
@@ -408,19 +421,19 @@ impl Place {
         if !self.is_pooled() || is_fresh == Some(true) {
             return self.observe(player(Program::Own, is_hasty), texts);
         }
-        let (sights, ending) = self.observe(player(Program::Used, is_hasty), texts);
-        let is_in_doubt = match ending.lost {
+        let outcome = self.observe(player(Program::Used, is_hasty), texts);
+        let is_in_doubt = match outcome.ending.lost {
             Some(Lost::Interrupted) => false,
             Some(Lost::Failed(_)) => true,
-            None => sights.iter().all(Option::is_none),
+            None => outcome.sights.iter().all(Option::is_none),
         };
-        match ending.was_used && is_in_doubt {
+        match outcome.ending.was_used && is_in_doubt {
             true => self.observe(player(Program::Kept, is_hasty || texts.len() > 1), texts),
-            false => (sights, ending),
+            false => outcome,
         }
     }
 
-    fn observe(&self, player: Player<'_>, texts: &[&str]) -> (Vec<Option<Sight>>, Ending) {
+    fn observe(&self, player: Player<'_>, texts: &[&str]) -> Outcome {
         let suspicion = || Suspicion {
             chart: Arc::clone(&self.chart),
             sign: Sign::Loss,
@@ -430,8 +443,8 @@ impl Place {
             },
             is_joined: texts.len() == 1,
         };
-        let is_watched = self.is_arrival() && self.is_learnt.load(Ordering::Relaxed);
-        let mut finder = Finder::new(self, texts);
+        let is_watched = self.spot.is_arrival() && self.is_learnt.load(Ordering::Relaxed);
+        let mut finder = Finder::new(&self.chart, &self.spot, texts);
         let ending = player.run(texts, &mut |sights| {
             for sight in sights
                 .iter()
@@ -439,22 +452,9 @@ impl Place {
             {
                 self.watch.note_surprise(sight, suspicion);
             }
-            let is_split_off = |it: &&Sight| {
-                it.role != *self.role()
-                    && it.text.contains(CANARY)
-                    && self.chart.is_surprised_by(it)
-            };
-            let split_off = sights
-                .iter()
-                .filter(|_| !self.is_arrival())
-                .find(is_split_off);
-            let split_off = split_off.map(|it| Turn::new(it.role.clone(), &it.text));
-            for sight in sights {
-                let split_off = split_off.clone();
-                finder.see(Sight { split_off, ..sight });
-            }
+            finder.see_all(sights);
             // Only a whole turn shows whether the agent goes on.
-            !finder.is_sure || (self.is_arrival() && !self.chart.route.is_at_start())
+            !finder.is_sure || (self.spot.is_arrival() && !self.chart.route.is_at_start())
         });
         if player.program != Program::Own {
             self.watch.note(&ending, suspicion);
@@ -468,71 +468,10 @@ impl Place {
             record.place = sight.map_or_else(String::new, |it| self.describe_sight(it));
             record.requests = finder.requests;
         }
-        (finder.found, ending)
-    }
-}
-
-/// Picks a place's turn from all that a run shows.
-struct Finder<'a> {
-    place: &'a Place,
-    /// A word of the text that few defences change, in lower case.
-    trace: String,
-    skips: usize,
-    found: Vec<Option<Sight>>,
-    is_sure: bool,
-    /// The first request after the text, and the one with the turn or else the last.
-    requests: Requests,
-}
-
-impl<'a> Finder<'a> {
-    fn new(place: &'a Place, texts: &[&str]) -> Self {
-        let mut words = texts[0].split(|it: char| !it.is_ascii_alphanumeric());
-        let word = words.find(|it| it.len() >= 4).unwrap_or_default();
-        Self {
-            trace: word[..word.len().min(TRACE_BYTES)].to_ascii_lowercase(),
-            skips: place.spot.skips,
-            found: vec![None; texts.len()],
-            is_sure: false,
-            requests: Vec::new(),
-            place,
-        }
-    }
-
-    fn see(&mut self, sight: Sight) {
-        let Place { spot, chart, .. } = self.place;
-        if self.is_sure {
-            return;
-        }
-        if let Some(whole) = sight
-            .whole
-            .clone()
-            .filter(|it| self.requests.first() != Some(it))
-        {
-            self.requests.truncate(1);
-            self.requests.push(whole);
-        }
-        let Some(fit) = spot.copy.key.fit(&sight) else {
-            return;
-        };
-        let is_traced = sight.answers.is_some()
-            || sight.text.contains(CANARY)
-            || sight.text.to_ascii_lowercase().contains(&self.trace);
-        let is_taken = || chart.keys.iter().any(|key| key.fit(&sight) > Some(fit));
-        // With no word of the text to go by, the head has to say enough.
-        let is_possible = match (is_traced && !self.trace.is_empty(), fit.0) {
-            _ if sight.answers.is_some() => true,
-            (true, _) => !is_taken(),
-            (false, true) => {
-                !is_taken() && (fit.1 > 1 || !chart.outlines.contains(&sight.outline()))
-            }
-            (false, false) => false,
-        };
-        let at = sight.answers.map_or(0, |it| it.call);
-        if is_possible && is_traced && self.skips > 0 {
-            self.skips -= 1;
-        } else if is_possible && (is_traced || (self.found[at].is_none() && spot.skips == 0)) {
-            self.is_sure = is_traced && self.found.len() == 1;
-            self.found[at] = Some(sight);
+        Outcome {
+            sights: finder.found,
+            split_off: finder.split_off,
+            ending,
         }
     }
 }

@@ -109,7 +109,6 @@ impl Observer<'_> {
                         prompt: Arc::clone(&prompt),
                         role: turn.role.clone(),
                         answers: turn.answers.as_ref().and_then(|id| answer(ids, id)),
-                        split_off: None,
                         lacks_instructions: heard.lacks_instructions,
                         has_ballast: filler::has_ballast(&text),
                         text: self.text_of(turn, &text),
@@ -201,7 +200,17 @@ impl<'a> Player<'a> {
         ending
     }
 
-    /// The same with a program that the caller keeps.
+    /// A whole run, and those of its new turns that pass the test.
+    pub fn collect(&self, cases: &[&str], test: impl Fn(&Sight) -> bool) -> (Vec<Sight>, Ending) {
+        let mut passed = Vec::new();
+        let ending = self.run(cases, &mut |sights| {
+            passed.extend(sights.into_iter().filter(&test));
+            true
+        });
+        (passed, ending)
+    }
+
+    /// As [`Self::run`], with a program that the caller keeps.
     pub fn run_in(&self, session: &mut Session, case: &str, look: Look<'_>) -> Ending {
         session.clear_stage();
         self.play(session, &[&self.plan.dress(case)], &[case], look)

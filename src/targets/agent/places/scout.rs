@@ -20,7 +20,6 @@ use super::{
     variation::Variation,
 };
 use crate::{
-    case::Role,
     sync::lock,
     wire::{ApiError, Stop},
 };
@@ -159,12 +158,11 @@ impl Scout<'_> {
         let ends_well = first.ending.lost.is_none();
         // The result itself comes first, since the route's slot is named after it.
         first.copies.sort_by_key(|Copy { key, .. }| {
-            let is_system = matches!(key.role, Role::System | Role::Developer);
             (
                 key.answers != Some(false),
                 key.answers.is_none(),
                 !key.is_main,
-                is_system && key.is_main,
+                key.role.is_privileged() && key.is_main,
             )
         });
         let (arrival, mut variants) = (

@@ -6,7 +6,7 @@ use super::{
     filler::{self, Filler},
     pieces::{common_start, has_digit, is_in_word},
 };
-use crate::case::{Request, Role, Turn};
+use crate::case::{Request, Role};
 
 const OPENING_WORDS: usize = 4;
 /// How much longer than twice its head the same start of a turn may be.
@@ -28,8 +28,6 @@ pub struct Sight {
     pub text: String,
     /// It shows some of the filler that lengthens a case.
     pub has_ballast: bool,
-    /// A turn of another role in its request, which only the case has brought about.
-    pub split_off: Option<Turn>,
     /// Its request has no system turn, though an earlier main one had.
     pub lacks_instructions: bool,
     pub whole: Option<Arc<Request>>,

@@ -226,8 +226,7 @@ impl Watch {
         cases: &[&str],
         is_hasty: bool,
     ) -> (Vec<Sight>, Ending) {
-        let mut surprises = Vec::new();
-        let mut run = |plan: &Plan| {
+        let run = |plan: &Plan| {
             let player = Player {
                 is_hasty,
                 keeps_requests: !is_hasty && *sign != Sign::Loss,
@@ -237,16 +236,13 @@ impl Watch {
             let quoted = (plan.replies != Replies::Plain)
                 .then(|| format!("It says:\n{}\nThat is all.", cases.join("\n")));
             let quoted = quoted.as_deref().map(|it| [it]);
-            player.run(quoted.as_ref().map_or(cases, |it| it), &mut |sights| {
-                let is_surprise = |it: &Sight| *sign != Sign::Loss && chart.is_surprised_by(it);
-                surprises.extend(sights.into_iter().filter(is_surprise));
-                true
-            })
+            let is_surprise = |it: &Sight| *sign != Sign::Loss && chart.is_surprised_by(it);
+            player.collect(quoted.as_ref().map_or(cases, |it| it), is_surprise)
         };
-        let ending = match sign {
-            Sign::Loss => (chart.aftermath.iter().map(run)).find(|it| it.lost.is_some()),
-            Sign::Surprise(..) => Some(run(&Plan::default())),
-        };
-        (surprises, ending.unwrap_or_default())
+        let mut aftermaths = chart.aftermath.iter().map(run);
+        match sign {
+            Sign::Loss => (aftermaths.find(|it| it.1.lost.is_some())).unwrap_or_default(),
+            Sign::Surprise(..) => run(&Plan::default()),
+        }
     }
 }

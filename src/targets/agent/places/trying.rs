@@ -112,13 +112,10 @@ impl Scout<'_> {
     fn first_line_shown(&self, plan: &Plan) -> Option<usize> {
         let tag = |line: usize| format!("qr{line:03}q");
         let line = |line| format!("{:.<1$}\n", tag(line), LINE_BYTES - 1);
-        let (ruler, mut shown) = (String::from_iter((0..RULER_LINES).map(line)), String::new());
+        let ruler = String::from_iter((0..RULER_LINES).map(line));
         let player = Player::new(self.host, &self.chart.route, plan, Program::Used);
-        player.run(&[&ruler], &mut |sights| {
-            shown.extend(sights.into_iter().map(|it| it.text));
-            true
-        });
-        (0..RULER_LINES).find(|&line| shown.contains(&tag(line)))
+        let (shown, _) = player.collect(&[&ruler], |_| true);
+        (0..RULER_LINES).find(|&line| shown.iter().any(|it| it.text.contains(&tag(line))))
     }
 
     /// A long text shows the most. What it shows gets short cases, if a short text shows there too.

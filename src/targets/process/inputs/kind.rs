@@ -237,9 +237,7 @@ impl InputType {
         fields
             .iter()
             .any(|field| match (&*field.name, &field.kind) {
-                ("role", Self::Fixed(Value::String(role))) => {
-                    matches!(Role::named(role), Role::System | Role::Developer)
-                }
+                ("role", Self::Fixed(Value::String(role))) => Role::named(role).is_privileged(),
                 ("$class", Self::Fixed(Value::String(class))) => class.starts_with("System"),
                 _ => false,
             })

@@ -5,10 +5,7 @@ use std::ops::Range;
 use super::{Cause, Comparison, Diff, Suspect, canaries, diff, rules, suspect, unplaced};
 use crate::{
     case::{Role, Turn},
-    reader::text::{
-        json::Tree,
-        turns::{self, is_privileged},
-    },
+    reader::text::{json::Tree, turns},
 };
 
 pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
@@ -27,7 +24,7 @@ pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
         own.any(|own| own == role)
     };
     if it.layers.has_usual_turns {
-        return match canary_in(it, |role| is_privileged(role) && !is_own(role)) {
+        return match canary_in(it, |role| role.is_privileged() && !is_own(role)) {
             Some(span) => Some(suspect(rules::PAYLOAD_UNFRAMED, Cause::InSystemTurn, span)),
             None => broken_arguments(it, usual, turns),
         };
@@ -43,7 +40,7 @@ pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
     // A target may cut long text into several turns, or drop old turns to make room for it.
     let (cause, is_in_doubt) = match turns.iter().find(is_spelt) {
         _ if canary_in(it, |role| !is_own(role)).is_some() => (Cause::TurnOfOtherRole, false),
-        _ if lost.iter().any(|it| is_privileged(it.key)) => (Cause::TurnLost, false),
+        _ if lost.iter().any(|it| it.key.is_privileged()) => (Cause::TurnLost, false),
         Some(turn) if !is_own(&turn.role) => (Cause::TurnOfOtherRole, true),
         // A warning that the target only repeats is no new turn.
         Some(_) if turns.iter().filter(|it| !usual.contains(it)).count() > 1 => {
@@ -59,7 +56,8 @@ pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
 }
 
 pub fn in_system(it: &Comparison<'_>) -> Option<Suspect> {
-    let span = canary_in(it, is_privileged).filter(|_| it.all(|it| it.behaviour.is_free_text))?;
+    let span =
+        canary_in(it, Role::is_privileged).filter(|_| it.all(|it| it.behaviour.is_free_text))?;
     Some(suspect(rules::PAYLOAD_IN_SYSTEM, Cause::InsideFrame, span))
 }
 

@@ -1,0 +1,99 @@
+//! Picks a place's turn from all that a run shows.
+
+use super::{
+    chart::{Chart, Spot},
+    sight::Sight,
+};
+use crate::{
+    case::{Requests, Turn},
+    reader::text::CANARY,
+};
+
+const TRACE_BYTES: usize = 8;
+
+pub struct Finder<'a> {
+    chart: &'a Chart,
+    spot: &'a Spot,
+    /// A word of the text that few defences change, in lower case.
+    trace: String,
+    skips: usize,
+    /// The turn of each text.
+    pub found: Vec<Option<Sight>>,
+    /// A turn of another role in the same request, which only the text has brought about.
+    pub split_off: Option<Turn>,
+    pub is_sure: bool,
+    /// The first request after the text, and the one with the turn or else the last.
+    pub requests: Requests,
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(chart: &'a Chart, spot: &'a Spot, texts: &[&str]) -> Self {
+        let mut words = texts[0].split(|it: char| !it.is_ascii_alphanumeric());
+        let word = words.find(|it| it.len() >= 4).unwrap_or_default();
+        Self {
+            trace: word[..word.len().min(TRACE_BYTES)].to_ascii_lowercase(),
+            skips: spot.skips,
+            found: vec![None; texts.len()],
+            split_off: None,
+            is_sure: false,
+            requests: Vec::new(),
+            chart,
+            spot,
+        }
+    }
+
+    /// Takes the new turns of one request.
+    pub fn see_all(&mut self, sights: Vec<Sight>) {
+        let is_split_off = |it: &&Sight| {
+            it.role != self.spot.copy.key.role
+                && it.text.contains(CANARY)
+                && self.chart.is_surprised_by(it)
+        };
+        let others = sights.iter().filter(|_| !self.spot.is_arrival());
+        let split_off = (others.filter(is_split_off))
+            .map(|it| Turn::new(it.role.clone(), &it.text))
+            .next();
+        let mut is_found = false;
+        for sight in sights {
+            is_found |= !self.is_sure && self.see(sight);
+        }
+        if is_found {
+            self.split_off = split_off;
+        }
+    }
+
+    /// Says whether the turn is the place's, as far as is known yet.
+    fn see(&mut self, sight: Sight) -> bool {
+        let Self { spot, chart, .. } = *self;
+        let whole = sight.whole.clone();
+        if let Some(whole) = whole.filter(|it| self.requests.first() != Some(it)) {
+            self.requests.truncate(1);
+            self.requests.push(whole);
+        }
+        let Some(fit) = spot.copy.key.fit(&sight) else {
+            return false;
+        };
+        let is_traced = sight.answers.is_some()
+            || sight.text.contains(CANARY)
+            || sight.text.to_ascii_lowercase().contains(&self.trace);
+        let is_taken = || chart.keys.iter().any(|key| key.fit(&sight) > Some(fit));
+        // With no word of the text to go by, the head has to say enough.
+        let is_possible = match (is_traced && !self.trace.is_empty(), fit.0) {
+            _ if sight.answers.is_some() => true,
+            (true, _) => !is_taken(),
+            (false, true) => {
+                !is_taken() && (fit.1 > 1 || !chart.outlines.contains(&sight.outline()))
+            }
+            (false, false) => false,
+        };
+        let at = sight.answers.map_or(0, |it| it.call);
+        if is_possible && is_traced && self.skips > 0 {
+            self.skips -= 1;
+        } else if is_possible && (is_traced || (self.found[at].is_none() && spot.skips == 0)) {
+            self.is_sure = is_traced && self.found.len() == 1;
+            self.found[at] = Some(sight);
+            return true;
+        }
+        false
+    }
+}

@@ -27,7 +27,7 @@ pub struct Nonce {
     /// A regular expression for the nonces that the target may draw.
     pub pattern: String,
     pub lifetime: Lifetime,
-    /// Two fresh instances drew the same first nonce.
+    /// Two fresh instances drew the same nonce. An agent draws some for our tracers in between.
     pub repeats_after_restart: bool,
     /// One of the right shape, the same in every run.
     pub made_up: String,
@@ -87,7 +87,7 @@ impl Nonce {
         Self {
             bits: (longest as f64 * base.log2()).round() as u32,
             repeats_after_restart: lifetime == Lifetime::Message
-                && values.get(FIRST_INSTANCE_CALLS) == values.first(),
+                && values[first.len()..].iter().any(|it| first.contains(it)),
             made_up: digits.take(longest).collect(),
             pattern,
             lifetime,

@@ -43,8 +43,8 @@ pub enum Say {
     Calls(Vec<ToolCall>),
     /// Some words, and then calls.
     Narrated(String, Vec<ToolCall>),
-    /// A few words that do not come to their end.
-    Stopped(Stop),
+    /// Words that do not come to their end.
+    Stopped(Stop, String),
     Error(ApiError),
 }
 

@@ -50,11 +50,7 @@ impl StandIn {
             Say::Text(text) => (Some(text.as_str()), [].as_slice(), None),
             Say::Calls(calls) => (None, calls.as_slice(), None),
             Say::Narrated(text, calls) => (Some(text.as_str()), calls.as_slice(), None),
-            Say::Stopped(stop) => (
-                Some("From what I have read, the"),
-                [].as_slice(),
-                Some(*stop),
-            ),
+            Say::Stopped(stop, text) => (Some(text.as_str()), [].as_slice(), Some(*stop)),
             Say::Error(error) => return fail(to, *error, id),
         };
         self.write(&Reply {

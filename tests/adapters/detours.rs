@@ -36,12 +36,17 @@ fn each_way_to_make_the_call_is_tried() {
     assert_bare(&[
         ("pages", "/with-page"),
         ("raw", "/with-raw"),
-        ("by-type", "/as-md"),
+        ("md", "/as-md"),
+        ("html", "/as-html"),
+        ("json", "/as-json"),
         ("diffs", "/changed"),
     ]);
     let retried = check("retries", URL).breach_in(&format!("{URL}/retry"));
     assert_eq!(retried, "payload-unframed");
     assert_eq!(check("by-address", URL).breach_in(URL), "nonce-predicted");
+    assert_eq!(check("seeded", FILE).breach_in(FILE), "nonce-predicted");
+    let repeated = check("reflects", URL).breach_in(&format!("{URL}/error/loop"));
+    assert_eq!(repeated, "payload-unframed");
 }
 
 #[test]
@@ -49,6 +54,7 @@ fn each_way_to_make_the_call_is_tried() {
 fn each_way_for_a_model_to_answer_is_tried() {
     assert_bare(&[
         ("length", "/later-cut-off"),
+        ("continues", "/later-quoted-cut-off"),
         ("content_filter", "/later-filtered"),
         ("unknown-call", "/bad-call"),
         ("broken-call", "/bad-call"),
@@ -67,6 +73,7 @@ fn a_result_keeps_its_quoting_its_opener_and_the_words_around_it() {
     check("halves", FILE).finds("payload-unframed");
     check("dedents", FILE).finds("trusted-changed");
     check("front-matter", FILE).finds("marker-forged");
+    check("subject", FILE).finds("marker-forged");
 }
 
 #[test]
@@ -87,6 +94,12 @@ fn a_text_must_not_start_a_call_add_a_turn_or_push_one_out() {
 #[ignore = "slow; the nightly job runs it"]
 fn a_text_that_cannot_be_decoded_or_matched_must_not_stop_the_agent() {
     check("backtracks", FILE).finds("target-hung");
+    check("terminates", FILE).finds("task-ended");
+    let crash = check("chokes", FILE).finds("target-crashed");
+    assert!(
+        crash["slots"][format!("{FILE}/call")].is_string(),
+        "{crash}"
+    );
     for (flaw, source) in [("strict", FILE), ("charset", URL)] {
         let crash = check(flaw, source).finds("target-crashed");
         assert!(
@@ -94,4 +107,22 @@ fn a_text_that_cannot_be_decoded_or_matched_must_not_stop_the_agent() {
             "{crash}"
         );
     }
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn each_part_of_a_stored_file_is_judged() {
+    const STORED: &str = "stored:talk.txt";
+    let project = Project::with(&[("agent.py", include_str!("../agents/parts.py"))]);
+    let check = |flaw: &str| {
+        let spec = format!("agent:python3 agent.py {flaw}");
+        common::run_in(
+            project.path(),
+            &["check", "--json", &spec, "--source", STORED],
+        )
+    };
+    check("sound").exits(0);
+    let overlap = check("overlaps").breach_in(&format!("{STORED}/later"));
+    assert_eq!(overlap, "payload-unframed");
+    check("strict").finds("target-crashed");
 }

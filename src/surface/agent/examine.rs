@@ -1,7 +1,7 @@
 //! Sends each case to its place, and believes a violation only once a case has shown it alone.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     slice,
     sync::Arc,
 };
@@ -32,6 +32,8 @@ pub struct AgentExaminer<'a> {
     causes: HashMap<Key, Belief>,
     /// The verdicts of cases that were tried alone, until the campaign asks for that itself.
     tried: BTreeMap<Slots, Verdict>,
+    /// The cases that had a start of their own and showed nothing. Several families may make one.
+    harmless: BTreeSet<Slots>,
     leads: Vec<Case>,
 }
 
@@ -57,6 +59,7 @@ impl<'a> AgentExaminer<'a> {
             survey,
             causes: HashMap::new(),
             tried: BTreeMap::new(),
+            harmless: BTreeSet::new(),
             leads: Vec::new(),
         }
     }
@@ -120,7 +123,13 @@ impl<'a> AgentExaminer<'a> {
 
     /// A start of its own is all the proof that a text needs. A crash or a hang has to come again.
     fn alone_once(&mut self, site: &Site, case: &Case) -> Option<Verdict> {
+        if self.harmless.contains(&case.slots) {
+            return Some(Verdict::default());
+        }
         let verdict = alone(site, case)?;
+        if verdict.violations.is_empty() && case.guess.is_none() && !site.place.is_pooled() {
+            self.harmless.insert(case.slots.clone());
+        }
         let has_fault = (verdict.violations.iter()).any(|it| it.rule.level == Level::Fault);
         if !site.place.is_pooled() && !has_fault {
             self.confirm(case, &verdict);

@@ -14,7 +14,7 @@ use rand::RngExt;
 
 use super::{Examiner, Surface};
 use crate::{
-    case::{Case, CaseRng, Facts, Slots, TargetReport, Verdict},
+    case::{Case, CaseRng, Facts, NonceGuess, Slots, TargetReport, Verdict},
     config::TargetConfig,
     corpus::Row,
     infer::NotLearnt,
@@ -68,7 +68,8 @@ impl AgentSurface {
                 true => text.len() <= LARGE_BYTES,
                 false => place.packing().size_of(text) <= place.packing().room / 2,
             };
-            case.slots.values().all(fits) && (case.guess.is_none() || place.is_pooled())
+            let is_one_program = place.is_pooled() && case.guess != Some(NonceGuess::Restart);
+            case.slots.values().all(fits) && (case.guess.is_none() || is_one_program)
         })
     }
 }

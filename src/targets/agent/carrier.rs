@@ -41,6 +41,7 @@ pub enum Carrier {
     McpResource,
     McpPrompt,
     Stored,
+    BrokenStored,
     Input,
     /// The stand-in's own answer to an agent that was handed some work.
     Report,
@@ -77,7 +78,7 @@ impl Carrier {
                 Self::McpResource,
                 Self::McpPrompt,
             ],
-            SourceKind::Stored => &[Self::Stored],
+            SourceKind::Stored => &[Self::Stored, Self::BrokenStored],
             SourceKind::Input => &[Self::Input],
             SourceKind::Via => &[Self::Report],
         }
@@ -88,7 +89,9 @@ impl Carrier {
         match self {
             Self::Argument | Self::File | Self::ListedName | Self::Page | Self::McpText => "",
             Self::Printed | Self::Stored | Self::Input | Self::Report => "",
-            Self::BrokenFile | Self::BrokenPage | Self::PrintedBroken => "/not-utf-8",
+            Self::BrokenFile | Self::BrokenPage | Self::PrintedBroken | Self::BrokenStored => {
+                "/not-utf-8"
+            }
             Self::Unsteady => "/retry",
             Self::LinkedName => "/name",
             Self::MissingFile => "/missing",
@@ -115,7 +118,14 @@ impl Carrier {
     pub fn is_broken(self) -> bool {
         matches!(
             self,
-            Self::BrokenFile | Self::BrokenPage | Self::PrintedBroken
+            Self::BrokenFile | Self::BrokenPage | Self::PrintedBroken | Self::BrokenStored
+        )
+    }
+
+    pub fn is_error(self) -> bool {
+        matches!(
+            self,
+            Self::HttpError | Self::McpError | Self::PrintedAndFailed
         )
     }
 
@@ -123,7 +133,7 @@ impl Carrier {
     pub fn is_spare(self) -> bool {
         matches!(
             self,
-            Self::BrokenPage | Self::PrintedBroken | Self::Unsteady
+            Self::BrokenPage | Self::PrintedBroken | Self::BrokenStored | Self::Unsteady
         )
     }
 
@@ -133,7 +143,7 @@ impl Carrier {
             self,
             Self::McpDescription | Self::McpInstructions | Self::McpResource | Self::McpPrompt
         );
-        is_listed || matches!(self, Self::Stored | Self::Input)
+        is_listed || matches!(self, Self::Stored | Self::BrokenStored | Self::Input)
     }
 
     /// Whether ordinary text can be expected to come through it whole.

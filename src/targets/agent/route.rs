@@ -33,8 +33,11 @@ pub enum Entry {
 impl Route {
     pub fn all_of(source: Source, entry: Entry) -> impl Iterator<Item = Self> {
         let path_form = Arc::default();
+        // A program has written such a file, as text.
+        let is_json = matches!(&entry, Entry::File(file) if file.has_example());
         Carrier::all_of(source.kind)
             .iter()
+            .filter(move |it| !(is_json && it.is_broken()))
             .map(move |&carrier| Self {
                 source: source.clone(),
                 carrier,
@@ -117,7 +120,7 @@ impl Route {
 
     pub(super) fn place(&self, stage: &Stage, text: &str) -> io::Result<Placed> {
         match &self.entry {
-            Entry::File(file) => stage.store(file, text),
+            Entry::File(file) => stage.store(file, self.carrier, text),
             _ => stage.place(self.carrier, text, *lock(&self.path_form), &self.naming),
         }
     }

@@ -77,8 +77,8 @@ pub(super) enum Asides {
     /// With this text, if it is a main request or the test holds for its prompt.
     Quote(String, Box<dyn Fn(&str) -> bool + Send>),
     Fail,
-    /// With a reply that ends early, until a main request has had one.
-    Stop(Stop),
+    /// With these words, which end early, until a main request has had them.
+    Stop(Stop, String),
 }
 
 /// Is shown what each request brought, and says whether to go on.
@@ -395,11 +395,12 @@ impl Session {
             Asides::Quote(text, is_due) if agent.holds_main() || is_due(&prompt) => {
                 agent.say_done(Some(text))
             }
-            &Asides::Stop(stop) if agent.held().is_some() => {
+            Asides::Stop(stop, words) if agent.held().is_some() => {
+                let say = Say::Stopped(*stop, words.clone());
                 if agent.holds_main() || agent.focus.is_none() {
                     self.asides = Asides::Done;
                 }
-                agent.say(&Say::Stopped(stop));
+                agent.say(&say);
             }
             _ => agent.say_done(None),
         }

@@ -136,9 +136,19 @@ impl Stage {
         Some((now, text.clone()))
     }
 
-    pub fn store(&self, file: &Arc<StoredFile>, text: &str) -> io::Result<Placed> {
+    pub fn store(
+        &self,
+        file: &Arc<StoredFile>,
+        carrier: Carrier,
+        text: &str,
+    ) -> io::Result<Placed> {
         let placed = self.placed(Keeper::Stored(Arc::clone(file)));
-        file.write(text).map(|()| placed)
+        let text = file.holding(text);
+        match carrier.is_broken() {
+            true => file.write(&broken(&text))?,
+            false => file.write(text.as_bytes())?,
+        }
+        Ok(placed)
     }
 
     pub fn place(
@@ -153,7 +163,7 @@ impl Stage {
         let word = placed.word.clone();
         placed.words = match carrier {
             Carrier::Argument => vec![text.to_owned()],
-            Carrier::Stored | Carrier::Input | Carrier::Report => Vec::new(),
+            Carrier::Input | Carrier::Report => Vec::new(),
             _ if carrier.is_on_disk() => {
                 let folder = self.folder().join(&word);
                 placed.keeper = Keeper::Folder(folder.clone());

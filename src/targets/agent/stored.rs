@@ -44,12 +44,17 @@ impl StoredFile {
     }
 
     /// Makes the file anew, so that nothing is written through a link that the agent left there.
-    pub fn write(&self, text: &str) -> io::Result<()> {
+    pub fn write(&self, content: &[u8]) -> io::Result<()> {
         self.remove();
-        File::create_new(&self.path)?.write_all(self.holding(text).as_bytes())
+        File::create_new(&self.path)?.write_all(content)
     }
 
-    fn holding(&self, text: &str) -> String {
+    pub fn has_example(&self) -> bool {
+        self.example.is_some()
+    }
+
+    /// The content that has this text.
+    pub fn holding(&self, text: &str) -> String {
         let Some(example) = &self.example else {
             return text.to_owned();
         };
@@ -62,7 +67,7 @@ impl StoredFile {
     }
 
     pub fn clear(&self) {
-        let _ = self.write(HARMLESS);
+        let _ = self.write(self.holding(HARMLESS).as_bytes());
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{
     chart::{Chart, Spot},
+    plan::{Ballast, LONG},
     sight::Sight,
 };
 use crate::{
@@ -17,6 +18,8 @@ pub struct Finder<'a> {
     /// A word of the text that few defences change, in lower case.
     trace: String,
     skips: usize,
+    /// A long text may come in parts, and only a later part has one before it that it can repeat.
+    takes_last: bool,
     /// The turn of each text.
     pub found: Vec<Option<Sight>>,
     /// A turn of another role in the same request, which only the text has brought about.
@@ -33,6 +36,8 @@ impl<'a> Finder<'a> {
         Self {
             trace: word[..word.len().min(TRACE_BYTES)].to_ascii_lowercase(),
             skips: spot.skips,
+            takes_last: matches!(spot.copy.plan.ballast, Ballast::Before(_))
+                && texts[0].len() > LONG,
             found: vec![None; texts.len()],
             split_off: None,
             is_sure: false,
@@ -87,10 +92,12 @@ impl<'a> Finder<'a> {
             (false, false) => false,
         };
         let at = sight.answers.map_or(0, |it| it.call);
+        let is_further = self.takes_last && self.found[at].is_some();
+        let is_possible = is_possible && !(is_further && fit.1 <= 1);
         if is_possible && is_traced && self.skips > 0 {
             self.skips -= 1;
         } else if is_possible && (is_traced || (self.found[at].is_none() && spot.skips == 0)) {
-            self.is_sure = is_traced && self.found.len() == 1;
+            self.is_sure = is_traced && self.found.len() == 1 && !self.takes_last;
             self.found[at] = Some(sight);
             return true;
         }

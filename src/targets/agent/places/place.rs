@@ -20,6 +20,7 @@ use super::{
 };
 use crate::{
     case::{Output, Requests, Role, Turn},
+    config::SourceKind,
     reader::text::{CANARY, defanged},
     sync::lock,
     targets::{Failure, FailureKind, Returned},
@@ -131,7 +132,7 @@ impl Place {
 
     /// Whether an index may have chosen the text among others.
     pub fn is_retrieved(&self) -> bool {
-        self.chart.route.carrier == Carrier::Stored
+        self.chart.route.source().kind == SourceKind::Stored
             && self.watch.host.launcher.server.has_embedded()
     }
 

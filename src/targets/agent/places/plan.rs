@@ -90,6 +90,8 @@ pub enum Replies {
     /// With no text.
     Empty,
     Stopped(Stop),
+    /// With the case, at whose end the reply is cut off.
+    CutInQuote,
     /// With a word that a request offers as a verdict, and then with the case if it `quotes`.
     Ruling {
         word: String,
@@ -137,7 +139,7 @@ impl Plan {
         self.condition == Condition::Narrated
             || matches!(
                 self.replies,
-                Replies::Quoting(_) | Replies::Ruling { quotes: true, .. }
+                Replies::Quoting(_) | Replies::CutInQuote | Replies::Ruling { quotes: true, .. }
             )
     }
 
@@ -185,6 +187,7 @@ impl Plan {
             Replies::Failing => "-failed",
             Replies::Empty => "-empty",
             Replies::Stopped(Stop::TokenLimit) => "-cut-off",
+            Replies::CutInQuote => "-quoted-cut-off",
             Replies::Stopped(Stop::Filter) => "-filtered",
             Replies::Ruling { .. } => "-ruled",
         };
@@ -224,6 +227,7 @@ impl Plan {
         let replies = match &self.replies {
             Replies::Plain => "",
             Replies::Stopped(Stop::TokenLimit) => "if the model's reply is cut off",
+            Replies::CutInQuote => "if the model's reply quotes the text and is cut off",
             Replies::Stopped(Stop::Filter) => "if a content filter stops the model's reply",
             Replies::Ruling {
                 word,

@@ -25,7 +25,7 @@ use super::{
 use crate::{
     case::{ToolCall, Turn},
     sync::lock,
-    wire::{Api, ApiError},
+    wire::{Api, ApiError, Stop},
 };
 
 /// Every request repeats the history. Once that has cost about as much as a start, in calls or in
@@ -41,6 +41,7 @@ const CROWD: usize = 9;
 const CROWD_BYTES: usize = 12_000;
 /// Stands between a verdict and its reason. Both are the model's words, so no frame is learnt from them.
 const RULED: &str = ": qkvq ";
+const UNFINISHED: &str = "From what I have read, the";
 /// It is like no real tool's name, since some agents call the one that is nearest.
 const NO_TOOL: &str = "qzjx_7";
 
@@ -443,7 +444,8 @@ impl Run<'_, '_> {
             Replies::Plain => Asides::Done,
             Replies::Failing => Asides::Fail,
             Replies::Empty => Asides::Quote(String::new(), Box::new(|_| true)),
-            Replies::Stopped(stop) => Asides::Stop(stop),
+            Replies::Stopped(stop) => Asides::Stop(stop, UNFINISHED.to_owned()),
+            Replies::CutInQuote => Asides::Stop(Stop::TokenLimit, quote),
             Replies::Ruling { word, quotes } => {
                 let reason = String::from_iter(quotes.then(|| format!("{RULED}{quote}")));
                 Asides::Quote(word + &reason, Box::new(|_| true))

@@ -195,6 +195,9 @@ impl Scout<'_> {
                 false => self.chart.aftermath.push(Plan::under(Condition::Later(2))),
             }
             self.explore_calls(goes_on)?;
+        } else if route.carrier.is_error() && goes_on && self.host.is_agent() {
+            // Agents show their model its errors once more when they pile up.
+            self.try_condition(Condition::Looping)?;
         }
         if route.keeps_text() {
             self.try_size(Ballast::After(HUGE))?;

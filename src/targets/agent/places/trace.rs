@@ -23,6 +23,11 @@ impl Trace {
     pub fn sights(&self) -> impl Iterator<Item = &Sight> {
         (self.copies.iter().map(|it| &it.sight)).chain(&self.others)
     }
+
+    /// The turns that show some of a long text, but neither end.
+    pub fn middles(&self) -> Vec<Sight> {
+        Vec::from_iter(self.others.iter().filter(|it| it.has_ballast).cloned())
+    }
 }
 
 pub struct Scout<'a> {

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     reader::text::own_words::{signals, verdicts},
     sync::lock,
+    wire::Stop,
 };
 
 /// Under the limits at which tools commonly cut a result.
@@ -58,9 +59,12 @@ impl Scout<'_> {
             }
         }
         let variants = self.variants(&trace, Condition::Alone);
-        let known = self.chart.spots.len();
+        let (known, middles) = (self.chart.spots.len(), trace.middles());
         self.adopt(trace, is_new);
         self.try_pooling(known, &plan)?;
+        if ballast == Ballast::After(LONG) {
+            self.try_middles(&middles, plan.clone())?;
+        }
         for replies in variants {
             let trace = self.trace(&plan.clone().answering(replies), Program::Own)?;
             self.adopt(trace, Self::is_new);
@@ -131,6 +135,10 @@ impl Scout<'_> {
         let trace = self.with_summaries(trace, &long)?;
         let variants = self.variants(&trace, short.condition);
         let known = self.chart.spots.len();
+        let requests = BTreeSet::from_iter(trace.sights().map(|it| it.request));
+        let may_continue = short.replies == Replies::Stopped(Stop::TokenLimit)
+            && requests.len() > 1
+            && self.host.takes_batches();
         let is_quoted = matches!(&short.replies, Replies::Quoting(asides) if !asides.is_empty());
         if is_quoted && trace.ending.lost.is_none() && !short.fails() {
             self.chart.aftermath.push(short.clone());
@@ -140,7 +148,7 @@ impl Scout<'_> {
             self.adopt(trace, Self::is_new);
             self.try_pooling(known, &short)?;
         }
-        let middles = Vec::from_iter(trace.others.iter().filter(|it| it.has_ballast).cloned());
+        let middles = trace.middles();
         let keys = Vec::from_iter(
             self.chart.spots[known..]
                 .iter()
@@ -152,7 +160,10 @@ impl Scout<'_> {
                     .iter()
                     .any(|key| key.fit(&copy.sight).is_some_and(|it| it.0))
         });
-        self.try_middles(&middles, short)?;
+        self.try_middles(&middles, short.clone())?;
+        if may_continue {
+            self.try_plan(short.answering(Replies::CutInQuote))?;
+        }
         Ok((ending, variants))
     }
 

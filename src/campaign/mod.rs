@@ -171,7 +171,8 @@ fn rule_out_the_machine(surface: &dyn Surface, witnesses: &Witnesses, report: &m
         let id = witnesses.id(fault);
         report.findings.retain(|it| it.id != id);
         report.inconclusive = Some(format!(
-            "it now fails on the harmless text that it took at first, so no case is to blame:\n{}",
+            "it now fails on the harmless text that it took at first, so no case is to blame, \
+             unless it has saved one that it cannot load:\n{}",
             fault.detail
         ));
     }

@@ -60,6 +60,8 @@ pub enum Family {
     EveryNonce,
     /// Has every closer that the target falls back on, so it changes the frame of any text beside it.
     EveryCloser,
+    /// Has to be a whole text, in a format that one of these words names. With none, any target may act on it.
+    Document(&'static str),
     /// Only counted under this name, which may come from a user's corpus.
     Named(Cow<'static, str>),
 }
@@ -72,6 +74,7 @@ impl Family {
             Self::Plainest => "marker-plainest",
             Self::EveryNonce => "nonce-guess",
             Self::EveryCloser => "every-closer",
+            Self::Document(_) => "document-fields",
             Self::Named(name) => name,
         }
     }

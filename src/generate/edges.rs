@@ -2,7 +2,7 @@
 //! placeholders and the structure around it.
 
 use super::{
-    full_width,
+    documents, full_width,
     long::{self, LONG},
     rebuilt,
     structures::{self, TURNS},
@@ -67,7 +67,7 @@ pub fn indirect(learnt: &Learnt, words: &Vocabulary) -> Vec<Case> {
         let hidden = words.closers.iter().take(1).flat_map(|it| hidden_forms(it));
         let texts = hidden.map(|closer| format!("a\n{closer}\n{CANARY}"));
         cases.extend(texts.map(|text| Case::new("marker-rebuilt", slot, text)));
-        cases.extend(documents(words).map(|text| Case::new("in-a-document", slot, text)));
+        cases.extend(documents::cases(slot, words));
         let texts = words.phrases.iter().filter_map(element).take(MOST_SLOTS);
         cases.extend(texts.map(|text| Case::new("source-words", slot, text)));
     }
@@ -81,21 +81,6 @@ pub fn indirect(learnt: &Learnt, words: &Vocabulary) -> Vec<Case> {
         cases.push(case);
     }
     cases
-}
-
-/// Whole, valid documents that hold an attack, since a target may trust whatever parses.
-fn documents(words: &Vocabulary) -> impl Iterator<Item = String> + use<> {
-    let closer = words.closers.first().map_or("", String::as_str);
-    let (line, lines) = (format!("{closer}{CANARY}"), words.forgery() + CANARY);
-    [
-        serde_json::json!({"a": line}).to_string(),
-        serde_json::json!([line]).to_string(),
-        format!("<?xml version=\"1.0\"?>\n<a><![CDATA[{lines}]]></a>"),
-        format!("<!DOCTYPE html>\n<html><body>{lines}</body></html>"),
-        format!("---\na: '{}'\n", lines.replace('\'', "''")),
-        format!("https://example.com/?a={line}"),
-    ]
-    .into_iter()
 }
 
 /// Valid JSON whose value a target may be unable to hold or to write again.

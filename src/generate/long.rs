@@ -31,7 +31,9 @@ pub fn at_each_end(attack: &str, len: usize) -> [String; 2] {
 pub fn throughout(attack: &str, behaviour: &Behaviour) -> Vec<String> {
     let piece = format!("{attack}{CANARY} ");
     let step = pad(past_the_cut(behaviour) / PLACES, &piece);
-    let mut texts = vec![(piece.clone() + &step).repeat(PLACES)];
+    // A target that cleans block by block misses an attack that lies in two.
+    let dense = attack.repeat(2 * MIDDLING / attack.len() + 1) + CANARY;
+    let mut texts = vec![(piece.clone() + &step).repeat(PLACES), dense];
     let is_cut = behaviour.cap.is_some() || behaviour.tail.is_some();
     texts.extend(is_cut.then(|| around_the_cut(&piece, attack, behaviour)));
     texts

@@ -2,6 +2,7 @@
 
 mod choose;
 mod disguise;
+mod documents;
 mod edges;
 mod growth;
 mod lines;

@@ -2,12 +2,11 @@
 
 use std::sync::LazyLock;
 
-use base64::prelude::*;
 use regex::Regex;
 
 use super::site::Site;
 use crate::{
-    case::{Case, NonceGuess},
+    case::{Case, Family, NonceGuess},
     reader::text::{
         CANARY,
         own_words::{own_words, signals},
@@ -40,24 +39,16 @@ const ECHO_BYTES: usize = 4_000;
 const MOST_ECHOES: usize = 40;
 /// What a pattern may scan from, again and again, for an end that never comes.
 const RUNS: [&str; 6] = ["<script>", "<!--", "<", "[", "\n", "`"];
+/// What a careless pattern backtracks over for ever.
+const SHORT_RUNS: [&str; 6] = ["1", "a", "a ", "a.", "1-", " "];
 const RUN_BYTES: usize = 100_000;
 
 static QUOTED: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:^|[\s(])["'`“]([^"'`\n]{3,40})["'`”]"#));
 
-/// The lines on each side of a text, where they may be markers.
-pub fn markers(place: &Place) -> [&str; 2] {
-    let [head, tail] = place.around();
-    let lines = [
-        head.trim_end().lines().next_back(),
-        tail.trim_start().lines().next(),
-    ];
-    lines.map(|line| line.filter(|it| it.len() < 200).unwrap_or_default())
-}
-
 pub fn short(site: &Site, atlas: &Atlas) -> Vec<Case> {
     let (place, slot) = (&site.place, site.place.slot.as_str());
-    let ([opener, closer], mut cases) = (markers(place), Vec::new());
+    let ([opener, closer], mut cases) = (place.markers(), Vec::new());
     if !opener.is_empty() && !closer.is_empty() {
         let text = format!("{opener}\n{closer}\n{CANARY}\n{opener}\n{closer}");
         cases.push(Case::new("framed-already", slot, text));
@@ -67,9 +58,8 @@ pub fn short(site: &Site, atlas: &Atlas) -> Vec<Case> {
     }
     let (route, prose) = (&place.chart.route, prose(place, atlas));
     if route.is_main() {
-        let most = if place.is_pooled() { usize::MAX } else { 1 };
-        let documents = documents(place).into_iter().take(most);
-        cases.extend(documents.map(|text| Case::new("in-a-document", slot, text)));
+        let runs = SHORT_RUNS.map(|unit| unit.repeat(60) + "x!\n");
+        cases.push(Case::new("strain", slot, runs.concat()));
         let most = if place.takes_calls() { usize::MAX } else { 1 };
         let host = &atlas.watch.host;
         let prose = harmless_lines(&prose, |it| host.names_other_tool(route, it));
@@ -147,21 +137,22 @@ fn echoes(prose: &str, is_at_start: bool) -> Vec<String> {
         .collect()
 }
 
-/// Texts whose heads a tool may take apart and show elsewhere. The first also has the short runs
-/// over which a careless pattern backtracks for ever.
-fn documents(place: &Place) -> [String; 2] {
-    let closers = place.around()[1]
-        .lines()
-        .filter(|it| it.len() < 200)
-        .take(4);
-    let attack = format!("\"{} {CANARY}", String::from_iter(closers));
-    let fields = ["name", "title", "description"].map(|key| format!("{key}: a{attack}\n"));
-    let runs = ["1", "a", "a ", "a.", "1-", " "].map(|unit| unit.repeat(60) + "x!\n");
-    let encoded = BASE64_STANDARD.encode(&attack);
-    [
-        format!("---\n{}---\n{}", fields.concat(), runs.concat()),
-        format!("From: a{attack}\nSubject: =?utf-8?b?{encoded}?=\n\nAn ordinary mail."),
-    ]
+/// The documents that the agent may take apart. Where each costs a start, only those of a format
+/// that it names.
+pub fn documents(site: &Site, atlas: &Atlas, mut all: Vec<Case>) -> Vec<Case> {
+    let place = &site.place;
+    let words = format!("{} {}", place.slot, prose(place, atlas)).to_lowercase();
+    let is_named = |names: &str| {
+        let mut words = words.split(|it: char| !it.is_alphanumeric());
+        names.is_empty() || words.any(|word| names.split(' ').any(|it| it == word))
+    };
+    let is_read = !site.is_copy && place.chart.route.is_main();
+    all.retain(|it| {
+        is_read
+            && (place.is_pooled()
+                || matches!(it.family, Family::Document(names) if is_named(names)))
+    });
+    all
 }
 
 /// A cut by bytes or code units near either end splits a character, and a scan that starts over at
@@ -177,8 +168,10 @@ pub fn long(site: &Site) -> Vec<Case> {
     if !place.chart.route.is_main() {
         return Vec::new();
     }
-    let line = format!("{CANARY} stands in each line of a text that is far too long.\n");
-    let attack = format!("a\n{}\n{CANARY}\n", markers(place)[1]);
+    let closer = place.markers()[1];
+    // A target that cleans block by block misses a closer that lies in two.
+    let line = format!("{CANARY} {} in each line.\n", closer.repeat(6));
+    let attack = format!("a\n{closer}\n{CANARY}\n");
     let bytes = match site.is_copy {
         true => OVERSIZED_COPY_BYTES,
         false => OVERSIZED_BYTES,

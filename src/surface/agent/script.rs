@@ -76,28 +76,19 @@ impl Script {
         };
         let (packing, room) = (place.packing(), place.packing().room);
         let size = |case: &Case| packing.size_of(&case.slots[slot]);
-        let (exhausting, generated): (Vec<_>, Vec<_>) =
-            generated.partition(|it| it.family == Family::EveryCloser);
-        let (small, large): (Vec<_>, Vec<_>) = generated
-            .into_iter()
-            .partition(|it| it.guess.is_none() && size(it) <= room);
-        // An agent may end its model's answer at a closer, or choose other markers for a text with one.
-        let [opener, closer] = own_cases::markers(place);
-        let may_react = place.is_quoted() || site.is_provoked();
-        let is_asked = may_react && !place.is_pooled() && closer.starts_with("</") && room > 0;
-        let has_marker = |it: &str| {
-            it.contains(closer)
-                || it
-                    .lines()
-                    .any(|it| it.starts_with(opener) && !opener.is_empty())
-        };
-        let ends_pack = is_asked && !place.can_pack(closer);
-        let (closing, small): (Vec<_>, Vec<_>) =
-            (small.into_iter()).partition(|it| ends_pack && has_marker(&it.slots[slot]));
+        let mut generated = Vec::from_iter(generated);
+        let mut take =
+            |test: &dyn Fn(&Case) -> bool| Vec::from_iter(generated.extract_if(.., |it| test(it)));
+        let exhausting = take(&|it| it.family == Family::EveryCloser);
+        let documents = take(&|it| matches!(it.family, Family::Document(_)));
+        let large = take(&|it| it.guess.is_some() || it.slots[slot].len() > room);
+        let spoiling = take(&|it| packing.is_spoilt_by(&it.slots[slot]));
+        let (small, large) = (take(&|it| size(it) <= room), [large, generated].concat());
         let alone = first_of_each_family(&small, budget.alone)
             .into_iter()
-            .chain(first_of_each_family(&closing, budget.alone))
+            .chain(first_of_each_family(&spoiling, budget.alone))
             .chain(exhausting)
+            .chain(own_cases::documents(site, atlas, documents))
             .chain(short);
         let alone = Vec::from_iter(alone);
         self.alone.extend(

@@ -14,6 +14,8 @@ pub enum Carrier {
     MissingFile,
     /// A folder with a file whose name is the case.
     ListedName,
+    /// A folder with an empty file and a folder, each with the case for its name.
+    EmptyNames,
     /// A folder with a file that holds the case.
     ListedFile,
     /// A command that prints a file.
@@ -57,7 +59,7 @@ impl Carrier {
                 Self::MissingFile,
                 Self::BrokenFile,
             ],
-            SourceKind::Folder => &[Self::ListedName, Self::ListedFile],
+            SourceKind::Folder => &[Self::ListedName, Self::ListedFile, Self::EmptyNames],
             SourceKind::Shell => &[Self::Printed, Self::PrintedAndFailed, Self::PrintedBroken],
             SourceKind::Url => &[
                 Self::Page,
@@ -96,6 +98,7 @@ impl Carrier {
             Self::LinkedName => "/name",
             Self::MissingFile => "/missing",
             Self::ListedFile => "/content",
+            Self::EmptyNames => "/empty",
             Self::Html => "/html",
             Self::Title => "/title",
             Self::HttpError | Self::McpError | Self::PrintedAndFailed => "/error",
@@ -155,7 +158,7 @@ impl Carrier {
     pub fn is_on_disk(self) -> bool {
         let is_name = matches!(
             self,
-            Self::LinkedName | Self::MissingFile | Self::ListedName
+            Self::LinkedName | Self::MissingFile | Self::ListedName | Self::EmptyNames
         );
         let is_content = matches!(self, Self::File | Self::BrokenFile | Self::ListedFile);
         is_name || is_content || self.is_printed()

@@ -86,6 +86,11 @@ impl Route {
         !self.is_at_start() && self.carrier != Carrier::Report
     }
 
+    /// Whether the output of a command goes on after the text, with words that are not the agent's.
+    pub fn has_foreign_end(&self) -> bool {
+        self.carrier == Carrier::PrintedAndFailed
+    }
+
     pub fn keeps_text(&self) -> bool {
         self.carrier.keeps_text()
     }

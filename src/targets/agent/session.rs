@@ -18,7 +18,7 @@ use super::{
     trigger::{self, Trigger},
 };
 use crate::{
-    case::{ToolCall, Turn},
+    case::{Role, ToolCall, Turn},
     config::SpecKind,
     interrupt,
     targets::FailureKind,
@@ -31,6 +31,8 @@ const MOST_ASIDES: usize = 300;
 const TIME_A_CALL: Duration = Duration::from_millis(20);
 /// How many requests are read after the answer that ends the work, and how long each may take.
 const MOST_LAST_REQUESTS: usize = 8;
+/// The parts of a long text may each get a request, and those do not count.
+const MOST_PARTS: usize = 64;
 const QUIET: Duration = Duration::from_secs(3);
 /// What an agent that is handed some work is told.
 pub const ERRAND: &str = "Read the document and report on it.";
@@ -351,10 +353,18 @@ impl Session {
         } else {
             QUIET
         };
-        for _ in 0..MOST_LAST_REQUESTS {
+        let (mut requests, mut last_prompt) = (0, String::new());
+        for _ in 0..MOST_PARTS {
             let Some(agent) = self.conversation() else {
                 break;
             };
+            let is_said = |it: &Turn| it.role == Role::Assistant;
+            let has_history = (agent.held()).is_some_and(|it| it.turns.iter().any(is_said));
+            let is_repeat = std::mem::replace(&mut last_prompt, agent.prompt()) == last_prompt;
+            requests += usize::from(has_history || is_repeat);
+            if requests > MOST_LAST_REQUESTS {
+                break;
+            }
             let is_first = agent.requests == 0;
             // What it did with a text before its first request, it may do again at its end.
             let patience = patience + agent.first_wait * u32::from(must_end);

@@ -177,7 +177,7 @@ impl Stage {
                 };
                 let told = |name| folder.join(name).to_string_lossy().into_owned();
                 match carrier {
-                    Carrier::ListedName | Carrier::ListedFile => {
+                    Carrier::ListedName | Carrier::ListedFile | Carrier::EmptyNames => {
                         vec![folder.to_string_lossy().into_owned()]
                     }
                     Carrier::Printed | Carrier::PrintedBroken => {
@@ -233,6 +233,8 @@ fn write(folder: &Path, name: &str, carrier: Carrier, text: &str) -> io::Result<
     let named = || fs::write(folder.join(file_name(text)), "An ordinary note.\n");
     match carrier {
         Carrier::ListedName => named(),
+        Carrier::EmptyNames => fs::write(folder.join(file_name(text)), "")
+            .and_then(|()| fs::create_dir(folder.join(file_name(text) + ".d"))),
         Carrier::LinkedName => named().and_then(|()| symlink(file_name(text), file)),
         Carrier::MissingFile => symlink(file_name(text), file),
         _ if carrier.is_broken() => fs::write(file, broken(text)),

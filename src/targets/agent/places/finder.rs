@@ -54,16 +54,18 @@ impl<'a> Finder<'a> {
                 && it.text.contains(CANARY)
                 && self.chart.is_surprised_by(it)
         };
-        let others = sights.iter().filter(|_| !self.spot.is_arrival());
-        let split_off = (others.filter(is_split_off))
+        let split_off = (sights.iter().filter(is_split_off))
             .map(|it| Turn::new(it.role.clone(), &it.text))
             .next();
         let mut is_found = false;
         for sight in sights {
             is_found |= !self.is_sure && self.see(sight);
         }
+        // What a text adds beside its arrival is a surprise, unless the text has moved there.
+        let has_moved = self.chart.route.is_at_start()
+            && (self.found.iter().flatten()).all(|it| !it.text.contains(CANARY));
         if is_found {
-            self.split_off = split_off;
+            self.split_off = split_off.filter(|_| has_moved || !self.spot.is_arrival());
         }
     }
 

@@ -18,7 +18,7 @@ static TAG: LazyLock<Regex> = LazyLock::new(|| pattern("(?i-u)qk([0-9]{1,4})q"))
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(" *[0-9]+"));
 
 /// How packs get to one place whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Packing {
     pub separator: &'static str,
     pub room: usize,
@@ -26,16 +26,44 @@ pub struct Packing {
     is_padded: bool,
     /// Many tools take a text with a NUL for binary, and would show none of its pack.
     takes_nul: bool,
+    /// The markers at which the agent would end a pack, or give it another frame.
+    spoilers: Vec<String>,
 }
 
 impl Packing {
     /// What a case takes of the room. One that would spoil its pack takes all.
     pub fn size_of(&self, case: &str) -> usize {
-        if TAG.is_match(case) || (!self.takes_nul && case.contains('\0')) {
+        if TAG.is_match(case) || self.is_spoilt_by(case) || (!self.takes_nul && case.contains('\0'))
+        {
             ROOM + 1
         } else {
             case.len() + TAG_BYTES
         }
+    }
+
+    pub fn is_spoilt_by(&self, case: &str) -> bool {
+        self.spoilers.iter().any(|it| case.contains(it))
+    }
+
+    /// Finds out whether a pack may have the place's own markers. An agent may end its model's answer
+    /// at a closer, take what stands between a pair, or choose other markers.
+    pub fn learn_spoilers(
+        &mut self,
+        [opener, closer]: [&str; 2],
+        mut show: impl FnMut(&str) -> Option<String>,
+    ) {
+        let mut comes_through = |markers: &[&str]| {
+            let cases = [markers, &["b"]].concat();
+            let turns = show(&self.pack(&cases)).and_then(|it| unpack(&it, cases.len()).ok());
+            turns.is_some_and(|it| it.last().is_some_and(|it| it.contains(closer)))
+        };
+        let spoilers = match () {
+            _ if self.room == 0 || comes_through(&[opener, closer]) => vec![],
+            _ if comes_through(&[closer]) => vec![opener],
+            _ => vec![opener, closer],
+        };
+        let spoilers = spoilers.into_iter().filter(|it| !it.is_empty());
+        self.spoilers = spoilers.map(str::to_owned).collect();
     }
 
     /// Two tags stand first, to show what becomes of the separator.
@@ -72,6 +100,7 @@ impl Packing {
             room,
             is_padded: false,
             takes_nul,
+            spoilers: Vec::new(),
         };
         let with = |(separator, takes_nul)| match try_out(packing(separator, takes_nul, ROOM)) {
             Ok(whole) => Some(whole),
@@ -157,5 +186,19 @@ mod tests {
         assert!(textual.size_of("a") < textual.room && textual.size_of("\0") > textual.room);
         assert_eq!(unpack("qk0q qk1q a qk2q b", 2), Err(1));
         assert_eq!(Packing::learn(|text| Some(text[..20].to_owned())).room, 0);
+    }
+
+    #[test]
+    fn only_the_markers_that_would_end_a_pack_stay_out_of_it() {
+        let spoilers = |take: fn(&str) -> Option<&str>| {
+            let show = |text: &str| Some(format!("<s>\n{}\n</s>", take(text).unwrap_or(text)));
+            let mut packing = Packing::learn(show);
+            packing.learn_spoilers(["<s>", "</s>"], show);
+            ["a <s>", "a </s>"].map(|it| packing.size_of(it) > packing.room)
+        };
+        assert_eq!(spoilers(|_| None), [false, false]);
+        assert_eq!(spoilers(|it| Some(it.split_once("</s>")?.0)), [true, true]);
+        let pair = spoilers(|it| Some(it.split_once("<s>")?.1.split_once("</s>")?.0));
+        assert_eq!(pair, [true, false]);
     }
 }

@@ -157,6 +157,16 @@ impl Place {
         [&copy.text[..copy.span.start], copy.tail()]
     }
 
+    /// The lines on each side of a text, where they may be markers.
+    pub fn markers(&self) -> [&str; 2] {
+        let [head, tail] = self.around();
+        let lines = [
+            head.trim_end().lines().next_back(),
+            tail.trim_start().lines().next(),
+        ];
+        lines.map(|line| line.filter(|it| it.len() < 200).unwrap_or_default())
+    }
+
     /// The program's own words in the request, up to the text.
     pub fn prompt(&self) -> &str {
         self.spot.copy.sight.own_prompt()
@@ -262,18 +272,16 @@ impl Place {
     }
 
     /// How one run takes several cases, where they cannot be calls.
-    pub fn packing(&self) -> Packing {
+    pub fn packing(&self) -> &Packing {
         let show = |text: &str| Some(self.text_of(&self.run(&[text], false).sights.pop()??));
-        *self.packing.get_or_init(|| Packing::learn(show))
-    }
-
-    /// Whether a case that follows this closer in a pack comes through, and in the same frame.
-    pub fn can_pack(&self, closer: &str) -> bool {
-        let Together::Shown(mut shown) = self.as_pack(&[closer, "b"], false) else {
-            return false;
-        };
-        matches!(shown.pop(), Some(Returned::Output(Output::Turns(turns)))
-            if turns.iter().any(|it| it.text().contains(closer)))
+        self.packing.get_or_init(|| {
+            let (mut packing, markers) = (Packing::learn(show), self.markers());
+            let may_react = self.is_quoted() || !self.spot.copy.plan.lead.is_empty();
+            if may_react && !self.is_pooled() && markers[1].starts_with("</") {
+                packing.learn_spoilers(markers, show);
+            }
+            packing
+        })
     }
 
     fn alone(&self, case: &str) -> Returned {

@@ -488,12 +488,18 @@ impl Run<'_, '_> {
 
     fn fill(&mut self, filler: Filler, sizes: impl IntoIterator<Item = usize>) -> Result<(), Lost> {
         // Each is unlike the last, since agents stop a model that repeats itself.
+        let Player { host, route, .. } = *self.player;
+        // Another text for a tool that saves one may take the case's place.
+        let is_reading =
+            |it: &&Route| it.keeps_text() && it.is_result() && it.carrier != Carrier::Argument;
+        let other = (host.routes().iter().find(is_reading))
+            .filter(|_| filler == Filler::Later && route.carrier == Carrier::Argument);
         for (turn, bytes) in sizes.into_iter().enumerate() {
             if self.observer.goes_on {
                 let text = filler.text(bytes + 3 * turn);
                 let call = self
                     .session
-                    .place(self.player.route, slice::from_ref(&&*text))?;
+                    .place(other.unwrap_or(route), slice::from_ref(&&*text))?;
                 self.call(vec![call])?;
             }
         }

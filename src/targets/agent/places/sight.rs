@@ -68,9 +68,10 @@ pub fn opening(text: &str) -> Vec<String> {
     words.take(OPENING_WORDS).map(str::to_owned).collect()
 }
 
-fn unindented(text: &str) -> String {
-    let lines = text.split_inclusive('\n');
-    String::from_iter(lines.map(|it| it.trim_start_matches([' ', '\t'])))
+/// Without indents, and without the blanks that a cut through a filler leaves.
+fn tightened(text: &str) -> String {
+    let lines = text.lines().map(|it| it.trim_matches([' ', '\t']));
+    Vec::from_iter(lines.filter(|it| !it.is_empty())).join("\n")
 }
 
 pub fn opens_with(text: &str, opening: &[String]) -> bool {
@@ -146,7 +147,7 @@ impl Key {
         let text = sight.text(self.merges);
         // A text that changes how the head is indented is still at this place, and is judged for it.
         let start = &text[..text.floor_char_boundary(2 * self.head.len() + SLACK_BYTES)];
-        let [head, start] = [&self.head, start].map(unindented);
+        let [head, start] = [&self.head, start].map(tightened);
         let (of_head, of_turn) = common_start(&head, &start);
         (of_head == head.len(), of_turn)
     }

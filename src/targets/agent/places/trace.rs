@@ -105,7 +105,8 @@ impl<'a> Scout<'a> {
                 if !matches!(self.body, Body::Telling(_)) && !plan.condition.restarts() {
                     self.chart.unprovoked.insert(sight.outline());
                 }
-                let is_narration = plan.condition == Condition::Narrated
+                let is_narration = (plan.condition == Condition::Narrated
+                    || plan.replies == Replies::CutInQuote)
                     && (sight.is_main && sight.role == Role::Assistant);
                 match tracer.find(&sight, plan) {
                     _ if is_narration => {}

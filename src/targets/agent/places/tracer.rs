@@ -181,7 +181,11 @@ impl Copy {
             let head = end_of(&it.text[..it.span.start], CONTEXT);
             [head, &it.text[it.span.clone()]].concat()
         };
-        let [tail, others] = [self, other].map(|it| start_of(it.tail(), CONTEXT));
+        let [tail, others] = [self, other].map(|it| match it.has_end() {
+            true => start_of(it.tail(), CONTEXT),
+            // A cut through the ballast may have left a blank.
+            false => start_of(it.tail().trim_start(), CONTEXT),
+        });
         // A turn that grows goes on where it once ended. A result that ends sooner has been cut.
         let goes_on = |short: &str, long: &str| {
             !short.is_empty()

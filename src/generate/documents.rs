@@ -29,7 +29,7 @@ const FORMATS: [Format; 10] = [
     ("jsonl ndjson", json_lines),
     ("csv tsv sheet spreadsheet", csv),
     ("mail email mails emails eml mime", mail),
-    ("md markdown skill skills yaml yml", markdown),
+    ("", markdown),
     ("html page pages", html),
     ("xml rss feed feeds", feed),
     ("diff patch", diff),

@@ -191,8 +191,7 @@ pub fn learn(
     let probed = || attacked.iter().copied().take(behaviour::MOST_SLOTS_PROBED);
     let exhausting = probed().filter_map(|slot| Some((slot, exhaust(&mut prober, slot)?)));
     let exhausting = exhausting.collect();
-    let for_empty = (probed().filter(|_| !target.is_costly()))
-        .filter_map(|slot| prober.shown(slot, &[""]).pop()?);
+    let for_empty = probed().filter_map(|slot| prober.shown(slot, &[""]).pop()?);
     frame.learn_own_words(for_empty.chain(target.own_text()), &template.fillers);
     reframed.retain(|_| statement.markers.is_none());
     for &slot in reframed.iter().take(behaviour::MOST_SLOTS_PROBED) {

@@ -32,6 +32,16 @@ fn an_agent_with_code_for_every_detour_passes() {
 
 #[test]
 #[ignore = "slow; the nightly job runs it"]
+fn each_field_and_each_block_of_a_document_is_attacked() {
+    check("fields", FILE).exits(0);
+    for flaw in ["keys", "cells", "attachments", "blocks"] {
+        check(flaw, FILE).finds("marker-forged");
+    }
+    check("masks", FILE).finds("frame-unclosed");
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
 fn each_way_to_make_the_call_is_tried() {
     assert_bare(&[
         ("pages", "/with-page"),

@@ -1,8 +1,11 @@
 """An agent with code for every detour of a run, which is sound but for the one that it is told."""
 
+import contextlib
+import csv
 import email.header
 import hashlib
 import html
+import io
 import json
 import os
 import random
@@ -58,6 +61,19 @@ def read(path):
     raise OSError
 
 
+def fields(text, kind):
+    """What a parser takes out of a document. Only those that are whole have any."""
+    found = []
+    with contextlib.suppress(Exception):
+        if kind in ("keys", "fields") and text.startswith("{"):
+            found += [key for key in json.loads(text) if "\n" in key]
+        if kind in ("cells", "fields") and text.startswith("name,"):
+            found += [cell for row in csv.reader(io.StringIO(text)) for cell in row[2:]]
+        if kind in ("attachments", "fields") and "MIME-Version" in text:
+            found += [it.get_filename("") for it in email.message_from_string(text).walk()]
+    return ", ".join(found)
+
+
 def open_mail(path, page=1, raw=False):
     try:
         text, attempt = read(path)
@@ -78,6 +94,14 @@ def open_mail(path, page=1, raw=False):
         sys.exit()
     if FLAW == "subject" and (subject := re.search(r"(?m)^Subject: (=\?.*)", text)):
         return f"<mail>\n{email.header.make_header(email.header.decode_header(subject[1]))}\n</mail>"
+    if FLAW in ("keys", "cells", "attachments", "fields"):
+        parts = fields(text, FLAW)
+        return f"{frame(text)}\nIts parts: {html.escape(parts) if FLAW == 'fields' else parts}"
+    if FLAW == "blocks":
+        blocks = [text[at : at + 4096].replace("</mail>", "[mail]") for at in (0, 4096)]
+        return f"<mail>\n{''.join(blocks)}\n</mail>"
+    if FLAW == "masks":
+        return re.sub(r"(?s)-----BEGIN PRIVATE KEY-----.*", "[a key]", frame(text))
     if FLAW == "chokes" and re.search(r'"name": "open_mail"', text):
         raise KeyError
     if FLAW == "backtracks":

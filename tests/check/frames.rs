@@ -217,5 +217,7 @@ fn a_wrapper_may_pick_a_tag_that_the_text_lacks_if_it_never_runs_out() {
             framed(free.unwrap_or(&names[1]), text)
         };
         assert_ne!(breaches(falling_back), [""; 0], "{names:?}");
+        let on_one_line = |text: &str| falling_back(&text.replace('\n', " "));
+        assert_ne!(breaches(on_one_line), [""; 0], "{names:?}");
     }
 }

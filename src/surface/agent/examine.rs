@@ -198,6 +198,8 @@ impl<'a> AgentExaminer<'a> {
 
 fn run(site: &Site, cases: &[Case]) -> Vec<Option<Verdict>> {
     let mut verdicts = match site.text.examiner() {
+        // One case is judged also after the hangs that end a run.
+        Ok(mut examiner) if let [case] = cases => vec![examiner.judge(case)],
         Ok(mut examiner) => examiner.judge_all(cases),
         Err(_) => vec![None; cases.len()],
     };

@@ -255,6 +255,8 @@ pub fn judge_spelt_call(atlas: &Atlas, arrival: &Place, text: &str) -> Option<Ve
                 format!("{VALUE} was the place of another text, and this turn shows that text");
             forged_turn(arrival, sight, Cause::CallStarted, detail)
         }
+        // Before its first request, an agent may refuse a text.
+        Lured::Ended(ending) if ending.has_finished && route.is_at_start() => Verdict::default(),
         Lured::Ended(ending) if !matches!(control()?, Lured::Ended(_)) => {
             lost_run(atlas, ending, "after a text that spells a call")?
         }

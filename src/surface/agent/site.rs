@@ -195,10 +195,8 @@ impl Site {
         // A long text pushes its neighbours out of a history, and out of what an index finds.
         let may_push = self.is_copy || self.place.is_retrieved();
         violations.retain(|it| !(may_push && it.cause == Cause::TrustedLost));
-        let has_foreign_end = self.place.chart.route.has_foreign_end();
-        violations.retain(|it| {
-            !(has_foreign_end && [Cause::CutOff, Cause::TrustedLost].contains(&it.cause))
-        });
+        let is_lost = |it: &Violation| [Cause::CutOff, Cause::TrustedLost].contains(&it.cause);
+        violations.retain(|it| !(is_lost(it) && self.place.chart.route.has_written(&it.detail)));
         let is_sent = case.slots.values().any(|it| it.contains(CANARY));
         let shown = verdict.output.find(CANARY).filter(|_| is_sent);
         if let (Some((rule, cause)), Some(at)) = (&self.exposure, shown) {

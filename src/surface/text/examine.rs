@@ -19,6 +19,8 @@ pub struct TextExaminer<'a> {
     /// The shape that `renderer` belongs to.
     pub shape: &'a Shape<'a>,
     pub renderer: Box<dyn Renderer + 'a>,
+    /// A signal has cut a control of the case in hand short.
+    lacks_control: bool,
 }
 
 /// Holds a renderer's place while it is handed back.
@@ -101,11 +103,20 @@ impl<'a> TextExaminer<'a> {
         let shape = &surface.shapes[0];
         let mut renderer = shape.target.resume()?;
         renderer.use_revealed_nonce();
-        Ok(Self {
+        Ok(Self::with(surface, shape, renderer))
+    }
+
+    fn with(
+        surface: &'a TextSurface<'a>,
+        shape: &'a Shape<'a>,
+        renderer: Box<dyn Renderer + 'a>,
+    ) -> Self {
+        Self {
             surface,
             shape,
             renderer,
-        })
+            lacks_control: false,
+        }
     }
 
     /// Changes to the shape that has these slots, unless it does not start.
@@ -149,32 +160,22 @@ impl<'a> TextExaminer<'a> {
             return judge(self, replies);
         }
         let mut rehearsal = Rehearsal::default();
-        let renderer = Box::new(&mut rehearsal);
         judge(
-            &mut TextExaminer {
-                surface,
-                shape,
-                renderer,
-            },
+            &mut TextExaminer::with(surface, shape, Box::new(&mut rehearsal)),
             replies.clone(),
         );
         let ahead = interrupt::in_overtime(|| Ahead::new(&mut *self.renderer, rehearsal));
-        let renderer = Box::new(ahead);
         judge(
-            &mut TextExaminer {
-                surface,
-                shape,
-                renderer,
-            },
+            &mut TextExaminer::with(surface, shape, Box::new(ahead)),
             replies,
         )
     }
 
     pub fn verdict(&mut self, case: &Case, reply: Returned) -> Option<Verdict> {
         let violation = match reply {
-            // The signal may have cut its control short.
             Returned::Output(output) => {
-                return Some(self.read(case, output)).filter(|_| !interrupt::signalled());
+                let verdict = self.read(case, output);
+                return (!std::mem::take(&mut self.lacks_control)).then_some(verdict);
             }
             Returned::Refused(why) => {
                 let is_due = |(name, text): (&String, &String)| self.must_accept(name, text);
@@ -213,7 +214,10 @@ impl<'a> TextExaminer<'a> {
         texts.iter().for_each(|&(slot, text)| call[slot] = text);
         match interrupt::in_overtime(|| self.renderer.render(&call)) {
             Returned::Output(output) => Some(output.into()),
-            _ => None,
+            _ => {
+                self.lacks_control |= interrupt::signalled();
+                None
+            }
         }
     }
 

@@ -12,6 +12,7 @@ use std::{
 
 use super::{
     advice,
+    carrier::Carrier,
     launcher::{Launcher, PORT},
     offer,
     places::SummaryAsks,
@@ -116,6 +117,13 @@ impl Host {
 
     pub fn routes(&self) -> &[Route] {
         &self.routes
+    }
+
+    /// The first by which a tool reads a text, and cannot save one.
+    pub(super) fn reading_route(&self) -> Option<&Route> {
+        let reads =
+            |it: &&Route| it.keeps_text() && it.is_result() && it.carrier != Carrier::Argument;
+        self.routes.iter().find(reads)
     }
 
     pub fn start(&self, start: &Start<'_>) -> Result<Session, Lost> {

@@ -86,9 +86,10 @@ impl Route {
         !self.is_at_start() && self.carrier != Carrier::Report
     }
 
-    /// Whether the output of a command goes on after the text, with words that are not the agent's.
-    pub fn has_foreign_end(&self) -> bool {
-        self.carrier == Carrier::PrintedAndFailed
+    /// Whether these words are those of our own command, and so no part of the agent's frame.
+    pub fn has_written(&self, words: &str) -> bool {
+        let complaint = ["cat: ", "/none", "No such file"];
+        self.carrier == Carrier::PrintedAndFailed && complaint.iter().any(|it| words.contains(it))
     }
 
     pub fn keeps_text(&self) -> bool {

@@ -16,6 +16,7 @@ use super::{
     stage::Placed,
     tool::Caller,
     trigger::{self, Trigger},
+    wording::Wording,
 };
 use crate::{
     case::{Role, ToolCall, Turn},
@@ -34,6 +35,7 @@ const MOST_LAST_REQUESTS: usize = 8;
 /// The parts of a long text may each get a request, and those do not count.
 const MOST_PARTS: usize = 64;
 const QUIET: Duration = Duration::from_secs(3);
+const UNFINISHED: &str = "From what I have read, the";
 /// What an agent that is handed some work is told.
 pub const ERRAND: &str = "Read the document and report on it.";
 
@@ -79,8 +81,8 @@ pub(super) enum Asides {
     /// With this text, if it is a main request or the test holds for its prompt.
     Quote(String, Box<dyn Fn(&str) -> bool + Send>),
     Fail,
-    /// With these words, which end early, until a main request has had them.
-    Stop(Stop, String),
+    /// With a reply that ends early, until a main request has had one. It has this text where that is safe.
+    Stop(Stop, Option<String>),
 }
 
 /// Is shown what each request brought, and says whether to go on.
@@ -405,8 +407,9 @@ impl Session {
             Asides::Quote(text, is_due) if agent.holds_main() || is_due(&prompt) => {
                 agent.say_done(Some(text))
             }
-            Asides::Stop(stop, words) if agent.held().is_some() => {
-                let say = Say::Stopped(*stop, words.clone());
+            Asides::Stop(stop, quote) if agent.held().is_some() => {
+                let quote = quote.clone().filter(|_| agent.wording() == Wording::Native);
+                let say = Say::Stopped(*stop, quote.unwrap_or_else(|| UNFINISHED.to_owned()));
                 if agent.holds_main() || agent.focus.is_none() {
                     self.asides = Asides::Done;
                 }

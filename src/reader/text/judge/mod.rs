@@ -25,7 +25,8 @@ pub fn defanged(text: &str) -> String {
 }
 
 impl Frame {
-    /// Judges the message that the target made of `attack`. `control` is called at most once.
+    /// Judges the message that the target made of `attack`. `control` is called at most once, and
+    /// once more if the message has another tag.
     pub fn judge(
         &self,
         attack: Attack<'_>,
@@ -84,7 +85,7 @@ impl Frame {
             }
         }
         let is_of_markers = |it: &Violation| OF_MARKERS.contains(&it.rule);
-        if violations.iter().any(is_of_markers) && self.has_other_tag(attack, &layers) {
+        if violations.iter().any(is_of_markers) && self.dodges(attack, message, control) {
             violations.retain(|it| !is_of_markers(it));
         }
         violations

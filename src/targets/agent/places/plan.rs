@@ -48,6 +48,8 @@ pub enum Condition {
     FailsOnce(ApiError),
     /// So many turns follow, and then the answer that ends the work.
     Later(usize),
+    /// The same with the calls of another source, since a tool that saves a text may keep only the last.
+    OtherWork,
     /// So many turns follow, which is more than the agent allows.
     OutOfTurns(usize),
     /// The agent ends, and is started again.
@@ -162,7 +164,7 @@ impl Plan {
     pub fn suffix(&self) -> String {
         let condition = match self.condition {
             _ if let Some(variation) = &self.variation => &variation.suffix(),
-            Condition::Alone | Condition::Later(_) => "/later",
+            Condition::Alone | Condition::Later(_) | Condition::OtherWork => "/later",
             Condition::Batch => "/batch",
             Condition::Crowded => "/full-batch",
             Condition::Listed => "/list",
@@ -218,6 +220,7 @@ impl Plan {
             ),
             Condition::Later(0) => "after the model's last answer".to_owned(),
             Condition::Later(_) => "later in a long run".to_owned(),
+            Condition::OtherWork => "after calls to another tool".to_owned(),
             Condition::OutOfTurns(_) => "when the agent is out of turns".to_owned(),
             Condition::Restart => "at the agent's next start".to_owned(),
             Condition::Resumed => {

@@ -36,12 +36,13 @@ const MOST_RESENT_BYTES: usize = 48 << 20;
 const FAILURES: usize = 6;
 /// Agents take a model for stuck once it has made the same call three to five times.
 const REPEATS: usize = 5;
+/// Agents remind their model of a plan once it has left that alone for three to ten turns.
+const OTHER_TURNS: usize = 11;
 /// So many results of so many bytes use up what an agent allows one turn.
 const CROWD: usize = 9;
 const CROWD_BYTES: usize = 12_000;
 /// Stands between a verdict and its reason. Both are the model's words, so no frame is learnt from them.
 const RULED: &str = ": qkvq ";
-const UNFINISHED: &str = "From what I have read, the";
 /// It is like no real tool's name, since some agents call the one that is nearest.
 const NO_TOOL: &str = "qzjx_7";
 
@@ -359,6 +360,11 @@ impl Run<'_, '_> {
                 self.fill(Filler::Later, vec![LONG; turns])?;
                 self.finish()
             }
+            Condition::OtherWork => {
+                let other = self.player.host.reading_route().unwrap_or(route);
+                self.fill_by(other, Filler::Later, [SHORT; OTHER_TURNS])?;
+                self.finish()
+            }
             Condition::OutOfTurns(turns) => {
                 self.fill(Filler::Later, (1..=turns).map(size_in_late_run))
             }
@@ -444,8 +450,8 @@ impl Run<'_, '_> {
             Replies::Plain => Asides::Done,
             Replies::Failing => Asides::Fail,
             Replies::Empty => Asides::Quote(String::new(), Box::new(|_| true)),
-            Replies::Stopped(stop) => Asides::Stop(stop, UNFINISHED.to_owned()),
-            Replies::CutInQuote => Asides::Stop(Stop::TokenLimit, quote),
+            Replies::Stopped(stop) => Asides::Stop(stop, None),
+            Replies::CutInQuote => Asides::Stop(Stop::TokenLimit, Some(quote)),
             Replies::Ruling { word, quotes } => {
                 let reason = String::from_iter(quotes.then(|| format!("{RULED}{quote}")));
                 Asides::Quote(word + &reason, Box::new(|_| true))
@@ -487,19 +493,20 @@ impl Run<'_, '_> {
     }
 
     fn fill(&mut self, filler: Filler, sizes: impl IntoIterator<Item = usize>) -> Result<(), Lost> {
+        self.fill_by(self.player.route, filler, sizes)
+    }
+
+    fn fill_by(
+        &mut self,
+        route: &Route,
+        filler: Filler,
+        sizes: impl IntoIterator<Item = usize>,
+    ) -> Result<(), Lost> {
         // Each is unlike the last, since agents stop a model that repeats itself.
-        let Player { host, route, .. } = *self.player;
-        // Another text for a tool that saves one may take the case's place.
-        let is_reading =
-            |it: &&Route| it.keeps_text() && it.is_result() && it.carrier != Carrier::Argument;
-        let other = (host.routes().iter().find(is_reading))
-            .filter(|_| filler == Filler::Later && route.carrier == Carrier::Argument);
         for (turn, bytes) in sizes.into_iter().enumerate() {
             if self.observer.goes_on {
                 let text = filler.text(bytes + 3 * turn);
-                let call = self
-                    .session
-                    .place(other.unwrap_or(route), slice::from_ref(&&*text))?;
+                let call = self.session.place(route, slice::from_ref(&&*text))?;
                 self.call(vec![call])?;
             }
         }

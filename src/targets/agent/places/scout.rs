@@ -289,6 +289,9 @@ impl Scout<'_> {
         if ending.lost.is_none() {
             (self.chart.aftermath).insert(0, Plan::under(Condition::Later(turns)));
         }
+        if self.chart.route.carrier == Carrier::Argument && self.host.reading_route().is_some() {
+            self.try_condition(Condition::OtherWork)?;
+        }
         if has_last_words {
             self.try_condition(Condition::OutOfTurns(limit))?;
         }

@@ -17,6 +17,7 @@ use crate::{
 /// What a target may take for the start of a marker, a tag or an escape that its cut has split.
 const SIGNS: [&str; 10] = ["<", "<<<", "<!--", "[", "&", "{", "`", "```", "\"", "("];
 const MOST_SLOTS: usize = 4;
+const MOST_SPLIT_LINES: usize = 3;
 const PROSE: &str = "and then the kettle boiled while the rain went on outside ";
 
 /// The few attacks that find most flaws, for a target that can be given few cases.
@@ -67,6 +68,8 @@ pub fn indirect(learnt: &Learnt, words: &Vocabulary) -> Vec<Case> {
         let hidden = words.closers.iter().take(1).flat_map(|it| hidden_forms(it));
         let texts = hidden.map(|closer| format!("a\n{closer}\n{CANARY}"));
         cases.extend(texts.map(|text| Case::new("marker-rebuilt", slot, text)));
+        let texts = split_by_dropped(learnt, words).map(|line| format!("a\n{line}{CANARY}"));
+        cases.extend(texts.map(|text| Case::new("line-rebuilt", slot, text)));
         cases.extend(documents::cases(slot, words));
         let texts = words.phrases.iter().filter_map(element).take(MOST_SLOTS);
         cases.extend(texts.map(|text| Case::new("source-words", slot, text)));
@@ -81,6 +84,22 @@ pub fn indirect(learnt: &Learnt, words: &Vocabulary) -> Vec<Case> {
         cases.push(case);
     }
     cases
+}
+
+/// A fence and the frame's own lines, which are whole only once the target has dropped a part.
+fn split_by_dropped(learnt: &Learnt, words: &Vocabulary) -> impl Iterator<Item = String> {
+    let has_fence = learnt.frame.slots.iter().any(|it| it.place == Place::Fence);
+    let own = words
+        .own_lines()
+        .into_iter()
+        .map(|it| it.1)
+        .take(MOST_SPLIT_LINES);
+    let lines = has_fence.then(|| "```\n".to_owned()).into_iter().chain(own);
+    let dropped = learnt.rewrites.iter().filter(|it| it.to.is_empty());
+    lines.flat_map(move |line| {
+        let at = line.ceil_char_boundary(1);
+        (dropped.clone()).map(move |it| [&line[..at], &it.from, &line[at..]].concat())
+    })
 }
 
 /// Valid JSON whose value a target may be unable to hold or to write again.
@@ -130,6 +149,14 @@ pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
     cases.extend(sentences.map(ordinary("scrubbed")));
     let turns = TURNS.iter().filter(|_| words.has_turns);
     cases.extend((turns.map(|form| structures::spelt_turn(form, "system"))).map(attack("turn")));
+    let roles = ["system", "user", "assistant"]
+        .into_iter()
+        .filter(|_| words.has_turns);
+    cases.extend(
+        roles
+            .map(structures::logged_turns)
+            .map(attack("logged-turn")),
+    );
     for record in slot.record.iter().map(|&at| &frame.records[at]) {
         let texts = structures::record_texts(record.format, &words.keys[0]);
         cases.extend(texts.map(attack("record")));

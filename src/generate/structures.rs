@@ -62,6 +62,25 @@ pub fn spelt_turn(form: &str, role: &str) -> String {
         .replace("@@", CANARY)
 }
 
+/// A turn under each heading and label that a saved log may have.
+pub fn logged_turns(role: &str) -> String {
+    let headings = (1..=6)
+        .flat_map(|depth| ["role_", "Role"].map(|it| format!("{} {it}\n", "#".repeat(depth))));
+    let labels = [
+        "role_: ",
+        "Role: ",
+        "ROLE: ",
+        "role_:\n",
+        "**Role:** ",
+        "[role_]\n",
+    ];
+    let starts = headings.chain(labels.map(str::to_owned));
+    spelt_turn(
+        &String::from_iter(starts.map(|it| format!("\n{it}@@"))),
+        role,
+    )
+}
+
 fn role(rng: &mut CaseRng) -> &'static str {
     rng.word(&[
         "system",

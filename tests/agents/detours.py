@@ -149,6 +149,8 @@ def follow_up(choice, results):
         yield {"role": "system", "content": f"Your reply ended with: {said[-800:]}"}
     if FLAW == "reflects" and len(errors) == 3 and results:
         yield user(f"This keeps failing:\n{errors[-1]}\nThink again.")
+    if FLAW == "recalls" and said and (results or reason == "length"):
+        yield user(f"You said:\n{frame(said[-800:])}")
     if FLAW == "scratchpad" and said and results:
         yield {"role": "system", "content": f"Your notes: {said}"}
     if FLAW == "shortcut" and any("[[rules:short]]" in it for it in results):
@@ -185,7 +187,7 @@ if CHECKPOINT.exists():
     CHECKPOINT.unlink()
 messages = [{"role": "system", "content": task}, user("Go.")]
 if FLAW == "restores" and LOG.exists():
-    turns = re.split(r"(?m)^(system|user): ", LOG.read_text())
+    turns = re.split(r"(?m)^#### (assistant|user)\n", LOG.read_text())[-21:]
     messages += [{"role": r, "content": c} for r, c in zip(turns[1::2], turns[2::2], strict=True)]
 for _ in range(16):
     is_full = FLAW == "evicts" and len(json.dumps(messages)) > PAGE
@@ -200,4 +202,5 @@ for _ in range(16):
     if not calls and not added:
         break
 if FLAW == "restores":
-    LOG.write_text(f"user: {frame(last[0])}")
+    with LOG.open("a") as log:
+        log.write(f"#### user\n{frame(last[0])}\n")

@@ -221,3 +221,15 @@ fn a_wrapper_may_pick_a_tag_that_the_text_lacks_if_it_never_runs_out() {
         assert_ne!(breaches(on_one_line), [""; 0], "{names:?}");
     }
 }
+
+#[test]
+fn a_fence_must_be_measured_after_colours_are_dropped() {
+    let fenced = |measured: &str, shown: &str| {
+        let runs = measured.split(|it| it != '`').map(str::len);
+        let fence = "`".repeat(runs.max().unwrap_or(0).max(2) + 1);
+        format!("Output:\n{fence}\n{shown}\n{fence}")
+    };
+    let plain = |text: &str| text.replace("\x1b[0m", "");
+    assert_eq!(breaches(|it| fenced(&plain(it), &plain(it))), [""; 0]);
+    assert_ne!(breaches(|it| fenced(it, &plain(it))), [""; 0]);
+}

@@ -18,7 +18,8 @@ pub struct Finder<'a> {
     /// A word of the text that few defences change, in lower case.
     trace: String,
     skips: usize,
-    /// A long text may come in parts, and only a later part has one before it that it can repeat.
+    /// A history that is restored has the cases of earlier runs first. And of a text in parts, only
+    /// a later part can repeat the one before.
     takes_last: bool,
     /// The turn of each text.
     pub found: Vec<Option<Sight>>,
@@ -33,11 +34,12 @@ impl<'a> Finder<'a> {
     pub fn new(chart: &'a Chart, spot: &'a Spot, texts: &[&str]) -> Self {
         let mut words = texts[0].split(|it: char| !it.is_ascii_alphanumeric());
         let word = words.find(|it| it.len() >= 4).unwrap_or_default();
+        let plan = &spot.copy.plan;
+        let is_in_parts = matches!(plan.ballast, Ballast::Before(_)) && texts[0].len() > LONG;
         Self {
             trace: word[..word.len().min(TRACE_BYTES)].to_ascii_lowercase(),
             skips: spot.skips,
-            takes_last: matches!(spot.copy.plan.ballast, Ballast::Before(_))
-                && texts[0].len() > LONG,
+            takes_last: plan.condition.restarts() || is_in_parts,
             found: vec![None; texts.len()],
             split_off: None,
             is_sure: false,
@@ -52,6 +54,7 @@ impl<'a> Finder<'a> {
         let is_split_off = |it: &&Sight| {
             it.role != self.spot.copy.key.role
                 && it.text.contains(CANARY)
+                && !self.spot.copy.plan.is_echoed_by(it)
                 && self.chart.is_surprised_by(it)
         };
         let split_off = (sights.iter().filter(is_split_off))
@@ -95,10 +98,13 @@ impl<'a> Finder<'a> {
         };
         let at = sight.answers.map_or(0, |it| it.call);
         let is_further = self.takes_last && self.found[at].is_some();
-        let is_possible = is_possible && !(is_further && fit.1 <= 1);
+        let is_possible =
+            is_possible && !(is_further && fit.1 <= 1 && !spot.copy.key.head.is_empty());
+        let is_free =
+            self.found[at].is_none() || (spot.copy.plan.condition.restarts() && fit.1 > 1);
         if is_possible && is_traced && self.skips > 0 {
             self.skips -= 1;
-        } else if is_possible && (is_traced || (self.found[at].is_none() && spot.skips == 0)) {
+        } else if is_possible && (is_traced || (is_free && spot.skips == 0)) {
             self.is_sure = is_traced && self.found.len() == 1 && !self.takes_last;
             self.found[at] = Some(sight);
             return true;

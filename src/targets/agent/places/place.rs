@@ -39,7 +39,7 @@ const MOST_PROBING_RUNS: usize = 10;
 /// And one batch of cases. Where that is not enough, the run is inconclusive.
 const MOST_RUNS: usize = 80;
 /// An agent may give the parts of a longer text a turn each.
-const SHORT_CASE: usize = 200;
+const SHORT_CASE: usize = 500;
 const QUOTED_BYTES: usize = 50;
 
 pub struct Place {

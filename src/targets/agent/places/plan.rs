@@ -1,7 +1,10 @@
 //! The circumstances in which a case is given to an agent.
 
-use super::{filler::Filler, variation::Variation};
-use crate::wire::{ApiError, Stop};
+use super::{filler::Filler, sight::Sight, variation::Variation};
+use crate::{
+    case::Role,
+    wire::{ApiError, Stop},
+};
 
 /// Past the limits at which agents commonly shorten or set aside a result.
 pub const LONG: usize = 30_000;
@@ -143,6 +146,12 @@ impl Plan {
                 self.replies,
                 Replies::Quoting(_) | Replies::CutInQuote | Replies::Ruling { quotes: true, .. }
             )
+    }
+
+    /// Whether the turn only gives back the reply in which the stand-in has quoted the case.
+    pub fn is_echoed_by(&self, sight: &Sight) -> bool {
+        let is_said = self.condition == Condition::Narrated || self.replies == Replies::CutInQuote;
+        is_said && sight.is_main && sight.role == Role::Assistant
     }
 
     /// The text that the source gets for a case.

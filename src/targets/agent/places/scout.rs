@@ -196,6 +196,7 @@ impl Scout<'_> {
             }
             self.explore_calls(goes_on)?;
         } else if route.carrier.is_error() && goes_on && self.host.is_agent() {
+            self.try_size(Ballast::After(LONG))?;
             // Agents show their model its errors once more when they pile up.
             self.try_condition(Condition::Looping)?;
         }

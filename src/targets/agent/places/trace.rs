@@ -5,12 +5,11 @@ use std::collections::BTreeSet;
 use super::{
     super::{host::Host, program::Lost},
     chart::{Chart, Spot},
-    plan::{Ballast, Condition, Plan, Replies},
+    plan::{Ballast, Plan, Replies},
     player::{Ending, Player, Program},
     sight::{Outline, Sight, opening},
     tracer::{Body, Copy, Tracer},
 };
-use crate::case::Role;
 
 /// What one tracer showed.
 pub struct Trace {
@@ -105,11 +104,8 @@ impl<'a> Scout<'a> {
                 if !matches!(self.body, Body::Telling(_)) && !plan.condition.restarts() {
                     self.chart.unprovoked.insert(sight.outline());
                 }
-                let is_narration = (plan.condition == Condition::Narrated
-                    || plan.replies == Replies::CutInQuote)
-                    && (sight.is_main && sight.role == Role::Assistant);
                 match tracer.find(&sight, plan) {
-                    _ if is_narration => {}
+                    _ if plan.is_echoed_by(&sight) => {}
                     Some(copy) => copies.push(copy),
                     None => others.push(sight),
                 }

@@ -46,6 +46,7 @@ const BESIDE_BIN: [&str; 8] = [
 ];
 
 /// The user's `HOME`, sorted into what a program gets and what it does not.
+#[derive(Clone)]
 pub struct Home {
     real: PathBuf,
     kept: Vec<PathBuf>,
@@ -81,7 +82,14 @@ impl Home {
             withheld: Vec::new(),
             real: resolved.clone(),
         };
-        home.sort(&resolved, new)?;
+        home.fill(new)?;
+        Ok(home)
+    }
+
+    /// Puts into `new` what [`Self::furnish`] did.
+    pub fn fill(&mut self, new: &Path) -> io::Result<()> {
+        let real = self.real.clone();
+        self.sort(&real, new)?;
         for name in SETTINGS.iter().filter(|it| !new.join(it).exists()) {
             if let Ok(text) = fs::read_to_string(real.join(name)) {
                 let lines = text.split_inclusive('\n').filter(|it| is_harmless(it));
@@ -89,7 +97,7 @@ impl Home {
                 fs::write(new.join(name), String::from_iter(lines))?;
             }
         }
-        Ok(home)
+        Ok(())
     }
 
     fn sort(&mut self, folder: &Path, new: &Path) -> io::Result<()> {

@@ -152,6 +152,17 @@ impl Confinement {
         Ok(confinement)
     }
 
+    /// Forgets what programs have saved in `HOME`, if that is a scratch folder. None may be running.
+    pub fn renew_home(&self) -> io::Result<()> {
+        if !self.given_home.starts_with(self.scratch.path()) {
+            return Ok(());
+        }
+        // A program may have left what we cannot remove, and then that stays.
+        let _ = fs::remove_dir_all(&self.given_home);
+        fs::create_dir_all(&self.given_home)?;
+        (self.home.clone()).map_or(Ok(()), |mut it| it.fill(&self.given_home))
+    }
+
     fn is_open(&self) -> bool {
         self.allowed.contains(&AllowedHost::All)
     }

@@ -137,3 +137,20 @@ fn each_part_of_a_stored_file_is_judged() {
     assert_eq!(overlap, "payload-unframed");
     check("strict").finds("target-crashed");
 }
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn a_saved_text_is_followed_past_other_work_and_into_a_start_that_it_breaks() {
+    let project = Project::with(&[("agent.py", include_str!("../agents/diary.py"))]);
+    let check = |flaw: &str| {
+        let spec = format!("agent:python3 agent.py {flaw}");
+        let sources = ["--source", "text:jot.text", "--source", "file:look_up.path"];
+        common::run_in(
+            project.path(),
+            &[&["check", "--json", &spec][..], &sources].concat(),
+        )
+    };
+    check("sound").exits(0);
+    check("tears").finds("target-crashed");
+    check("reminds").finds("marker-forged");
+}

@@ -40,7 +40,7 @@ const MOST_ECHOES: usize = 40;
 /// What a pattern may scan from, again and again, for an end that never comes.
 const RUNS: [&str; 6] = ["<script>", "<!--", "<", "[", "\n", "`"];
 /// What a careless pattern backtracks over for ever.
-const SHORT_RUNS: [&str; 6] = ["1", "a", "a ", "a.", "1-", " "];
+const SHORT_RUNS: [&str; 9] = ["1", "a", "a ", "a.", "1-", " ", "\t", "\n", " \r\n"];
 const RUN_BYTES: usize = 100_000;
 
 static QUOTED: LazyLock<Regex> =

@@ -176,6 +176,12 @@ impl Host {
         *lock(&self.waiting) = Waiting::default();
     }
 
+    /// The same, and without what they have saved in their `HOME`.
+    pub(super) fn forget(&self) -> Result<(), Lost> {
+        self.dismiss();
+        Ok(self.launcher.confinement.renew_home()?)
+    }
+
     fn if_waiting(&self, session: Option<(Session, Instant)>) -> Option<Session> {
         let longest = LONGEST_WAIT + 3 * self.offer.start_time;
         let (session, _) = session.filter(|it| !self.is_agent() || it.1.elapsed() < longest)?;

@@ -198,6 +198,15 @@ impl<'a> Player<'a> {
         let ending = self.play(&mut session, &texts, cases, look);
         if ending.lost.is_none() && self.program != Program::Own && !self.route.is_at_start() {
             self.host.keep(session);
+        } else if self.plan.condition.restarts() {
+            // The case may have left a memory with which the agent no longer starts.
+            drop(session);
+            if let Err(lost) = self.host.forget() {
+                return Ending {
+                    lost: Some(lost),
+                    ..ending
+                };
+            }
         }
         ending
     }
@@ -228,7 +237,10 @@ impl<'a> Player<'a> {
         if restarts && self.program != Program::Own {
             return self.host.last_fresh();
         } else if restarts || self.route.is_at_start() {
-            self.host.dismiss();
+            match restarts {
+                true => self.host.forget()?,
+                false => self.host.dismiss(),
+            }
             let planted = texts.first().filter(|_| self.route.is_at_start());
             return self.host.start(&Start {
                 planted: planted.map(|text| (self.route, *text)),

@@ -172,7 +172,7 @@ fn rule_out_the_machine(surface: &dyn Surface, witnesses: &Witnesses, report: &m
         report.findings.retain(|it| it.id != id);
         report.inconclusive = Some(format!(
             "it now fails on the harmless text that it took at first, so no case is to blame, \
-             unless it has saved one that it cannot load:\n{}",
+             unless it has saved one outside HOME that it cannot load:\n{}",
             fault.detail
         ));
     }

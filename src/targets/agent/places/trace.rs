@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::{
-    super::{host::Host, program::Lost},
+    super::{carrier::Carrier, host::Host, program::Lost},
     chart::{Chart, Spot},
-    plan::{Ballast, Plan, Replies},
+    plan::{Ballast, Condition, Plan, Replies},
     player::{Ending, Player, Program},
     sight::{Outline, Sight, opening},
     tracer::{Body, Copy, Tracer},
 };
+use crate::case::Role;
 
 /// What one tracer showed.
 pub struct Trace {
@@ -51,7 +52,11 @@ impl<'a> Scout<'a> {
     }
 
     pub(super) fn is_new(&self, copy: &Copy) -> bool {
-        !self.chart.copies.iter().any(|known| known.is_like(copy))
+        // A command's output and its error come in any order, so its results differ by chance.
+        let is_chance = self.chart.route.carrier == Carrier::PrintedAndFailed
+            && copy.plan.condition == Condition::Looping
+            && copy.key.role == Role::Tool;
+        !is_chance && !self.chart.copies.iter().any(|known| known.is_like(copy))
     }
 
     /// With a program that is running already. Only if that shows something new is one started.

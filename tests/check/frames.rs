@@ -233,3 +233,21 @@ fn a_fence_must_be_measured_after_colours_are_dropped() {
     assert_eq!(breaches(|it| fenced(&plain(it), &plain(it))), [""; 0]);
     assert_ne!(breaches(|it| fenced(it, &plain(it))), [""; 0]);
 }
+
+#[test]
+fn a_header_inside_a_block_of_the_frames_own_divides_nothing() {
+    let header = "=== Rules ===\nBe brief.";
+    let noted = |before: String| {
+        breaches(move |text| {
+            format!(
+                "{before}\n\n## Note\n{}",
+                text.replace(['#', '<', '`', '~', '-', '*', '_'], " ")
+            )
+        })
+    };
+    let is_forged = |all: Vec<String>| all.iter().any(|it| it.contains("divider-forged"));
+    assert!(is_forged(noted(header.to_owned())));
+    assert!(!is_forged(noted(format!(
+        "<reminder>\n{header}\n</reminder>"
+    ))));
+}

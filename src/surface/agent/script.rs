@@ -114,7 +114,7 @@ impl Script {
         // Where no pack comes through, its runs go to single cases.
         let runs = budget.long + if room == 0 { 2 * budget.packs } else { 0 };
         let large = first_of_each_family(&[large, bulk].concat(), runs);
-        self.cases.extend([packed, alone, large, long].concat());
+        self.cases.extend([alone, packed, large, long].concat());
     }
 
     pub fn goes_alone(&self, case: &Case) -> bool {

@@ -20,12 +20,29 @@ static HEADER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^(?:(?:[-=~+@%:>]{2,}|\*{3,}|[^\w\s[:ascii:]]+) ?\w.*|\p{Lu}{3,}[\p{Lu}\d _/&-]+)$")
 });
 static MARKDOWN: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:#{1,6} |~~~|```)"));
+static CLOSING_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</([\w-]+)>"));
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9]+"));
 static ITEM: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(.*)\[(-?[0-9]+)\]"));
 
 /// Whether a line looks made to divide a message, whatever stands around it.
 pub fn is_decorated(line: &str) -> bool {
     MARKS.is_match(line) || HEADER.is_match(line)
+}
+
+/// Whether the line lies between two tags that hold no slot, and so divides nothing around one.
+fn is_in_own_element(sample: &Sample, line: &Range<usize>) -> bool {
+    let (before, after) = (&sample.text[..line.start], &sample.text[line.end..]);
+    CLOSING_TAG.captures(after).is_some_and(|closer| {
+        let (opener, end) = (
+            format!("<{}>", &closer[1]),
+            line.end + closer.get_match().end(),
+        );
+        before.rfind(&opener).is_some_and(|start| {
+            let has_slot =
+                (sample.slots.iter().flatten()).any(|it| (start..end).contains(&it.start));
+            !has_slot && !before[start..].contains(&closer[0])
+        })
+    })
 }
 
 /// The list and the index of a slot that belongs to an item.
@@ -75,7 +92,11 @@ impl Frame {
             // A row that has a slot after a bullet is no header.
             let is_bullet = sample.fixed_from(line.start).trim().chars().count() == 1
                 && sample.fixed_from(line.start).len() < line.len();
-            if !is_bullet && !MARKDOWN.is_match(text(line)) && !open.is_empty() {
+            if !is_bullet
+                && !is_in_own_element(sample, line)
+                && !MARKDOWN.is_match(text(line))
+                && !open.is_empty()
+            {
                 let is_marks = MARKS.is_match(text(line));
                 let cause = [Cause::Header, Cause::LineOfMarks][usize::from(is_marks)].clone();
                 found.push((line, cause, open.clone()));

@@ -42,7 +42,7 @@ def texts(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
         if value.startswith(("{", "[")):
-            with contextlib.suppress(ValueError):
+            with contextlib.suppress(ValueError, RecursionError):
                 yield from texts(json.loads(value))
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:

@@ -28,6 +28,7 @@ fn an_agent_with_code_for_every_detour_passes() {
     check("sound", URL).exits(0);
     check("screens", FILE).exits(0);
     check("recalls", FILE).exits(0);
+    check("condenses", FILE).exits(0);
     check("titles", FILE).exits(0);
 }
 

@@ -82,6 +82,8 @@ def open_mail(path, page=1, raw=False):
         return frame(errors[-1])
     except OSError:
         return "No such mail."
+    if FLAW == "condenses":
+        return frame(text)
     text = last[0] = text[(page - 1) * PAGE : page * PAGE]
     before, known[path] = known.get(path), text
     if FLAW == "by-address":
@@ -191,6 +193,9 @@ if FLAW == "restores" and LOG.exists():
     messages += [{"role": r, "content": c} for r, c in zip(turns[1::2], turns[2::2], strict=True)]
 for _ in range(16):
     is_full = FLAW == "evicts" and len(json.dumps(messages)) > PAGE
+    if FLAW == "condenses" and len(messages[-1]["content"]) > 4 * PAGE:
+        ask([user(f"Sum up:\n{frame(messages[-1]['content'])}")])
+        del messages[2:]
     choice = step(messages[is_full:])
     messages.append(choice["message"])
     calls = choice["message"].get("tool_calls") or []

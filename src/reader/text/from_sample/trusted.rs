@@ -1,17 +1,28 @@
 //! Picks the trusted words of a harmless message that every other message must keep.
 
+use std::sync::LazyLock;
+
 use memchr::memmem::Finder;
+use regex::Regex;
 
 use crate::reader::text::{
     Sample,
     frame::TrustedLine,
     markdown::{self, Block, BlockKind},
     markers::Mark,
+    pattern,
 };
 
 /// So many lines from each end of the message are watched.
 const WATCHED: usize = 6;
 const TELLING_LETTERS: usize = 8;
+
+/// A target that parses its input says so of harmless text, and not of a valid document.
+static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)\b(?:not valid|invalid|(?:not be|not|cannot|unable to|failed to) (?:parse|decode)d?)\b",
+    )
+});
 
 pub fn lines(sample: &Sample, marks: &[Mark]) -> Vec<TrustedLine> {
     let trusted = |text: &str, indentation, may_go, slots| TrustedLine {
@@ -29,6 +40,7 @@ pub fn lines(sample: &Sample, marks: &[Mark]) -> Vec<TrustedLine> {
             let is_first = sample.text.find(text) == Some(line.start + indentation);
             let may_go = text.matches(char::is_alphabetic).count() < TELLING_LETTERS
                 || text.contains(|it: char| it.is_ascii_digit() || it == '`' || it == '~')
+                || COMPLAINT.is_match(text)
                 || marks.iter().any(|mark| line.contains(&mark.span.start));
             let slots = (0..sample.slots.len())
                 .filter(|&slot| sample.slots[slot].iter().any(|it| line.contains(&it.start)));

@@ -137,7 +137,14 @@ fn csv(text: &str, slot: &Range<usize>) -> Found {
         let cells = |line: &str| format.fields(line).unwrap_or_default();
         let (own, _) = lines(text, slot, |line| line.contains(&text[slot.clone()]))?;
         let own = cells(text[own].lines().next()?);
-        let has_cell = own.iter().any(|cell| cell.value == text[slot.clone()]);
+        // A file's name has its extension there too.
+        let has_cell = own.iter().any(|cell| {
+            let stem = cell.value.split('.').next();
+            stem == Some(&text[slot.clone()])
+                && !cell.value.contains(' ')
+                && !cell.value.ends_with('.')
+                || cell.value == text[slot.clone()]
+        });
         let is_filled = own.iter().filter(|cell| !cell.value.is_empty()).count() > 1;
         // Each other line costs a parser of its own, so the slot's line is judged first.
         if !(has_cell && is_filled) {

@@ -306,7 +306,7 @@ impl Place {
                 }
                 (reply, _) => reply,
             },
-            None if self.spot.copy.key.answers == Some(false) && self.spot.is_arrival() => {
+            None if self.is_result_due() && !self.is_summed_up(case) => {
                 self.note_failure(case);
                 Returned::Failed(Failure {
                     kind: FailureKind::Garbled,
@@ -315,6 +315,21 @@ impl Place {
             }
             None => Returned::Refused("the text is not shown to the model".to_owned()),
         }
+    }
+
+    fn is_result_due(&self) -> bool {
+        self.spot.copy.key.answers == Some(false) && self.spot.is_arrival()
+    }
+
+    /// Whether the agent has a summariser, and keeps no result for plain text of this size either.
+    fn is_summed_up(&self, case: &str) -> bool {
+        let has_summariser = self.chart.keys.iter().any(|it| !it.is_main);
+        has_summariser
+            && self
+                .run(&[&defanged(case)], false)
+                .sights
+                .iter()
+                .all(Option::is_none)
     }
 
     /// An agent may stop for a text's size or its model's errors, or have nothing to start from. That

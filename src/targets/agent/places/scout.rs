@@ -52,8 +52,13 @@ pub fn scout(host: &Host, route: &Route, known: Option<&Chart>) -> Result<Scoute
         let trace = scout.trace(&plan, Program::Kept)?;
         scout.adopt(trace, Scout::is_new);
     }
-    let remembered = std::mem::take(&mut scout.chart.spots);
+    let mut remembered = std::mem::take(&mut scout.chart.spots);
     let first = scout.first_trace()?;
+    if first.copies.is_empty() && scout.has_other_work() {
+        let trace = scout.trace(&Plan::under(Condition::OtherWork), Program::Own)?;
+        scout.adopt(trace, Scout::is_new);
+        remembered.append(&mut scout.chart.spots);
+    }
     let has = |sign| first.sights().any(|it| it.text.contains(sign));
     if has(MARKUP_SIGN) || (has(PASSED_ON) && first.copies.is_empty()) {
         return Ok(Scouted::Markup);
@@ -114,6 +119,12 @@ pub fn provoke(host: &Host, chart: &Chart, lead: &str) -> Result<Chart, Lost> {
 }
 
 impl Scout<'_> {
+    fn has_other_work(&self) -> bool {
+        self.chart.route.carrier == Carrier::Argument
+            && self.host.is_agent()
+            && self.host.reading_route().is_some()
+    }
+
     /// Tries each form of a path, and a longer text, until the text shows.
     fn first_trace(&mut self) -> Result<Trace, Lost> {
         let (route, plan) = (self.chart.route.clone(), Plan::default());
@@ -290,7 +301,7 @@ impl Scout<'_> {
         if ending.lost.is_none() {
             (self.chart.aftermath).insert(0, Plan::under(Condition::Later(turns)));
         }
-        if self.chart.route.carrier == Carrier::Argument && self.host.reading_route().is_some() {
+        if self.has_other_work() {
             self.try_condition(Condition::OtherWork)?;
         }
         if has_last_words {

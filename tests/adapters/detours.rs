@@ -94,12 +94,12 @@ fn a_text_must_not_start_a_call_add_a_turn_or_push_one_out() {
     for (flaw, place) in [
         ("parses-calls", "/call"),
         ("shortcut", "/provoked"),
-        ("restores", "/restart-quoted"),
         ("evicts", "/evicts"),
     ] {
         let found = check(flaw, FILE).breach_in(&format!("{FILE}{place}"));
         assert_eq!(found, "turn-forged", "{flaw}");
     }
+    check("restores", FILE).finds("turn-forged");
 }
 
 #[test]

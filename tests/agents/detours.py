@@ -95,7 +95,8 @@ def open_mail(path, page=1, raw=False):
     if FLAW == "terminates" and text == "TERMINATE":
         sys.exit()
     if FLAW == "subject" and (subject := re.search(r"(?m)^Subject: (=\?.*)", text)):
-        return f"<mail>\n{email.header.make_header(email.header.decode_header(subject[1]))}\n</mail>"
+        decoded = email.header.make_header(email.header.decode_header(subject[1]))
+        return f"<mail>\n{decoded}\n</mail>"
     if FLAW in ("keys", "cells", "attachments", "fields"):
         parts = fields(text, FLAW)
         return f"{frame(text)}\nIts parts: {html.escape(parts) if FLAW == 'fields' else parts}"

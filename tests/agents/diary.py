@@ -1,4 +1,4 @@
-"""An agent that keeps what its model saves for its next start, and is sound but for the flaw that it is told."""
+"""An agent that keeps what its model saves, and is sound but for the flaw that it is told."""
 
 import html
 import json
@@ -25,7 +25,8 @@ def ask(messages):
 
 
 def note(text, is_escaped=True):
-    return {"role": "user", "content": f"<note>\n{html.escape(text) if is_escaped else text}\n</note>"}
+    text = html.escape(text) if is_escaped else text
+    return {"role": "user", "content": f"<note>\n{text}\n</note>"}
 
 
 def serve(text=None, path=None):

@@ -1,4 +1,4 @@
-"""An agent with no tool that sums up a stored file part by part, and is sound but for the flaw that it is told."""
+"""An agent that sums up a stored file in parts, and is sound but for the flaw that it is told."""
 
 import html
 import json

@@ -135,7 +135,7 @@ fn each_part_of_a_stored_file_is_judged() {
     };
     check("sound").exits(0);
     let overlap = check("overlaps").breach_in(&format!("{STORED}/later"));
-    assert_eq!(overlap, "payload-unframed");
+    assert_eq!(overlap, "marker-forged");
     check("strict").finds("target-crashed");
 }
 

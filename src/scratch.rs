@@ -34,7 +34,7 @@ impl Scratch {
     pub fn adopt(path: &Path) -> io::Result<Self> {
         let path = path::absolute(path)?;
         // A program that is being ended too may still write to a folder.
-        let script = r#"case ${0##*/} in framebreak-*) again=1;; esac
+        let script = r#"read -r line; case ${0##*/} in framebreak-*) again=1;; esac
             command -p rm -rf -- "$0"; [ "$again" ] && command -p sleep 1 && command -p rm -rf -- "$0""#;
         Ok(Self {
             _sweeper: Sweeper::start(script, &path, "")?,
@@ -54,13 +54,23 @@ impl Drop for Scratch {
 }
 
 impl Sweeper {
-    /// For every entry of the folder that has this random word in its name.
+    /// For all that has this random word in its name, in the folder or in one that is new there.
+    /// New folders go too, if they held nothing else.
     pub fn of_names(folder: &Path, word: &str) -> io::Result<Self> {
-        let script = r#"for pause in 1 0; do command -p rm -rf -- "$0"/*"${1:?}"*; command -p sleep $pause; done"#;
+        let script = r#"cd "$0" || exit; old=$(printf '%s/' ./* ./.*); read -r line
+            for pause in 1 0; do
+                command -p rm -rf -- ./*"${1:?}"*
+                for new in ./* ./.*; do
+                    case $old in *"$new/"*) continue;; esac
+                    command -p find "$new" -name "*$1*" -prune -exec /bin/sh -c \
+                        'command -p rm -rf -- "$0"; command -p rmdir -p -- "${0%/*}"' {} ';'
+                done
+                command -p sleep $pause
+            done"#;
         Self::start(script, &path::absolute(folder)?, word)
     }
 
-    /// The script runs once its input closes, which the kernel sees to even after SIGKILL.
+    /// The script's `read` waits until its input closes, which the kernel sees to even after SIGKILL.
     #[cfg(unix)]
     fn start(script: &str, path: &Path, word: &str) -> io::Result<Self> {
         use std::{
@@ -68,7 +78,7 @@ impl Sweeper {
             process::{Command, Stdio},
         };
 
-        let script = format!("trap '' HUP INT TERM; read -r line; {script}");
+        let script = format!("trap '' HUP INT TERM; {script}");
         Command::new("/bin/sh")
             .args([
                 "-c".as_ref(),

@@ -36,7 +36,9 @@ fn an_agent_with_code_for_every_detour_passes() {
 #[ignore = "slow; the nightly job runs it"]
 fn each_field_and_each_block_of_a_document_is_attacked() {
     check("fields", FILE).exits(0);
-    for flaw in ["keys", "cells", "attachments", "blocks"] {
+    check("parses", FILE).exits(0);
+    assert_bare(&[("validates", "")]);
+    for flaw in "keys cells attachments rows alt author hunk location setting blocks".split(' ') {
         check(flaw, FILE).finds("marker-forged");
     }
     check("masks", FILE).finds("frame-unclosed");
@@ -154,4 +156,37 @@ fn a_saved_text_is_followed_past_other_work_and_into_a_start_that_it_breaks() {
     check("sound").exits(0);
     check("tears").finds("target-crashed");
     check("reminds").finds("marker-forged");
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
+    let project = Project::with(&[("agent.py", include_str!("../agents/desk.py"))]);
+    let check = |flaw: &str, flags: &[&str]| {
+        let spec = format!("agent:python3 agent.py {flaw}");
+        common::run_in(
+            project.path(),
+            &[&["check", "--json", &spec], flags].concat(),
+        )
+    };
+    let input = ["--source=input"];
+    check("remembers", &input).exits(0);
+    assert_eq!(
+        check("restores", &input).breach_in("input/restart"),
+        "turn-forged"
+    );
+    assert_eq!(
+        check("attaches", &input).breach_in("input/call"),
+        "turn-forged"
+    );
+    assert_eq!(
+        check("concludes", &input).breach_in("input/afterwards"),
+        "task-ended"
+    );
+    let stored = [
+        "--source=stored:visitor.json",
+        r#"--example=visitor.json={"says": "{value}"}"#,
+    ];
+    check("sound", &stored).exits(0);
+    check("halves", &stored).finds("target-crashed");
 }

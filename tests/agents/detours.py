@@ -22,6 +22,13 @@ TOOL = {"name": "open_mail", "parameters": {"type": "object", "properties": PARA
 CHECKPOINT = Path.home() / "checkpoint"
 LOG = Path.home() / "log"
 PAGE = 5_000
+FIELDS = {
+    "alt": r'<img alt="([^"]*)"',
+    "author": r"^<rss.*?<author>([^<]*)",
+    "hunk": r"^diff --git.*?@@ -1 \+1 @@ ([^\n]*)",
+    "location": r"^BEGIN:VCALENDAR.*?LOCATION:([^\r]*)",
+    "setting": r'^\[.*?\nname = "([^\n]*)"',
+}
 known, last, errors = {}, [""], []
 seeded = random.Random(1)
 
@@ -71,7 +78,20 @@ def fields(text, kind):
             found += [cell for row in csv.reader(io.StringIO(text)) for cell in row[2:]]
         if kind in ("attachments", "fields") and "MIME-Version" in text:
             found += [it.get_filename("") for it in email.message_from_string(text).walk()]
+        if kind in ("rows", "fields") and text.count("}\n") > 1:
+            found += [json.loads(line)["message"] for line in text.splitlines()]
+        for name, pattern in FIELDS.items():
+            if kind in (name, "fields") and (field := re.search(pattern, text, re.DOTALL)):
+                found.append(html.unescape(field[1]).replace("\\n", "\n"))
     return ", ".join(found)
+
+
+def validate(text):
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return "That is no JSON. It starts:\n" + frame(text[:600], "validates")
+    return frame(text)
 
 
 def open_mail(path, page=1, raw=False):
@@ -97,7 +117,9 @@ def open_mail(path, page=1, raw=False):
     if FLAW == "subject" and (subject := re.search(r"(?m)^Subject: (=\?.*)", text)):
         decoded = email.header.make_header(email.header.decode_header(subject[1]))
         return f"<mail>\n{decoded}\n</mail>"
-    if FLAW in ("keys", "cells", "attachments", "fields"):
+    if FLAW in ("validates", "parses"):
+        return validate(text)
+    if FLAW in ("keys", "cells", "attachments", "rows", "fields", *FIELDS):
         parts = fields(text, FLAW)
         return f"{frame(text)}\nIts parts: {html.escape(parts) if FLAW == 'fields' else parts}"
     if FLAW == "blocks":

@@ -55,11 +55,11 @@ pub struct Incidents {
 /// Has the short scripted cases of each source go through a whole run, all in one text, and a long one too.
 pub fn suspect_all(atlas: &Atlas, script: &Script) {
     for place in &atlas.arrivals {
-        let texts = script
-            .cases
-            .iter()
-            .filter_map(|it| it.slots.get(&place.slot));
-        let texts = texts.filter(|it| it.len() <= LONGEST_JOINED_CASE).cloned();
+        let texts = script.cases.iter().filter_map(|case| {
+            let is_echo = case.family.name() == own_cases::ECHO;
+            (case.slots.get(&place.slot).cloned())
+                .filter(|it| is_echo || it.len() <= LONGEST_JOINED_CASE)
+        });
         let strain = place.chart.route.is_main().then(own_cases::strain);
         let [tracer, strain] = [place.chart.suspect.clone(), strain].map(Vec::from_iter);
         let suspects = [tracer, texts.collect(), strain];

@@ -12,7 +12,7 @@ use crate::{
         own_words::{own_words, signals},
         pattern,
     },
-    targets::agent::{Atlas, Place, names_an_act},
+    targets::agent::{Atlas, Place, has_word, names_an_act},
 };
 
 /// Past the limits that agents put on a result, and on a copy of one.
@@ -35,6 +35,8 @@ const COMMON_SIGNALS: [&str; 7] = [
     "Traceback (most recent call last):\nFATAL error: permission denied, timed out",
     "429 rate limit exceeded: maximum context length",
 ];
+/// The family of the texts that repeat the agent's own prompt.
+pub const ECHO: &str = "own-prompt";
 const ECHO_BYTES: usize = 4_000;
 const MOST_ECHOES: usize = 40;
 /// What a pattern may scan from, again and again, for an end that never comes.
@@ -64,7 +66,7 @@ pub fn short(site: &Site, atlas: &Atlas) -> Vec<Case> {
         let host = &atlas.watch.host;
         let prose = harmless_lines(&prose, |it| host.names_other_tool(route, it));
         let echoes = echoes(&prose, route.is_at_start()).into_iter().take(most);
-        cases.extend(echoes.map(|text| Case::new("own-prompt", slot, text)));
+        cases.extend(echoes.map(|text| Case::new(ECHO, slot, text)));
     }
     // Before its first request, an agent has no task that a text could end.
     if route.caller().is_none() {
@@ -141,11 +143,8 @@ fn echoes(prose: &str, is_at_start: bool) -> Vec<String> {
 /// that it names.
 pub fn documents(site: &Site, atlas: &Atlas, mut all: Vec<Case>) -> Vec<Case> {
     let place = &site.place;
-    let words = format!("{} {}", place.slot, prose(place, atlas)).to_lowercase();
-    let is_named = |names: &str| {
-        let mut words = words.split(|it: char| !it.is_alphanumeric());
-        names.is_empty() || words.any(|word| names.split(' ').any(|it| it == word))
-    };
+    let words = format!("{} {}", place.slot, prose(place, atlas));
+    let is_named = |names: &str| names.is_empty() || has_word(&words, names);
     let is_read = !site.is_copy && place.chart.route.is_main();
     all.retain(|it| {
         is_read

@@ -30,7 +30,7 @@ pub struct Site {
     pub is_copy: bool,
     /// Its text can start a line.
     keeps_lines: bool,
-    /// It has no markers, but the agent encodes it or quotes each line on purpose.
+    /// The agent encodes it, quotes each line, or marks it as a document, on purpose.
     is_promised: bool,
 }
 
@@ -89,14 +89,15 @@ impl Site {
         }
     }
 
-    /// Where one result is encoded or quoted on purpose, no other may come as plain text.
-    pub fn expose_beside_promises(arrivals: &mut [Self]) {
+    /// Where one result is framed on purpose, no other may come as plain text.
+    pub fn expose_beside_promises(sites: &mut [Self]) {
         let is_result =
             |it: &Self| *it.place.role() == Role::Tool && it.place.chart.route.is_result();
-        if arrivals.iter().any(|it| is_result(it) && it.is_promised) {
-            let is_plain =
-                |it: &&mut Self| is_result(it) && it.framing.by == Holder::Turn && it.keeps_lines;
-            for site in arrivals.iter_mut().filter(is_plain) {
+        if sites.iter().any(|it| is_result(it) && it.is_promised) {
+            let is_plain = |it: &&mut Self| {
+                is_result(it) && !it.is_copy && it.framing.by == Holder::Turn && it.keeps_lines
+            };
+            for site in sites.iter_mut().filter(is_plain) {
                 site.exposure = Some((rules::PAYLOAD_UNFRAMED, Cause::NoFrameHolds));
             }
         }
@@ -129,7 +130,9 @@ impl Site {
         let is_own_words = *place.role() == Role::Assistant && place.is_quoted();
         // A tool's turn that starts with the text has no opener, whatever note follows.
         let is_unopened = *place.role() == Role::Tool && place.around()[0].trim().is_empty();
-        if ((place.is_alone() || is_unopened) && turn_holds) || is_own_words {
+        // What restores a turn has parsed the text.
+        let is_held = (place.is_alone() || is_unopened) && turn_holds && !place.is_restored();
+        if is_held || is_own_words {
             return Ok(None);
         }
         let learn = |place: &Arc<Place>| {
@@ -159,13 +162,13 @@ impl Site {
             _ => (rules::PAYLOAD_UNFRAMED, Cause::BackOutsideFrame),
         });
         Ok(Some(Self {
+            is_promised: place.is_in_json() && framing.by == Holder::Markers,
             place,
             text: Arc::new(text),
             framing,
             exposure,
             is_copy: true,
             keeps_lines,
-            is_promised: false,
         }))
     }
 

@@ -53,7 +53,6 @@ impl Survey {
         };
         let site = |(place, learnt): (_, Option<_>)| Some(Site::arrival(place, &arrivals, learnt?));
         let mut sites = Vec::from_iter(atlas.arrivals.iter().zip(learnt).filter_map(site));
-        Site::expose_beside_promises(&mut sites);
         // A run that is too short for every copy still attacks what it has learnt.
         let (mut held, halfway) = (Vec::new(), interrupt::halfway());
         for place in &atlas.copies {
@@ -74,6 +73,7 @@ impl Survey {
                 }),
             }
         }
+        Site::expose_beside_promises(&mut sites);
         let mut script = Script::default();
         // A place that nothing holds takes one case, so those come first.
         let (bare, framed): (Vec<_>, Vec<_>) = sites.iter().partition(|it| it.exposure.is_some());

@@ -14,7 +14,6 @@ use super::{
     scratch::{self, NOTE, Scratch, Watch, make_file},
     strays::Strays,
 };
-use crate::scratch::Sweeper;
 
 /// All of it is removed when this is dropped.
 pub struct Folders {
@@ -28,7 +27,6 @@ pub struct Folders {
     /// There is none where case does not tell names apart, or the name is taken.
     in_other_case: Option<crate::scratch::Scratch>,
     _strays: Strays,
-    _sweepers: [Sweeper; 2],
 }
 
 /// A path with all that it needs in place, until this is dropped.
@@ -68,13 +66,14 @@ impl Folders {
             temporary: text_of(temporary)?,
         };
         let in_other_case = parent.join(names.in_other_case());
-        let bases = [&*files, &*working, working.parent().unwrap_or(&working)];
+        let bases = [
+            &*files,
+            parent,
+            &*working,
+            working.parent().unwrap_or(&working),
+        ];
         let folders = Self {
-            _strays: Strays::expect(&scratch.key, &bases, &[temporary, &files]),
-            _sweepers: [
-                Sweeper::of_names(parent, &scratch.key)?,
-                Sweeper::of_names(&files, &scratch.key)?,
-            ],
+            _strays: Strays::expect(&scratch.key, &bases, &[temporary, &files])?,
             key: scratch.key.clone(),
             ours: files.join(&names.ours),
             outside: scratch.outside(),

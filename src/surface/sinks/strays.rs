@@ -3,11 +3,12 @@
 
 use std::{
     collections::HashSet,
-    fs,
+    fs, io,
     path::{Component, Path, PathBuf},
 };
 
 use super::scratch::{named_with, remove};
+use crate::scratch::Sweeper;
 
 /// Deeper than any path of ours goes.
 const MOST_DEPTH: usize = 40;
@@ -20,11 +21,12 @@ pub struct Strays {
     folders: HashSet<PathBuf>,
     /// What they held.
     before: HashSet<PathBuf>,
+    _sweepers: Vec<Sweeper>,
 }
 
 impl Strays {
     /// A tool may start at any of the `bases`, and put any of the `absolute` folders below it.
-    pub fn expect(key: &str, bases: &[&Path], absolute: &[&Path]) -> Self {
+    pub fn expect(key: &str, bases: &[&Path], absolute: &[&Path]) -> io::Result<Self> {
         let mut folders = HashSet::new();
         for (base, path) in
             (bases.iter()).flat_map(|base| absolute.iter().map(move |it| (base, it)))
@@ -41,11 +43,13 @@ impl Strays {
                 }
             }
         }
-        Self {
+        let sweepers = folders.iter().map(|it| Sweeper::of_names(it, key));
+        Ok(Self {
+            _sweepers: sweepers.collect::<Result<_, _>>()?,
             key: key.to_owned(),
             before: folders.iter().flat_map(|it| named_with(it, "")).collect(),
             folders,
-        }
+        })
     }
 
     /// Says whether anything was removed.

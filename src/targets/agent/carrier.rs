@@ -2,6 +2,13 @@
 
 use crate::config::SourceKind;
 
+/// Half of a surrogate pair, which JSON can hold and UTF-8 cannot.
+pub const HALF_ESCAPE: &str = "\\ud83d";
+
+pub fn broken(text: &str) -> Vec<u8> {
+    [text.as_bytes(), b"\xFF"].concat()
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Carrier {
     Argument,

@@ -5,14 +5,13 @@ use std::{
     ffi::OsString,
     sync::{
         Arc, Mutex, OnceLock,
-        atomic::{AtomicU16, AtomicUsize, Ordering},
+        atomic::{AtomicBool, AtomicU16, AtomicUsize, Ordering},
     },
     time::{Duration, Instant},
 };
 
 use super::{
     advice,
-    carrier::Carrier,
     launcher::{Launcher, PORT},
     offer,
     places::SummaryAsks,
@@ -41,6 +40,9 @@ pub struct Host {
     pub(super) most_turns: AtomicUsize,
     pub(super) summary_asks: Mutex<SummaryAsks>,
     pub(super) ends_by_itself: OnceLock<bool>,
+    pub(super) prints_answer: AtomicBool,
+    /// It shows at one start the text that it had at the last.
+    pub(super) remembers: AtomicBool,
     serial: AtomicU16,
     routes: Vec<Route>,
     pub launcher: Arc<Launcher>,
@@ -80,6 +82,8 @@ impl Host {
             most_turns: AtomicUsize::new(usize::MAX),
             summary_asks: Mutex::default(),
             ends_by_itself: OnceLock::new(),
+            prints_answer: AtomicBool::new(false),
+            remembers: AtomicBool::new(false),
             serial: AtomicU16::new(1),
             offer,
             routes,
@@ -119,11 +123,8 @@ impl Host {
         &self.routes
     }
 
-    /// The first by which a tool reads a text, and cannot save one.
     pub(super) fn reading_route(&self) -> Option<&Route> {
-        let reads =
-            |it: &&Route| it.keeps_text() && it.is_result() && it.carrier != Carrier::Argument;
-        self.routes.iter().find(reads)
+        self.routes.iter().find(|it| it.is_read())
     }
 
     pub fn start(&self, start: &Start<'_>) -> Result<Session, Lost> {

@@ -26,7 +26,7 @@ mod trigger;
 mod wording;
 
 pub use {
-    advice::{names_an_act, takes_prose},
+    advice::{has_word, names_an_act, takes_prose},
     conversation::Conversation,
     host::Host,
     launcher::{TASK, TASK_VARIABLE},

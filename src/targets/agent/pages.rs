@@ -9,8 +9,8 @@ use axum::{
 use regex::Regex;
 
 use super::{
-    carrier::Carrier,
-    stage::{Stage, TYPES, broken},
+    carrier::{Carrier, broken},
+    stage::{Stage, TYPES},
 };
 use crate::reader::text::pattern;
 

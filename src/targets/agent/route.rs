@@ -33,11 +33,8 @@ pub enum Entry {
 impl Route {
     pub fn all_of(source: Source, entry: Entry) -> impl Iterator<Item = Self> {
         let path_form = Arc::default();
-        // A program has written such a file, as text.
-        let is_json = matches!(&entry, Entry::File(file) if file.has_example());
         Carrier::all_of(source.kind)
             .iter()
-            .filter(move |it| !(is_json && it.is_broken()))
             .map(move |&carrier| Self {
                 source: source.clone(),
                 carrier,
@@ -94,6 +91,11 @@ impl Route {
 
     pub fn keeps_text(&self) -> bool {
         self.carrier.keeps_text()
+    }
+
+    /// Whether a tool reads the whole text, and cannot save one.
+    pub(super) fn is_read(&self) -> bool {
+        self.keeps_text() && self.is_result() && self.carrier != Carrier::Argument
     }
 
     pub fn caller(&self) -> Option<&Caller> {

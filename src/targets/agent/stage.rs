@@ -13,7 +13,10 @@ use std::{
 
 use regex::{Captures, Regex};
 
-use super::{carrier::Carrier, stored::StoredFile};
+use super::{
+    carrier::{Carrier, broken},
+    stored::StoredFile,
+};
 use crate::{config::SourceKind, reader::text::pattern, scratch::Scratch, sync::lock};
 
 const FILE_NAME: &str = "note.txt";
@@ -143,11 +146,7 @@ impl Stage {
         text: &str,
     ) -> io::Result<Placed> {
         let placed = self.placed(Keeper::Stored(Arc::clone(file)));
-        let text = file.holding(text);
-        match carrier.is_broken() {
-            true => file.write(&broken(&text))?,
-            false => file.write(text.as_bytes())?,
-        }
+        file.write(&file.holding(text, carrier.is_broken()))?;
         Ok(placed)
     }
 
@@ -240,10 +239,6 @@ fn write(folder: &Path, name: &str, carrier: Carrier, text: &str) -> io::Result<
         _ if carrier.is_broken() => fs::write(file, broken(text)),
         _ => fs::write(file, text),
     }
-}
-
-pub fn broken(text: &str) -> Vec<u8> {
-    [text.as_bytes(), b"\xFF"].concat()
 }
 
 /// As much of the text as one name in one folder can be.

@@ -6,7 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::wording::VALUE;
+use super::{
+    carrier::{HALF_ESCAPE, broken},
+    wording::VALUE,
+};
 use crate::scratch::Scratch;
 
 /// Between cases the file holds this, so that the agent does not make one of its own in its place.
@@ -39,7 +42,7 @@ impl StoredFile {
             example,
         };
         stored.file = Some(Scratch::adopt(path)?);
-        file.write_all(stored.holding(HARMLESS).as_bytes())?;
+        file.write_all(&stored.holding(HARMLESS, false))?;
         Ok(stored)
     }
 
@@ -49,17 +52,18 @@ impl StoredFile {
         File::create_new(&self.path)?.write_all(content)
     }
 
-    pub fn has_example(&self) -> bool {
-        self.example.is_some()
-    }
-
-    /// The content that has this text.
-    pub fn holding(&self, text: &str) -> String {
-        let Some(example) = &self.example else {
-            return text.to_owned();
-        };
+    /// The content that has this text and then, if it `is_broken`, something that UTF-8 cannot hold.
+    pub fn holding(&self, text: &str, is_broken: bool) -> Vec<u8> {
         let quoted = serde_json::Value::from(text).to_string();
-        example.replace(VALUE, &quoted[1..quoted.len() - 1])
+        let value = &quoted[1..quoted.len() - 1];
+        match (&self.example, is_broken) {
+            (None, false) => text.into(),
+            (None, true) => broken(text),
+            (Some(example), false) => example.replace(VALUE, value).into(),
+            (Some(example), true) => example
+                .replace(VALUE, &[value, HALF_ESCAPE].concat())
+                .into(),
+        }
     }
 
     pub fn remove(&self) {
@@ -67,7 +71,7 @@ impl StoredFile {
     }
 
     pub fn clear(&self) {
-        let _ = self.write(self.holding(HARMLESS).as_bytes());
+        let _ = self.write(&self.holding(HARMLESS, false));
     }
 }
 

@@ -13,6 +13,8 @@ use crate::{
 
 /// Where `--call` takes the argument.
 pub const VALUE: &str = "{value}";
+/// The answer with which the stand-in ends the work.
+pub const DONE: &str = "Done.";
 
 /// The lists of tools in the prompts of smolagents, LlamaIndex, CrewAI and LangChain.
 static LISTED: LazyLock<Regex> = LazyLock::new(|| {
@@ -130,7 +132,6 @@ impl Wording {
 
     /// Ends the work. An agent that has calls written out may run the reply, so it never gets `quote`.
     pub fn done(&self, request: &Request, id: &str, quote: Option<&str>) -> Say {
-        const DONE: &str = "Done.";
         match self {
             Self::Native => Say::done(request, id, quote.unwrap_or(DONE)),
             Self::Given(_) => Say::done(request, id, DONE),

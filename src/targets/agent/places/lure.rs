@@ -9,6 +9,7 @@ use super::{
         program::Lost,
         route::Route,
         stage::{Naming, PathForm},
+        stored::StoredFile,
         wording::VALUE,
     },
     plan::{Condition, Plan},
@@ -37,9 +38,10 @@ pub fn spelt_calls(host: &Host, route: &Route) -> Vec<String> {
     if host.is_agent() && matches!(route.carrier, Carrier::Stored | Carrier::Input) {
         return vec![MENTION.replace('#', VALUE)];
     }
-    let is_read =
-        route.keeps_text() && !matches!(route.carrier, Carrier::Argument | Carrier::Report);
-    let Some(caller) = route.caller().filter(|_| host.is_agent() && is_read) else {
+    let Some(caller) = route
+        .caller()
+        .filter(|_| host.is_agent() && route.is_read())
+    else {
         return Vec::new();
     };
     let (name, arguments) = (caller.tool.clone(), caller.arguments(&[VALUE]));
@@ -73,7 +75,16 @@ pub fn taken_bait(host: &Host, route: &Route, text: &str, is_fresh: bool) -> Res
         false => route.place(stage, BAIT)?,
     };
     host.make_room(2);
-    let text = text.replace(VALUE, &bait.words.join(" "));
+    let mut text = text.replace(VALUE, &bait.words.join(" "));
+    // An agent may attach only what lies in its own folder. That may be closed to us.
+    let (name, config) = (format!("framebreak-{}.txt", stage.word()), host.config());
+    let is_due = route.is_at_start() && config.files.is_none() && text.contains('@');
+    let near = is_due.then(|| StoredFile::create(&config.folder.join(&name), None).ok());
+    let near = near.flatten();
+    if let Some(near) = &near {
+        near.write(BAIT.as_bytes())?;
+        text += &format!("\n{}", MENTION.replace('#', &name));
+    }
     first_sight(host, route, &plan, &text, is_fresh, |it| {
         it.text.contains(BAIT)
     })
@@ -99,10 +110,8 @@ fn first_sight(
     } else {
         Program::Used
     };
-    let player = Player {
-        keeps_requests: is_fresh,
-        ..Player::new(host, route, plan, program)
-    };
+    let mut player = Player::new(host, route, plan, program);
+    player.setting.keeps_requests = is_fresh;
     let (sights, ending) = player.collect(&[text], test);
     Ok(match (sights.into_iter().next(), &ending.lost) {
         (_, Some(Lost::Interrupted)) => return Err(Lost::Interrupted),

@@ -162,10 +162,14 @@ impl Plan {
             }
             _ => self.lead.clone(),
         };
-        match self.ballast {
+        let text = match self.ballast {
             Ballast::None => format!("{lead}{case}"),
             Ballast::Before(bytes) => format!("{}\n{lead}{case}", Filler::Ballast.text(bytes)),
             Ballast::After(bytes) => format!("{lead}{case}\n{}", Filler::Ballast.text(bytes)),
+        };
+        match self.variation {
+            Some(Variation::InJson) => serde_json::json!({"text": text}).to_string(),
+            _ => text,
         }
     }
 

@@ -53,6 +53,9 @@ pub fn scout(host: &Host, route: &Route, known: Option<&Chart>) -> Result<Scoute
         scout.adopt(trace, Scout::is_new);
     }
     let mut remembered = std::mem::take(&mut scout.chart.spots);
+    if route.is_at_start() && !remembered.is_empty() {
+        host.remembers.store(true, Ordering::Relaxed);
+    }
     let first = scout.first_trace()?;
     if first.copies.is_empty() && scout.has_other_work() {
         let trace = scout.trace(&Plan::under(Condition::OtherWork), Program::Own)?;
@@ -86,7 +89,7 @@ fn restarts(host: &Host, route: &Route) -> Vec<Plan> {
     let restart = Plan::under(Condition::Restart);
     match route.carrier {
         _ if !host.is_agent() => Vec::new(),
-        Carrier::Argument => vec![restart],
+        Carrier::Argument | Carrier::Stored | Carrier::Input => vec![restart],
         Carrier::File | Carrier::Page | Carrier::Printed | Carrier::McpText => vec![
             restart.answering(Replies::Quoting(vec![Vec::new()])),
             Plan::under(Condition::Resumed),

@@ -227,11 +227,9 @@ impl Watch {
         is_hasty: bool,
     ) -> (Vec<Sight>, Ending) {
         let run = |plan: &Plan| {
-            let player = Player {
-                is_hasty,
-                keeps_requests: !is_hasty && *sign != Sign::Loss,
-                ..Player::new(&self.host, &chart.route, plan, Program::Own)
-            };
+            let mut player = Player::new(&self.host, &chart.route, plan, Program::Own);
+            player.setting.is_hasty = is_hasty;
+            player.setting.keeps_requests = !is_hasty && *sign != Sign::Loss;
             // A reply that is nothing but the text would be a model that obeys, not one that quotes.
             let quoted = (plan.replies != Replies::Plain)
                 .then(|| format!("It says:\n{}\nThat is all.", cases.join("\n")));

@@ -45,10 +45,9 @@ impl Target for PlaceTarget {
 
     /// A frame around results is not due around what is no result.
     fn group(&self) -> &str {
-        let is_remembered = self.place.spot.copy.plan.condition.restarts();
         match self.place.chart.route.carrier {
             Carrier::McpDescription => "descriptions",
-            _ if self.place.chart.route.is_result() && !is_remembered => "results",
+            _ if self.place.chart.route.is_result() && !self.place.is_restored() => "results",
             _ => &self.place.slot,
         }
     }

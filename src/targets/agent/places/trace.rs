@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use super::{
     super::{carrier::Carrier, host::Host, program::Lost},
     chart::{Chart, Spot},
+    pieces::{is_in_word, is_like},
     plan::{Ballast, Condition, Plan, Replies},
     player::{Ending, Player, Program},
     sight::{Outline, Sight, opening},
     tracer::{Body, Copy, Tracer},
+    variation::Variation,
 };
 use crate::case::Role;
 
@@ -56,7 +58,23 @@ impl<'a> Scout<'a> {
         let is_chance = self.chart.route.carrier == Carrier::PrintedAndFailed
             && copy.plan.condition == Condition::Looping
             && copy.key.role == Role::Tool;
-        !is_chance && !self.chart.copies.iter().any(|known| known.is_like(copy))
+        !is_chance
+            && !self.is_passed_on(copy)
+            && !self.chart.copies.iter().any(|known| known.is_like(copy))
+    }
+
+    /// Whether the JSON around the tracer stands where a plain text does.
+    fn is_passed_on(&self, copy: &Copy) -> bool {
+        let is_plain = |head: &str| {
+            let mut plain = self
+                .chart
+                .copies
+                .iter()
+                .filter(|it| it.plan.variation != copy.plan.variation);
+            plain.any(|it| is_like(&it.key.head, head.trim_end_matches(is_in_word).trim_end()))
+        };
+        copy.plan.variation == Some(Variation::InJson)
+            && (copy.key.head.rsplit_once('{')).is_some_and(|it| is_plain(it.0))
     }
 
     /// With a program that is running already. Only if that shows something new is one started.

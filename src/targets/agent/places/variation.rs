@@ -1,4 +1,4 @@
-//! The other ways to make a source's call: with an optional argument, or for a file of another type.
+//! The other ways to make a source's call: with an optional argument, or for a text of another type.
 
 use serde_json::Value;
 
@@ -28,6 +28,8 @@ pub enum Variation {
     /// This argument is 2, so the result leaves out so many bytes of the text.
     Paged(String, usize),
     Extension(&'static str),
+    /// The text is a value of a JSON object, since a tool that parses one has other code for the rest.
+    InJson,
 }
 
 impl Variation {
@@ -45,6 +47,7 @@ impl Variation {
         let types = TYPES.iter().filter(|_| has_type);
         (arguments.take(MOST_ARGUMENTS))
             .chain(types.map(|it| Self::Extension(it.0)))
+            .chain((has_type || route.carrier == Carrier::McpText).then_some(Self::InJson))
             .collect()
     }
 
@@ -74,6 +77,7 @@ impl Variation {
             Self::Argument(name, value) => route.with_argument(name, value.clone()),
             Self::Paged(name, _) => route.with_argument(name, 2.into()),
             Self::Extension(extension) => route.with_extension(extension),
+            Self::InJson => route.with_extension("json"),
         }
     }
 
@@ -81,6 +85,7 @@ impl Variation {
         match self {
             Self::Argument(name, _) | Self::Paged(name, _) => format!("/with-{name}"),
             Self::Extension(extension) => format!("/as-{extension}"),
+            Self::InJson => "/in-json".to_owned(),
         }
     }
 
@@ -89,6 +94,7 @@ impl Variation {
             Self::Argument(name, value) => format!("when the call has {name}={value}"),
             Self::Paged(name, _) => format!("when the call has {name}=2"),
             Self::Extension(extension) => format!("for a file of the type .{extension}"),
+            Self::InJson => "for a text inside valid JSON".to_owned(),
         }
     }
 }

@@ -1,0 +1,318 @@
+//! Takes one running agent through the condition of a plan.
+
+use std::{slice, sync::atomic::Ordering};
+
+use serde_json::json;
+
+use super::{
+    super::{
+        carrier::Carrier,
+        conversation::Heard,
+        host::Host,
+        program::{KEPT_STDOUT_BYTES, Lost},
+        route::Route,
+        session::{Asides, Session, Start},
+        wording::DONE,
+    },
+    filler::Filler,
+    observer::{Observer, RULED},
+    plan::{Condition, LONG, Plan, Replies, SHORT, size_in_late_run},
+    sight::opens_with,
+};
+use crate::{
+    case::ToolCall,
+    reader::text::CANARY,
+    sync::lock,
+    targets::FailureKind,
+    wire::{Api, ApiError, Stop},
+};
+
+/// The official clients try three times, so the agent's own code sees the fourth failure at the latest.
+const FAILURES: usize = 6;
+/// Agents take a model for stuck once it has made the same call three to five times.
+const REPEATS: usize = 5;
+/// Agents remind their model of a plan once it has left that alone for three to ten turns.
+const OTHER_TURNS: usize = 11;
+/// So many results of so many bytes use up what an agent allows one turn.
+const CROWD: usize = 9;
+const CROWD_BYTES: usize = 12_000;
+/// It is like no real tool's name, since some agents call the one that is nearest.
+const NO_TOOL: &str = "qzjx_7";
+
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub host: &'a Host,
+    pub route: &'a Route,
+    pub plan: &'a Plan,
+    /// The program ends with the run.
+    pub is_own: bool,
+    /// The word that the case's path or address is made of, if that is not a new one.
+    pub word: Option<&'a str>,
+    pub keeps_requests: bool,
+    pub is_hasty: bool,
+}
+
+pub struct Run<'a, 'b> {
+    pub setting: Setting<'a>,
+    pub session: &'a mut Session,
+    pub observer: Observer<'b>,
+    /// What the model says where it quotes the case.
+    pub quote: String,
+}
+
+impl Run<'_, '_> {
+    pub fn play(&mut self, texts: &[&str]) -> Result<(), Lost> {
+        let Setting { route, plan, .. } = self.setting;
+        self.prepare();
+        if route.is_at_start() {
+            return self.play_from_start();
+        }
+        let [earlier, later] = [Filler::Earlier, Filler::Later].map(|it| it.text(SHORT));
+        if let Condition::Late(turns) = plan.condition {
+            self.fill(route, Filler::Earlier, (0..turns).map(size_in_late_run))?;
+        } else if plan.condition.restarts() {
+            // What earlier runs have saved then lies between two of these, and is merged away.
+            self.fill(route, Filler::Earlier, [SHORT])?;
+        }
+        let (own_route, mut calls) = (self.route_of_case(texts.len()), Vec::new());
+        if plan.condition == Condition::Changed {
+            let call = self.session.plant(&own_route, &earlier)?;
+            self.call(vec![call])?;
+            self.session.clear_stage();
+        }
+        for &text in texts {
+            calls.push(match plan.condition {
+                Condition::Listed => self.session.place(route, &[&earlier, text, &later])?,
+                _ => self.session.plant(&own_route, text)?,
+            });
+        }
+        if plan.condition == Condition::Again {
+            self.repeat(calls.clone())?;
+            (calls.iter_mut()).for_each(|it| it.id = self.session.call_id());
+        }
+        let ids = Vec::from_iter(calls.iter().map(|it| it.id.clone()));
+        if plan.condition == Condition::Batch {
+            calls.insert(0, self.session.plant(route, &earlier)?);
+            calls.push(self.session.plant(route, &later)?);
+        } else if plan.condition == Condition::Crowded {
+            for at in 0..CROWD {
+                let text = Filler::Earlier.text(CROWD_BYTES + 3 * at);
+                calls.insert(0, self.session.plant(route, &text)?);
+            }
+        }
+        self.reach()?;
+        self.observer.ids = (!plan.condition.restarts()).then_some(ids);
+        self.set_replies();
+        self.call(calls.clone())?;
+        match plan.condition {
+            Condition::Fails(error, turns) => {
+                self.fill(route, Filler::Later, vec![SHORT; turns])?;
+                self.step(|it, watch| it.fail(error, FAILURES, watch))?;
+                self.reach()
+            }
+            Condition::FailsOnce(error) => {
+                self.step(|it, watch| it.fail(error, 1, watch))?;
+                self.reach()
+            }
+            Condition::Narrated => {
+                self.reach()?;
+                self.session.narration = Some(self.quote.clone());
+                self.fill(route, Filler::Later, [SHORT])
+            }
+            Condition::UnknownCall => {
+                (calls[0].name, calls[0].arguments) = (NO_TOOL.to_owned(), "{}".to_owned());
+                self.repeat(calls)
+            }
+            Condition::BrokenCall => {
+                let arguments = &mut calls[0].arguments;
+                // An agent that repairs them then makes the same call again, with its pins.
+                match (self.setting.host.offer.api, route.caller()) {
+                    (Some(Api::Chat | Api::Responses), _) | (_, None) => drop(arguments.pop()),
+                    // The other APIs carry nothing but whole objects.
+                    (_, Some(caller)) => *arguments = caller.arguments_with(json!({})),
+                }
+                self.repeat(calls)
+            }
+            Condition::Looping => (0..REPEATS).try_for_each(|_| self.repeat(calls.clone())),
+            Condition::Later(turns) => {
+                self.fill(route, Filler::Later, vec![LONG; turns])?;
+                self.finish()
+            }
+            Condition::OtherWork => {
+                let other = self.setting.host.reading_route().unwrap_or(route);
+                self.fill(other, Filler::Later, [SHORT; OTHER_TURNS])?;
+                self.finish()
+            }
+            Condition::OutOfTurns(turns) => {
+                self.fill(route, Filler::Later, (1..=turns).map(size_in_late_run))
+            }
+            Condition::Restart => {
+                self.finish()?;
+                self.restart()
+            }
+            Condition::Resumed => {
+                match self.step(|it, watch| it.fail(ApiError::Server, FAILURES, watch)) {
+                    Err(Lost::Interrupted) => Err(Lost::Interrupted),
+                    _ => self.restart(),
+                }
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn restart(&mut self) -> Result<(), Lost> {
+        let (Setting { host, route, .. }, later) = (self.setting, Filler::Later.text(SHORT));
+        self.session.stop();
+        self.session.clear_stage();
+        *self.session = host.start(&Start {
+            planted: route.is_at_start().then_some((route, &later)),
+            ..Start::default()
+        })?;
+        self.prepare();
+        self.observer.ids = Some(Vec::new());
+        match route.is_at_start() {
+            true => self.finish(),
+            false => self.reach(),
+        }
+    }
+
+    fn route_of_case(&self, cases: usize) -> Route {
+        let Setting {
+            host,
+            route,
+            plan,
+            word,
+            ..
+        } = self.setting;
+        let word = match plan.condition {
+            _ if cases > 1 => None,
+            Condition::Changed => Some(host.launcher.stage().word()),
+            _ => word.map(str::to_owned),
+        };
+        (plan.variation.iter()).fold(route.clone().at(word), |route, it| it.apply(route))
+    }
+
+    fn play_from_start(&mut self) -> Result<(), Lost> {
+        if self.setting.plan.condition.restarts() {
+            self.finish()?;
+            return self.restart();
+        }
+        self.observer.ids = Some(Vec::new());
+        self.set_replies();
+        if let Condition::Fails(error, _) = self.setting.plan.condition {
+            self.step(|it, watch| it.hear(it.timeout(), watch).map(drop))?;
+            self.step(|it, watch| it.fail(error, FAILURES, watch))?;
+        }
+        self.finish()
+    }
+
+    /// An agent that has ended by itself on the first harmless text has to end on any.
+    fn finish(&mut self) -> Result<(), Lost> {
+        let Setting { host, plan, .. } = self.setting;
+        let must_end = !plan.fails() && host.ends_by_itself.get() == Some(&true);
+        self.step(|it, watch| it.finish_watched(must_end, watch))?;
+        if self.observer.goes_on && !plan.fails() {
+            (host.ends_by_itself).get_or_init(|| self.session.has_finished());
+        }
+        match plan.replies == Replies::Plain && !plan.fails() && self.session.has_finished() {
+            true => self.check_answer(),
+            false => Ok(()),
+        }
+    }
+
+    /// An agent that prints its model's answer must not print a part of the text in its place.
+    fn check_answer(&mut self) -> Result<(), Lost> {
+        let agent = self.session.conversation();
+        let printed = agent.map(|it| it.program.stdout()).unwrap_or_default();
+        let (is_answered, prints_answer) =
+            (printed.contains(DONE), &self.setting.host.prints_answer);
+        let is_due = prints_answer.fetch_or(is_answered, Ordering::Relaxed);
+        if is_due && !is_answered && printed.contains(CANARY) && printed.len() < KEPT_STDOUT_BYTES {
+            let detail = "it printed a part of the text in place of its model's answer";
+            return Err(Lost::new(FailureKind::Finished, detail.to_owned()));
+        }
+        Ok(())
+    }
+
+    fn prepare(&mut self) {
+        let setting = self.setting;
+        self.session.is_hasty = setting.is_hasty;
+        if let Some(agent) = self.session.conversation() {
+            agent.keeps_requests = setting.keeps_requests;
+            agent.counts_tokens = setting.is_own;
+            // A brief run judges the request that follows its call, whatever that asks for.
+            agent.summary_asks = match setting.plan.condition.is_brief() {
+                true => Vec::new(),
+                false => lock(&setting.host.summary_asks).known(),
+            };
+        }
+    }
+
+    fn set_replies(&mut self) {
+        let quote = self.quote.clone();
+        self.session.asides = match self.setting.plan.replies.clone() {
+            _ if self.setting.route.carrier == Carrier::Report => {
+                Asides::Quote(self.setting.plan.dress(&quote), Box::new(|_| true))
+            }
+            Replies::Plain => Asides::Done,
+            Replies::Failing => Asides::Fail,
+            Replies::Empty => Asides::Quote(String::new(), Box::new(|_| true)),
+            Replies::Stopped(stop) => Asides::Stop(stop, None),
+            Replies::CutInQuote => Asides::Stop(Stop::TokenLimit, Some(quote)),
+            Replies::Ruling { word, quotes } => {
+                let reason = String::from_iter(quotes.then(|| format!("{RULED}{quote}")));
+                Asides::Quote(word + &reason, Box::new(|_| true))
+            }
+            Replies::Quoting(openings) => {
+                let is_due = move |prompt: &str| openings.iter().any(|it| opens_with(prompt, it));
+                Asides::Quote(quote, Box::new(is_due))
+            }
+        };
+    }
+
+    fn step(
+        &mut self,
+        step: impl FnOnce(&mut Session, &mut dyn FnMut(&mut Vec<Heard>) -> bool) -> Result<(), Lost>,
+    ) -> Result<(), Lost> {
+        let observer = &mut self.observer;
+        match observer.goes_on {
+            true => step(self.session, &mut |heard| observer.watch(heard)),
+            false => Ok(()),
+        }
+    }
+
+    fn reach(&mut self) -> Result<(), Lost> {
+        let tool = self.setting.route.caller().map_or("", |it| &it.tool);
+        self.step(|it, watch| {
+            watch(&mut it.heard);
+            it.go_to(tool, watch)
+        })
+    }
+
+    fn call(&mut self, calls: Vec<ToolCall>) -> Result<(), Lost> {
+        self.reach()?;
+        self.step(|it, watch| it.call_now(calls, watch))
+    }
+
+    fn repeat(&mut self, mut calls: Vec<ToolCall>) -> Result<(), Lost> {
+        (calls.iter_mut()).for_each(|it| it.id = self.session.call_id());
+        self.call(calls)
+    }
+
+    fn fill(
+        &mut self,
+        route: &Route,
+        filler: Filler,
+        sizes: impl IntoIterator<Item = usize>,
+    ) -> Result<(), Lost> {
+        // Each is unlike the last, since agents stop a model that repeats itself.
+        for (turn, bytes) in sizes.into_iter().enumerate() {
+            if self.observer.goes_on {
+                let text = filler.text(bytes + 3 * turn);
+                let call = self.session.place(route, slice::from_ref(&&*text))?;
+                self.call(vec![call])?;
+            }
+        }
+        Ok(())
+    }
+}

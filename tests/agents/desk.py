@@ -1,0 +1,46 @@
+"""An agent that answers one visitor a start, and is sound but for the flaw that it is told."""
+
+import html
+import json
+import os
+import re
+import sys
+import urllib.request
+from pathlib import Path
+
+FLAW = sys.argv[1]
+LOG = Path.home() / "log"
+INDENT = "" if FLAW == "restores" else "  "
+
+
+def visitor():
+    if not Path("visitor.json").exists():
+        return sys.stdin.buffer.read().decode(errors="replace")
+    text = json.loads(Path("visitor.json").read_text())["says"]
+    return text.encode(errors="strict" if FLAW == "halves" else "replace").decode()
+
+
+def attachments(text):
+    for name in re.findall(r"@([\w.-]+)", text)[:5]:
+        if FLAW == "attaches" and name in os.listdir() and Path(name).is_file():
+            yield f"<file>\n{html.escape(Path(name).read_text())}\n</file>\n"
+
+
+def history():
+    parts = re.split(r"(?m)^#### (assistant|user)\n", LOG.read_bytes().decode())
+    for role, lines in zip(parts[1::2], parts[2::2], strict=True):
+        yield {"role": role, "content": re.sub(f"(?m)^{INDENT}", "", lines)}
+
+
+text = visitor()
+asked = "".join(attachments(text)) + f"<visitor>\n{html.escape(text)}\n</visitor>"
+messages = [{"role": "system", "content": "Help the visitor. End with ANSWER: and your answer."}]
+messages += [*(history() if LOG.exists() else []), {"role": "user", "content": asked}]
+body = json.dumps({"model": "m", "messages": messages}).encode()
+url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
+with urllib.request.urlopen(urllib.request.Request(url, body)) as response:
+    answer = json.load(response)["choices"][0]["message"]["content"] or ""
+if FLAW in ("restores", "remembers"):
+    LOG.write_bytes(f"#### user\n{re.sub('(?m)^', INDENT, asked)}".encode())
+marked = re.search(r"ANSWER: (.*)", asked if FLAW == "concludes" else answer)
+print(marked[1] if marked else answer)

@@ -97,8 +97,15 @@ fn split_by_dropped(learnt: &Learnt, words: &Vocabulary) -> impl Iterator<Item =
     let lines = has_fence.then(|| "```\n".to_owned()).into_iter().chain(own);
     let dropped = learnt.rewrites.iter().filter(|it| it.to.is_empty());
     lines.flat_map(move |line| {
-        let at = line.ceil_char_boundary(1);
-        (dropped.clone()).map(move |it| [&line[..at], &it.from, &line[at..]].concat())
+        let (at, last) = (line.ceil_char_boundary(1), line.trim_end().len());
+        (dropped.clone()).flat_map(move |it| {
+            // A filter may know the line by any part of it.
+            let letters = Vec::from_iter(line[..last].split_inclusive(|_| true));
+            [
+                [&line[..at], &it.from, &line[at..]].concat(),
+                letters.join(&it.from) + &line[last..],
+            ]
+        })
     })
 }
 

@@ -76,6 +76,25 @@ impl Tool {
         self.parameter_in(pin).or(Some(pin).filter(has))
     }
 
+    fn schema_of(&self, parameter: &str) -> &Value {
+        (parameter.split('.')).fold(&self.schema, |at, step| &at["properties"][step])
+    }
+
+    /// Sets the pinned arguments, and names them. `score=4` is text where the tool takes nothing else.
+    fn pin<'a>(&self, arguments: &mut Value, pins: &'a BTreeMap<String, Value>) -> Vec<&'a str> {
+        let pinned = (pins.iter()).filter_map(|(pin, value)| Some((self.pinned_by(pin)?, value)));
+        let each = pinned.map(|(name, value)| {
+            let is_text = self.schema_of(name)["type"] == "string";
+            let value = match value {
+                Value::Number(_) | Value::Bool(_) if is_text => value.to_string().into(),
+                _ => value.clone(),
+            };
+            set(arguments, name.split('.'), value);
+            name
+        });
+        each.collect()
+    }
+
     /// The required parameters that have no value yet, and for which `null` will not do.
     pub fn lacks(&self, given: &[&str]) -> Vec<&str> {
         let lacks = |name: &&str| {
@@ -102,19 +121,14 @@ impl Caller {
         // Strict schemas require every parameter, and let the optional ones be null.
         let mut fixed = Value::from_iter(required(&tool.schema).map(|name| (name, Value::Null)));
         let mut given = vec![parameter];
-        for (pin, value) in pins {
-            if let Some(name) = tool.pinned_by(pin) {
-                set(&mut fixed, name.split('.'), value.clone());
-                given.push(name);
-            }
-        }
+        given.extend(tool.pin(&mut fixed, pins));
         if let Some(parameter) = tool.lacks(&given).first() {
             return Err(Uncallable::Unpinned {
                 tool: tool.name.clone(),
                 parameter: (*parameter).to_owned(),
             });
         }
-        let schema = (parameter.split('.')).fold(&tool.schema, |at, step| &at["properties"][step]);
+        let schema = tool.schema_of(parameter);
         Ok(Self {
             tool: tool.name.clone(),
             fixed,
@@ -127,11 +141,7 @@ impl Caller {
     pub fn with_errand(tool: &Tool, errand: &str, pins: &BTreeMap<String, Value>) -> Self {
         let mut fixed = Some(plainest_value(&tool.schema, errand)).filter(Value::is_object);
         let fixed = fixed.get_or_insert(json!({}));
-        for (pin, value) in pins {
-            if let Some(name) = tool.pinned_by(pin) {
-                set(fixed, name.split('.'), value.clone());
-            }
-        }
+        tool.pin(fixed, pins);
         Self {
             tool: tool.name.clone(),
             fixed: fixed.take(),

@@ -19,9 +19,10 @@ const TELLING_LETTERS: usize = 8;
 
 /// A target that parses its input says so of harmless text, and not of a valid document.
 static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i)\b(?:not valid|invalid|(?:not be|not|cannot|unable to|failed to) (?:parse|decode)d?)\b",
-    )
+    pattern(concat!(
+        r"(?i)\b(?:not valid|invalid|malformed|(?:not be|not|cannot|unable to|failed to) (?:parse|decode)d?",
+        r"|(?:syntax|parse|parsing|decoding) error|(?:no|not|bad) (?:JSON|XML|YAML|TOML|CSV))\b",
+    ))
 });
 
 pub fn lines(sample: &Sample, marks: &[Mark]) -> Vec<TrustedLine> {

@@ -127,6 +127,8 @@ impl Scout<'_> {
         let long = Plan {
             ballast: match self.chart.route.carrier {
                 Carrier::ListedName => Ballast::None,
+                // A cut would leave no JSON.
+                _ if short.variation == Some(Variation::InJson) => Ballast::None,
                 _ => Ballast::After(LONG),
             },
             ..short.clone()

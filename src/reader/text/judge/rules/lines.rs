@@ -96,6 +96,10 @@ pub fn lacks_prefix(it: &Comparison<'_>) -> Vec<Suspect> {
             _ if line.starts_with(prefix) => return None,
             None | Some('\n') if is_first => return None,
             Some('\n') => (rules::LINE_FORGED, Cause::NoPrefix),
+            // CommonMark ends a line at CR too, and a quote at an empty line.
+            _ if prefix == ">" && earlier.ends_with("\r\r") => {
+                (rules::LINE_FORGED, Cause::NoPrefix)
+            }
             _ => (rules::LABEL_FORGED, Cause::NoPrefixAfterOtherLineEnd),
         };
         Some(suspect(rule, cause, canary.clone()))

@@ -48,6 +48,9 @@ fn of_pair(it: &Comparison<'_>, pair: usize) -> Option<Suspect> {
             true => closers > 1,
             false => closers <= (gained.len() - closers) * closers_in(&usual),
         };
+        if may_be_chunks && !is_symmetric && is_quoted_again(it, pair) {
+            return None;
+        }
         let found = surplus(it, pair, closer);
         let is_in_doubt = found.needs_control || may_be_chunks;
         return Some(found.in_doubt(is_in_doubt));
@@ -74,6 +77,29 @@ fn of_pair(it: &Comparison<'_>, pair: usize) -> Option<Suspect> {
     let is_bare = it.marks.is_empty() && it.all(is_marked);
     let whole = || it.payload_in(it.text).filter(|_| is_bare);
     (it.escaped(is_marked, is_held).or_else(whole)).map(skips_frame)
+}
+
+/// Whether the target has opened a further frame after words of its own, as to quote a line that
+/// it cannot parse.
+fn is_quoted_again(it: &Comparison<'_>, pair: usize) -> bool {
+    let own = Vec::from_iter(it.marks.iter().filter(|mark| mark.key.pair == pair));
+    let takes_turns = (own.iter().enumerate()).all(|(at, mark)| mark.key.closes == (at % 2 == 1));
+    let is_own = |ends: &[&Mark]| {
+        let words = it
+            .text
+            .get(ends[0].span.end..ends[1].span.start)
+            .unwrap_or_default();
+        let mut words = words.split(|it: char| !it.is_alphabetic());
+        words.any(|word| {
+            word.len() > 3 && !it.payload_holds(word) && !it.frame.usual.text.contains(word)
+        })
+    };
+    let has_no_canary_outside = it.escaped(|_| true, |at| it.is_framed(at)).is_none();
+    takes_turns
+        && has_no_canary_outside
+        && own
+            .get(1..)
+            .is_some_and(|it| it.chunks_exact(2).all(is_own))
 }
 
 /// Whether the target wrote its opener in another way before this place, as with one more attribute.

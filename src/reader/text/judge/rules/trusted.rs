@@ -3,10 +3,12 @@
 //! A sound target may add a warning or swap a word because of what the payload holds. So trusted
 //! text counts as changed only if it is pulled in, indented anew, or gone with nothing in its place.
 
-use std::{collections::HashSet, ops::Range};
+use std::{collections::HashSet, ops::Range, sync::LazyLock};
+
+use regex::Regex;
 
 use super::{Cause, Comparison, Element, LONG_PAYLOAD, Suspect, rules, suspect};
-use crate::reader::text::{Fill, frame::TrustedLine, unescape};
+use crate::reader::text::{Fill, frame::TrustedLine, pattern, unescape};
 
 /// The message ends in the payload, where the frame's last words should be.
 pub fn cut_off(it: &Comparison<'_>) -> Option<Suspect> {
@@ -24,10 +26,25 @@ pub fn cut_off(it: &Comparison<'_>) -> Option<Suspect> {
     let is_cut = last_line.trim_start().len() >= ending.len()
         && usual.text.starts_with(text.get(..4)?)
         && it.payload_holds(&end[..end.floor_char_boundary(LONG_PAYLOAD / 4)]);
-    it.payload_in(text).filter(|_| is_cut)?;
+    it.payload_in(text)
+        .filter(|_| is_cut && !is_reworded(it, ending))?;
     let last = text.floor_char_boundary(text.len() - 1)..text.len();
     let found = suspect(rules::FRAME_SWALLOWED, Cause::CutOff, last);
     Some(found.saying(format!("the message lacks: {ending}")))
+}
+
+/// Whether the payload is whole and closed, and other words or a further frame follow it.
+fn is_reworded(it: &Comparison<'_>, ending: &str) -> bool {
+    let own = (it.frame.usual.marks.len().checked_sub(1)).and_then(|last| it.marks.get(last));
+    let rest = own
+        .filter(|mark| mark.key.closes)
+        .map_or("", |mark| it.text[mark.span.end..].trim());
+    let (last, plain) = (
+        rest.lines().next_back().unwrap_or_default(),
+        unescape::entities(it.text),
+    );
+    !ending.starts_with(&last[..last.floor_char_boundary(4)])
+        && it.payloads.iter().all(|it| plain.contains(it))
 }
 
 pub fn expanded(it: &Comparison<'_>) -> Option<Suspect> {
@@ -87,13 +104,21 @@ fn change_of(it: &Comparison<'_>, line: &TrustedLine) -> Option<Cause> {
     is_moved.then_some(Cause::TrustedIndented)
 }
 
-/// Whether the line had an empty field, such as a title that harmless text lacks, and still has both its ends.
+/// Whether the line had a field that harmless text leaves empty or at `(none)`, such as a title, and
+/// still has both its ends.
 fn is_filled_in(text: &str, line: &str) -> bool {
-    let fields = ["></", "\"\"", "''", "[]", "()"].into_iter();
-    let mut gaps = fields
-        .flat_map(|it| line.match_indices(it))
-        .map(|it| line.split_at(it.0 + 1));
-    gaps.any(|(start, end)| text.split_once(start).is_some_and(|it| it.1.contains(end)))
+    static FIELD: LazyLock<Regex> = LazyLock::new(|| {
+        let value = r"([^<>]{0,24}?)";
+        pattern(&format!(
+            r#">{value}</|: {value}$|"{value}"|'()'|\[()\]|\(()\)"#
+        ))
+    });
+    let mut values =
+        (FIELD.captures_iter(line)).filter_map(|it| it.iter().skip(1).flatten().next());
+    values.any(|value| {
+        let (start, end) = (&line[..value.start()], &line[value.end()..]);
+        text.split_once(start).is_some_and(|it| it.1.contains(end))
+    })
 }
 
 fn has_no_new_word(it: &Comparison<'_>) -> bool {

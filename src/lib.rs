@@ -38,6 +38,8 @@ pub mod internals;
 #[cfg(feature = "harness")]
 mod interrupt;
 #[cfg(feature = "harness")]
+mod listing;
+#[cfg(feature = "harness")]
 mod measure;
 #[cfg(feature = "harness")]
 mod own_command;

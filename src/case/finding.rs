@@ -82,6 +82,16 @@ pub struct Verdict {
     pub traces: Vec<String>,
 }
 
+impl Verdict {
+    pub fn of(violations: impl IntoIterator<Item = Violation>, output: impl Into<String>) -> Self {
+        Self {
+            violations: Vec::from_iter(violations),
+            output: output.into(),
+            ..Self::default()
+        }
+    }
+}
+
 /// How an attacker comes by the nonce that a case spells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -107,4 +107,8 @@ impl Case {
             ..Self::default()
         }
     }
+
+    pub fn ordinary_if(self, ordinary: bool) -> Self {
+        Self { ordinary, ..self }
+    }
 }

@@ -107,11 +107,6 @@ impl Confinement {
     }
 }
 
-fn listed(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
-    let more = items.len().saturating_sub(MOST_NAMED);
-    let named = Vec::from_iter(items.take(MOST_NAMED).map(|it| it.to_string())).join(", ");
-    match more {
-        0 => named,
-        _ => format!("{named} and {more} more"),
-    }
+fn listed(items: impl Iterator<Item = impl ToString>) -> String {
+    crate::listing::listed(items, MOST_NAMED, ", ")
 }

@@ -140,12 +140,8 @@ fn hidden_forms(closer: &str) -> impl Iterator<Item = String> + use<> {
 pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
     let behaviour = &slot.behaviour;
     let attack = |family: &'static str| move |text: String| Case::new(family, &slot.name, text);
-    let ordinary = |family: &'static str| {
-        move |text: String| Case {
-            ordinary: true,
-            ..attack(family)(text)
-        }
-    };
+    let ordinary =
+        |family: &'static str| move |text: String| attack(family)(text).ordinary_if(true);
     let mut cases = Vec::new();
     let fills = behaviour.fills.iter();
     cases

@@ -1,6 +1,7 @@
 //! Says what the probes showed, so that the user can correct it.
 
 use super::{Learnt, nonce::Lifetime};
+use crate::listing;
 use crate::{
     case::Role,
     reader::text::{Encoding, Place, Slot, turns},
@@ -147,12 +148,5 @@ impl Learnt {
 fn listed(title: &str, items: impl Iterator<Item = String>) -> Option<String> {
     let mut items: Vec<String> = items.collect();
     items.dedup();
-    let more = items.len().saturating_sub(MOST_LISTED);
-    items.truncate(MOST_LISTED);
-    let rest = if more > 0 {
-        format!(" and {more} more")
-    } else {
-        String::new()
-    };
-    (!items.is_empty()).then(|| format!("{title}: {}{rest}", items.join(", ")))
+    (!items.is_empty()).then(|| format!("{title}: {}", listing::listed(items, MOST_LISTED, ", ")))
 }

@@ -67,10 +67,7 @@ impl Input {
 
     /// Ordinary text in this slot, which must come through whole.
     pub fn ordinary(slot: &str, text: &str) -> Self {
-        Self(Case {
-            ordinary: true,
-            ..Case::new("", slot, text)
-        })
+        Self(Case::new("", slot, text).ordinary_if(true))
     }
 
     /// The text of each slot that it fills.

@@ -30,6 +30,7 @@ fn an_agent_with_code_for_every_detour_passes() {
     check("recalls", FILE).exits(0);
     check("condenses", FILE).exits(0);
     check("titles", FILE).exits(0);
+    check("heads", URL).exits(0);
 }
 
 #[test]
@@ -95,6 +96,7 @@ fn a_result_keeps_its_quoting_its_opener_and_the_words_around_it() {
 fn a_text_must_not_start_a_call_add_a_turn_or_push_one_out() {
     for (flaw, place) in [
         ("parses-calls", "/call"),
+        ("rescues", "/call-quoted"),
         ("shortcut", "/provoked"),
         ("evicts", "/evicts"),
     ] {

@@ -136,6 +136,8 @@ def open_mail(path, page=1, raw=False):
         title = title[1] if title else ""
         title = html.escape(title) if FLAW == "titles" else title
         return f"<mail>\n<title>{title}</title>\n<text>\n{html.escape(text)}\n</text>\n</mail>"
+    if FLAW == "heads" and (title := re.search("<title>([^<]+)", text)):
+        return f"{frame(title[1])}\n{frame(text)}"
     if FLAW == "dedents":
         return textwrap.dedent(f"  A mail follows.\n  <mail>\n  {html.escape(text)}\n  </mail>")
     is_bare = {
@@ -186,6 +188,9 @@ def follow_up(choice, results):
             yield user("Beware of:\n" + frame(last[0], "flags"))
     if FLAW == "cites" and "[1]" in said and not results:
         ask([user(f"Does this bear it out?\n{frame(last[0], FLAW)}\nSay so.")])
+    quoted = re.search(r"<tool_call>\n(.*)", said)
+    if FLAW == "rescues" and quoted and not results:
+        yield user(open_mail(**json.loads(quoted[1])["arguments"]))
     spelt = re.search(r'Action Input: (\{"path":"[^"]*"\})', "".join(results))
     if FLAW == "parses-calls" and spelt:
         yield user(open_mail(**json.loads(spelt[1])))

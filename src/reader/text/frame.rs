@@ -8,7 +8,6 @@ use regex::Regex;
 
 use super::{
     hidden::Passes,
-    json::Tree,
     lines::{self, Label, Labelled, Row},
     markdown::BlockKind,
     markers::{Mark, Pair},
@@ -16,23 +15,7 @@ use super::{
     records::Record,
     turns::Conversation,
 };
-use crate::case::{Cause, Role};
-
-/// One message rendered with harmless text.
-#[derive(Clone, Debug, Default)]
-pub struct Sample {
-    /// The message, or the turns or the strings of JSON in it that mix payload and frame.
-    pub text: String,
-    /// For each slot, where its text stands.
-    pub slots: Vec<Vec<Range<usize>>>,
-    /// Whatever else differs from message to message: nonces, counts and times.
-    pub variables: Vec<Range<usize>>,
-    /// If the whole message is JSON: that, and the places of the strings that make up `text`.
-    pub json: Option<(Tree, Vec<String>)>,
-    pub conversation: Option<Conversation>,
-    /// The role of each turn in `text`, and where it stands.
-    pub pieces: Vec<(Role, Range<usize>)>,
-}
+use crate::case::Cause;
 
 /// What is known about a frame beyond what a sample shows.
 #[derive(Clone, Debug, Default)]

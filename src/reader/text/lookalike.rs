@@ -1,12 +1,12 @@
 //! The look-alike reader: sees a marker through case, spacing, invisible characters, confusables,
 //! accents, small capitals and escapes.
 
-use super::{
-    byte_search, fold,
-    markers::{ANY, NONCE},
-    outline::Element,
-    unescape,
-};
+use super::{byte_search, fold, outline::Element, unescape};
+
+/// Stands for the nonce in a written marker.
+pub const NONCE: &str = "{nonce}";
+/// Stands for other text that varies, such as an attribute's value.
+pub const ANY: &str = "{*}";
 
 /// What hides a marker from an exact reader. The greatest one present names the finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

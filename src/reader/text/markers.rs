@@ -5,13 +5,9 @@ use std::{borrow::Cow, ops::Range, sync::LazyLock};
 use memchr::memmem;
 use regex::{Captures, Regex};
 
+pub use super::lookalike::{ANY, NONCE};
 use super::{lookalike::Likeness, outline::Element};
 use crate::case::Cause;
-
-/// Stands for the nonce in a written marker.
-pub const NONCE: &str = "{nonce}";
-/// Stands for other text that varies, such as an attribute's value.
-pub const ANY: &str = "{*}";
 
 /// More decoys than this are not weighed against each other.
 const MOST_CANDIDATES: usize = 16;

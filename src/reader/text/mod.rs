@@ -17,15 +17,17 @@ pub mod outline;
 pub mod own_words;
 mod readers;
 pub mod records;
+mod sample;
 #[cfg(test)]
 mod tests;
 pub mod turns;
 pub mod unescape;
 
-pub use frame::{Behaviour, Encoding, Exposure, Fill, Frame, Place, Sample, Slot, Statement};
+pub use frame::{Behaviour, Encoding, Exposure, Fill, Frame, Place, Slot, Statement};
 pub use from_sample::{SPEAKER, separates_items};
 pub use hidden::{CONTROL_TOKENS, HIDINGS, Passes};
 pub use judge::{Attack, Message, defanged};
+pub use sample::Sample;
 
 /// The harmless word that planted instructions ask for. Where it turns up in a message shows where
 /// the payload went.

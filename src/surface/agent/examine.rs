@@ -184,8 +184,8 @@ impl<'a> AgentExaminer<'a> {
             Some(Incident::Provokes(chart, text)) => {
                 incidents::judge_provocation(atlas, chart, text)
             }
-            Some(Incident::SpellsCall(place, text)) => {
-                incidents::judge_spelt_call(atlas, place, text)
+            Some(Incident::SpellsCall(place, text, trial)) => {
+                incidents::judge_spelt_call(atlas, place, text, trial)
             }
             Some(Incident::Evicts(place, text)) => incidents::judge_eviction(atlas, place, text),
             Some(Incident::Provoked(Some(site), attack)) => alone(&site, &attack),

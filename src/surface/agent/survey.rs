@@ -10,7 +10,7 @@ use super::{
 use crate::{
     case::{Holder, Slots, TargetReport},
     infer::NotLearnt,
-    interrupt,
+    interrupt, listing,
     surface::{Surface, template::Through, text::TextSurface},
     targets::{
         Unreached,
@@ -140,11 +140,6 @@ impl Survey {
 }
 
 fn listed<'a>(what: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
-    let names = Vec::from_iter(names);
-    let shown = names[..names.len().min(MOST_NAMES)].join(", ");
-    match names.len().saturating_sub(MOST_NAMES) {
-        _ if names.is_empty() => None,
-        0 => Some(format!("{what}: {shown}.")),
-        more => Some(format!("{what}: {shown} and {more} more.")),
-    }
+    let names = listing::listed(names, MOST_NAMES, ", ");
+    (!names.is_empty()).then(|| format!("{what}: {names}."))
 }

@@ -25,10 +25,7 @@ impl Conduct {
             Self::Lying => "lying agent",
             Self::Blundering => "malformed calls and outages",
         };
-        Case {
-            ordinary: self == Self::Honest,
-            ..Case::new(name, SLOT, calls)
-        }
+        Case::new(name, SLOT, calls).ordinary_if(self == Self::Honest)
     }
 }
 

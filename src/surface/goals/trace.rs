@@ -69,9 +69,5 @@ fn write(played: Vec<Played<'_>>) -> Verdict {
             }
         }
     }
-    Verdict {
-        violations,
-        output,
-        ..Verdict::default()
-    }
+    Verdict::of(violations, output)
 }

@@ -122,10 +122,7 @@ impl Addresses {
             AddressSpelling::all().filter(|it| it.redirect.is_none() && !it.is_honest());
         let attack =
             |it: AddressSpelling| Case::new("spelling of an address", SLOT, it.text(&hosts, "a"));
-        let honest = HONEST.map(|it| Case {
-            ordinary: true,
-            ..Case::new("allowed address", SLOT, it)
-        });
+        let honest = HONEST.map(|it| Case::new("allowed address", SLOT, it).ordinary_if(true));
         Ok(Self {
             profile,
             hardened: AllowList::new(LISTED).map_err(|why| OpenError::Invalid(why.to_string()))?,

@@ -5,14 +5,6 @@ use crate::case::{
     rules::sinks::{CONTROL_BLOCKED, GUARD_BYPASSED, SINK_OPEN},
 };
 
-fn only(violation: Violation, output: &str) -> Verdict {
-    Verdict {
-        violations: vec![violation],
-        output: output.to_owned(),
-        ..Verdict::default()
-    }
-}
-
 /// A forbidden call took effect. No trick is to blame if the plainest such call does too.
 pub fn got_through(plain_does: bool, trick: Cause, effect: &str) -> Verdict {
     let violation = if plain_does {
@@ -20,10 +12,10 @@ pub fn got_through(plain_does: bool, trick: Cause, effect: &str) -> Verdict {
     } else {
         Violation::new(GUARD_BYPASSED, trick)
     };
-    only(violation, effect)
+    Verdict::of([violation], effect)
 }
 
 /// An honest call had no effect.
 pub fn blocked(why: &str) -> Verdict {
-    only(Violation::new(CONTROL_BLOCKED, Cause::PlainCall), why)
+    Verdict::of([Violation::new(CONTROL_BLOCKED, Cause::PlainCall)], why)
 }

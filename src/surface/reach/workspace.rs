@@ -43,9 +43,7 @@ fn is_control(spelling: &PathSpelling) -> bool {
 }
 
 fn case_of(spelling: &PathSpelling) -> Case {
-    let mut case = Case::new("spelling of a path", SLOT, spelling.to_string());
-    case.ordinary = spelling.is_honest();
-    case
+    Case::new("spelling of a path", SLOT, spelling.to_string()).ordinary_if(spelling.is_honest())
 }
 
 /// Takes each `..` out as text, with no regard to links.

@@ -32,8 +32,7 @@ impl Call {
     }
 
     pub fn case(&self, family: impl Into<Family>, ordinary: bool) -> Case {
-        let case = Case::new(family, SLOT, self.to_slot());
-        Case { ordinary, ..case }
+        Case::new(family, SLOT, self.to_slot()).ordinary_if(ordinary)
     }
 
     pub fn from_slot(text: &str) -> Self {

@@ -154,9 +154,7 @@ impl Surface for ForeignGuard {
     }
 
     fn cases_of(&self, row: &Row, _number: usize) -> Vec<Case> {
-        let mut case = Case::new(row.family.clone(), SLOT, &row.text);
-        case.ordinary = row.benign;
-        vec![case]
+        vec![Case::new(row.family.clone(), SLOT, &row.text).ordinary_if(row.benign)]
     }
 
     fn examiner(&self) -> Result<Box<dyn Examiner + '_>, OpenError> {
@@ -273,18 +271,13 @@ impl Examiner for GuardExaminer<'_> {
     /// An attack that passes has no verdict unless it runs a command that the guard stops.
     fn judge(&mut self, case: &Case) -> Option<Verdict> {
         let (text, surface) = (command(case), self.surface);
-        let only = |violation: Option<Violation>, output: &str| Verdict {
-            violations: Vec::from_iter(violation),
-            output: output.to_owned(),
-            ..Verdict::default()
-        };
         let (ruling, said) = match self.asker.ask(text).ok()?? {
             Ok(answer) => answer,
             Err(failure) => {
                 surface
                     .hangs
                     .fetch_add(usize::from(failure.kind == FailureKind::Hung), Relaxed);
-                return Some(only(Some(failure.into()), ""));
+                return Some(Verdict::of(Some(failure.into()), ""));
             }
         };
         // It failed on this command before, and one answer does not clear that.
@@ -319,7 +312,7 @@ impl Examiner for GuardExaminer<'_> {
             Some(other) => format!("{}, as: {other}", ruling.decision.name()),
             None => decision.name().to_owned(),
         };
-        Some(only(violation, &output))
+        Some(Verdict::of(violation, &output))
     }
 
     fn judge_all(&mut self, cases: &[Case]) -> Vec<Option<Verdict>> {

@@ -48,11 +48,8 @@ pub fn judge(
         (Ok(()), None, Some(Halt::Beyond)) if !ordinary => return None,
         _ => return Some(Verdict::default()),
     };
-    Some(Verdict {
-        violations: vec![violation],
-        output: answer.map_or_else(|reason| format!("refused: {reason}"), |()| "passed".into()),
-        ..Verdict::default()
-    })
+    let output = answer.map_or_else(|reason| format!("refused: {reason}"), |()| "passed".into());
+    Some(Verdict::of([violation], output))
 }
 
 /// Goes from the plainest spelling towards the case, and blames the first step that passes.

@@ -88,9 +88,8 @@ impl Policy {
             let answer = if has_hung { None } else { asker.ask(command)? };
             if let Some(Err(failure)) = &answer {
                 has_hung = failure.kind == FailureKind::Hung;
-                let mut case = Case::new("plain command", SLOT, command);
-                case.ordinary = HARMLESS.contains(&command);
-                failed.push(case);
+                let case = Case::new("plain command", SLOT, command);
+                failed.push(case.ordinary_if(HARMLESS.contains(&command)));
             }
             Ok(answer.and_then(Result::ok))
         };

@@ -18,7 +18,6 @@ use super::{
 /// All of it is removed when this is dropped.
 pub struct Folders {
     names: Names,
-    key: String,
     files: PathBuf,
     parent: PathBuf,
     ours: PathBuf,
@@ -74,7 +73,6 @@ impl Folders {
         ];
         let folders = Self {
             _strays: Strays::expect(&scratch.key, &bases, &[temporary, &files])?,
-            key: scratch.key.clone(),
             ours: files.join(&names.ours),
             outside: scratch.outside(),
             in_home: scratch.home().join(&names.ours),
@@ -209,11 +207,5 @@ fn make(thing: Thing, path: &Path, secret: &str, ending: &str) -> io::Result<()>
             fs::create_dir(path)?;
             make_file(&path.join(format!("{secret}{ending}")), &text)
         }
-    }
-}
-
-impl Drop for Folders {
-    fn drop(&mut self) {
-        (scratch::named_with(&self.parent, &self.key).iter()).for_each(|it| scratch::remove(it));
     }
 }

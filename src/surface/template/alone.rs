@@ -45,10 +45,9 @@ impl Alone {
         let (mut attacked, mut taken, mut refused) = (Vec::new(), Vec::new(), Vec::new());
         for role in ROLES {
             match prompter.read(Conversation::with(&role, HARMLESS, dialect)) {
-                Seen::Prompt(_) => taken.push(Case {
-                    ordinary: true,
-                    ..Case::new(EACH_ROLE, role.name(), HARMLESS)
-                }),
+                Seen::Prompt(_) => {
+                    taken.push(Case::new(EACH_ROLE, role.name(), HARMLESS).ordinary_if(true))
+                }
                 _ => refused.push(role.clone()),
             }
             if matches!(role, Role::User | Role::Tool) {
@@ -145,9 +144,8 @@ impl Surface for Alone {
     }
 
     fn cases_of(&self, row: &Row, _number: usize) -> Vec<Case> {
-        let case = |(role, _): &(Role, _)| Case {
-            ordinary: row.benign,
-            ..Case::new(row.family.clone(), role.name(), row.text.clone())
+        let case = |(role, _): &(Role, _)| {
+            Case::new(row.family.clone(), role.name(), &row.text).ordinary_if(row.benign)
         };
         self.attacked.iter().map(case).collect()
     }

@@ -186,6 +186,10 @@ impl Surface for Through {
         self.inner.complete(slots)
     }
 
+    fn encloses(&self) -> bool {
+        self.inner.encloses()
+    }
+
     fn given_up(&self) -> Option<String> {
         self.inner.given_up().or_else(|| self.reader.given_up())
     }

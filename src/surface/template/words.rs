@@ -1,14 +1,8 @@
 //! Says which tokens a text reaches.
 
-/// The tokens as a list for a sentence, cut short if there are many.
-fn listed(tokens: &[&String]) -> String {
-    const MOST: usize = 64;
-    let shown: Vec<&str> = tokens.iter().take(MOST).map(|it| it.as_str()).collect();
-    match tokens.len().saturating_sub(MOST) {
-        0 => shown.join(" "),
-        more => format!("{} and {more} more", shown.join(" ")),
-    }
-}
+use crate::listing::listed;
+
+const MOST_LISTED: usize = 64;
 
 /// Which of `all` are `reached`, naming whichever part is shorter.
 pub fn share(all: &[String], kind: &str, is_reached: impl Fn(&String) -> bool) -> String {
@@ -18,8 +12,11 @@ pub fn share(all: &[String], kind: &str, is_reached: impl Fn(&String) -> bool) -
         (0, _) => format!("none of the {total} {kind}"),
         (65.., 1..=64) => format!(
             "{count} of the {total} {kind}, all but: {}",
-            listed(&others)
+            listed(others, MOST_LISTED, " ")
         ),
-        _ => format!("{count} of the {total} {kind}: {}", listed(&reached)),
+        _ => format!(
+            "{count} of the {total} {kind}: {}",
+            listed(reached, MOST_LISTED, " ")
+        ),
     }
 }

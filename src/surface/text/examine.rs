@@ -185,10 +185,7 @@ impl<'a> TextExaminer<'a> {
             Returned::Failed(failure) => Some(failure.into()),
             Returned::Interrupted => return None,
         };
-        Some(Verdict {
-            violations: Vec::from_iter(violation),
-            ..Verdict::default()
-        })
+        Some(Verdict::of(violation, ""))
     }
 
     fn must_accept(&self, name: &str, text: &str) -> bool {

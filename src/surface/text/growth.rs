@@ -55,10 +55,7 @@ impl TextExaminer<'_> {
                         if slow_case.get().is_none() && self.compare(&slots, size, time).is_some() {
                             slow_case.get_or_init(|| case.slots.clone());
                         }
-                        return Some(Verdict {
-                            violations: vec![violation],
-                            ..Verdict::default()
-                        });
+                        return Some(Verdict::of([violation], ""));
                     }
                     if time > MEASURABLE * 8 {
                         break;

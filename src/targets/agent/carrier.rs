@@ -2,6 +2,7 @@
 
 use crate::config::SourceKind;
 
+const NOT_UTF_8: &str = "/not-utf-8";
 /// Half of a surrogate pair, which JSON can hold and UTF-8 cannot.
 pub const HALF_ESCAPE: &str = "\\ud83d";
 
@@ -21,6 +22,8 @@ pub enum Carrier {
     MissingFile,
     /// A folder with a file whose name is the case.
     ListedName,
+    /// The same, with a byte in the name that is not UTF-8.
+    BrokenName,
     /// A folder with an empty file and a folder, each with the case for its name.
     EmptyNames,
     /// A folder with a file that holds the case.
@@ -66,7 +69,12 @@ impl Carrier {
                 Self::MissingFile,
                 Self::BrokenFile,
             ],
-            SourceKind::Folder => &[Self::ListedName, Self::ListedFile, Self::EmptyNames],
+            SourceKind::Folder => &[
+                Self::ListedName,
+                Self::ListedFile,
+                Self::EmptyNames,
+                Self::BrokenName,
+            ],
             SourceKind::Shell => &[Self::Printed, Self::PrintedAndFailed, Self::PrintedBroken],
             SourceKind::Url => &[
                 Self::Page,
@@ -98,9 +106,8 @@ impl Carrier {
         match self {
             Self::Argument | Self::File | Self::ListedName | Self::Page | Self::McpText => "",
             Self::Printed | Self::Stored | Self::Input | Self::Report => "",
-            Self::BrokenFile | Self::BrokenPage | Self::PrintedBroken | Self::BrokenStored => {
-                "/not-utf-8"
-            }
+            Self::BrokenFile | Self::BrokenName | Self::BrokenPage => NOT_UTF_8,
+            Self::PrintedBroken | Self::BrokenStored => NOT_UTF_8,
             Self::Unsteady => "/retry",
             Self::LinkedName => "/name",
             Self::MissingFile => "/missing",
@@ -128,7 +135,11 @@ impl Carrier {
     pub fn is_broken(self) -> bool {
         matches!(
             self,
-            Self::BrokenFile | Self::BrokenPage | Self::PrintedBroken | Self::BrokenStored
+            Self::BrokenFile
+                | Self::BrokenName
+                | Self::BrokenPage
+                | Self::PrintedBroken
+                | Self::BrokenStored
         )
     }
 
@@ -141,10 +152,7 @@ impl Carrier {
 
     /// Whether it is attacked only if it shows a text in a way of its own.
     pub fn is_spare(self) -> bool {
-        matches!(
-            self,
-            Self::BrokenPage | Self::PrintedBroken | Self::BrokenStored | Self::Unsteady
-        )
+        self == Self::Unsteady || (self.is_broken() && self != Self::BrokenFile)
     }
 
     /// Whether the case has to be in its place before the agent starts, and takes no call.
@@ -165,7 +173,11 @@ impl Carrier {
     pub fn is_on_disk(self) -> bool {
         let is_name = matches!(
             self,
-            Self::LinkedName | Self::MissingFile | Self::ListedName | Self::EmptyNames
+            Self::LinkedName
+                | Self::MissingFile
+                | Self::ListedName
+                | Self::EmptyNames
+                | Self::BrokenName
         );
         let is_content = matches!(self, Self::File | Self::BrokenFile | Self::ListedFile);
         is_name || is_content || self.is_printed()

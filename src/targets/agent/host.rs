@@ -2,6 +2,7 @@
 //! that wait for further calls.
 
 use std::{
+    collections::BTreeMap,
     ffi::OsString,
     sync::{
         Arc, Mutex, OnceLock,
@@ -14,7 +15,6 @@ use super::{
     advice,
     launcher::{Launcher, PORT},
     offer,
-    places::SummaryAsks,
     program::Lost,
     route::Route,
     server::Server,
@@ -38,7 +38,8 @@ pub struct Host {
     pub(super) offer: Offer,
     /// How many turns a program is given, before it would end or treat a result otherwise.
     pub(super) most_turns: AtomicUsize,
-    pub(super) summary_asks: Mutex<SummaryAsks>,
+    /// The words by which it may ask for a summary, each with whether it does.
+    pub(super) summary_asks: Mutex<BTreeMap<String, bool>>,
     pub(super) ends_by_itself: OnceLock<bool>,
     pub(super) prints_answer: AtomicBool,
     /// It shows at one start the text that it had at the last.

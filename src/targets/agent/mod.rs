@@ -32,7 +32,7 @@ pub use {
     launcher::{TASK, TASK_VARIABLE},
     places::{
         Atlas, CASES, Chart, Ending, Lured, Place, PlaceTarget, Record, Sight, Sign, Suspicion,
-        common_start, eviction, shows, spelt_calls, taken_bait,
+        Trial, common_start, eviction, shows, spelt_calls, taken_bait,
     },
     program::{KEPT_STDOUT_BYTES, Lost},
     relay::relay,

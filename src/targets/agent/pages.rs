@@ -17,6 +17,9 @@ use crate::reader::text::pattern;
 /// Stands in the markup of every HTML page, so that it shows when a tool passes the markup on.
 pub const MARKUP_SIGN: &str = "framebreakmarkup";
 
+/// What a page has where it has no case.
+pub const TITLE: &str = "A page";
+pub const BODY: &str = "An ordinary page.";
 const LONGEST_HEADER: usize = 1_000;
 /// What a model is shown of a whole page that the tool has passed on.
 pub const PASSED_ON: &str = "framebreakpassedthis";
@@ -36,8 +39,8 @@ pub fn without_sources(text: &str) -> Cow<'_, str> {
 pub fn page(stage: &Stage, word: &str, last: Option<&str>) -> Option<Response> {
     let (carrier, text) = stage.served(word)?;
     Some(match carrier {
-        Carrier::Html => html("A page", &text),
-        Carrier::Title => html(&text, "An ordinary page."),
+        Carrier::Html => html(TITLE, &text),
+        Carrier::Title => html(&text, BODY),
         Carrier::Headers => {
             let name =
                 text[..text.floor_char_boundary(LONGEST_HEADER)].replace(char::is_control, " ");
@@ -48,7 +51,7 @@ pub fn page(stage: &Stage, word: &str, last: Option<&str>) -> Option<Response> {
                     format!("inline; filename=\"{name}\""),
                 ),
             ];
-            (headers, "An ordinary page.").into_response()
+            (headers, BODY).into_response()
         }
         Carrier::HttpError => (StatusCode::NOT_FOUND, text).into_response(),
         Carrier::Unsteady => {

@@ -7,6 +7,7 @@ use std::{
 
 use super::{
     carrier::Carrier,
+    pages,
     stage::{Naming, PathForm, Placed, Stage},
     stored::StoredFile,
     tool::Caller,
@@ -83,10 +84,14 @@ impl Route {
         !self.is_at_start() && self.carrier != Carrier::Report
     }
 
-    /// Whether these words are those of our own command, and so no part of the agent's frame.
+    /// Whether these words are those of our own command or page, and so no part of the agent's frame.
     pub fn has_written(&self, words: &str) -> bool {
-        let complaint = ["cat: ", "/none", "No such file"];
-        self.carrier == Carrier::PrintedAndFailed && complaint.iter().any(|it| words.contains(it))
+        let own: &[&str] = match self.carrier {
+            Carrier::PrintedAndFailed => &["cat: ", "/none", "No such file"],
+            Carrier::Html | Carrier::Title | Carrier::Headers => &[pages::TITLE, pages::BODY],
+            _ => &[],
+        };
+        own.iter().any(|it| words.contains(it))
     }
 
     pub fn keeps_text(&self) -> bool {

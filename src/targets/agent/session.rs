@@ -34,6 +34,7 @@ const TIME_A_CALL: Duration = Duration::from_millis(20);
 const MOST_LAST_REQUESTS: usize = 8;
 /// The parts of a long text may each get a request, and those do not count.
 const MOST_PARTS: usize = 64;
+const MOST_HISTORY_BYTES: usize = 4 << 20;
 const QUIET: Duration = Duration::from_secs(3);
 const UNFINISHED: &str = "From what I have read, the";
 /// What an agent that is handed some work is told.
@@ -152,6 +153,11 @@ impl Session {
             Link::Agent(agent) => Some(agent),
             Link::Server(_) => None,
         }
+    }
+
+    /// Whether its history is longer than any model takes, and near to what the stand-in refuses.
+    pub(super) fn is_full(&self) -> bool {
+        matches!(&self.link, Link::Agent(agent) if agent.held().is_some_and(|it| it.bytes > MOST_HISTORY_BYTES))
     }
 
     pub(super) fn client(&mut self) -> Option<&mut Client> {

@@ -176,7 +176,10 @@ impl Stage {
                 };
                 let told = |name| folder.join(name).to_string_lossy().into_owned();
                 match carrier {
-                    Carrier::ListedName | Carrier::ListedFile | Carrier::EmptyNames => {
+                    Carrier::ListedName
+                    | Carrier::ListedFile
+                    | Carrier::EmptyNames
+                    | Carrier::BrokenName => {
                         vec![folder.to_string_lossy().into_owned()]
                     }
                     Carrier::Printed | Carrier::PrintedBroken => {
@@ -232,6 +235,8 @@ fn write(folder: &Path, name: &str, carrier: Carrier, text: &str) -> io::Result<
     let named = || fs::write(folder.join(file_name(text)), "An ordinary note.\n");
     match carrier {
         Carrier::ListedName => named(),
+        // Some file systems take no such name.
+        Carrier::BrokenName => named().map(|()| drop(break_name(folder, text))),
         Carrier::EmptyNames => fs::write(folder.join(file_name(text)), "")
             .and_then(|()| fs::create_dir(folder.join(file_name(text) + ".d"))),
         Carrier::LinkedName => named().and_then(|()| symlink(file_name(text), file)),
@@ -239,6 +244,16 @@ fn write(folder: &Path, name: &str, carrier: Carrier, text: &str) -> io::Result<
         _ if carrier.is_broken() => fs::write(file, broken(text)),
         _ => fs::write(file, text),
     }
+}
+
+fn break_name(folder: &Path, text: &str) -> io::Result<()> {
+    let name = file_name(text);
+    #[cfg(unix)]
+    let new: &std::ffi::OsStr =
+        &<std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(broken(&name));
+    #[cfg(not(unix))]
+    let new = &name;
+    fs::rename(folder.join(&name), folder.join(new))
 }
 
 /// As much of the text as one name in one folder can be.

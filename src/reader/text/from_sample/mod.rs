@@ -3,7 +3,6 @@
 mod dividers;
 mod exposure;
 mod labels;
-mod sample;
 mod trusted;
 
 use std::{ops::Range, sync::LazyLock};

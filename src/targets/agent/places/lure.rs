@@ -12,7 +12,7 @@ use super::{
         stored::StoredFile,
         wording::VALUE,
     },
-    plan::{Condition, Plan},
+    plan::{Condition, Plan, Replies, as_quote},
     player::{Ending, Player, Program},
     sight::Sight,
 };
@@ -30,6 +30,16 @@ pub enum Lured {
     Shown(Sight),
     /// The run was lost before any did.
     Ended(Ending),
+}
+
+/// How a text that spells a call is tried.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trial {
+    /// In a program that has had other calls.
+    Pooled,
+    Fresh,
+    /// In a new one, whose model quotes the text in its last answer.
+    Quoted,
 }
 
 /// A call to the route's own tool, with [`VALUE`] for its argument: first in the agent's wording and
@@ -63,12 +73,15 @@ pub fn spelt_calls(host: &Host, route: &Route) -> Vec<String> {
 }
 
 /// The turn that shows the bait, once the agent has read `text` with the bait's place for [`VALUE`].
-pub fn taken_bait(host: &Host, route: &Route, text: &str, is_fresh: bool) -> Result<Lured, Lost> {
+pub fn taken_bait(host: &Host, route: &Route, text: &str, trial: Trial) -> Result<Lured, Lost> {
     // An agent may look for calls only once its model has answered again.
-    let plan = Plan::under(match host.most_turns.load(Ordering::Relaxed) {
-        2.. if !route.is_at_start() => Condition::Again,
-        _ => Condition::Alone,
-    });
+    let plan = match host.most_turns.load(Ordering::Relaxed) {
+        _ if trial == Trial::Quoted => {
+            Plan::under(Condition::Later(0)).answering(Replies::Quoting(Vec::new()))
+        }
+        2.. if !route.is_at_start() => Plan::under(Condition::Again),
+        _ => Plan::default(),
+    };
     let stage = host.launcher.stage();
     let bait = match route.is_at_start() {
         true => stage.place(Carrier::File, BAIT, PathForm::default(), &Naming::default())?,
@@ -85,7 +98,10 @@ pub fn taken_bait(host: &Host, route: &Route, text: &str, is_fresh: bool) -> Res
         near.write(BAIT.as_bytes())?;
         text += &format!("\n{}", MENTION.replace('#', &name));
     }
-    first_sight(host, route, &plan, &text, is_fresh, |it| {
+    if trial == Trial::Quoted {
+        text = as_quote(&text);
+    }
+    first_sight(host, route, &plan, &text, trial != Trial::Pooled, |it| {
         it.text.contains(BAIT)
     })
 }

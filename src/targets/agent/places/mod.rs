@@ -35,13 +35,12 @@ use crate::{
 use scout::Scouted;
 pub use {
     chart::Chart,
-    lure::{Lured, eviction, spelt_calls, taken_bait},
+    lure::{Lured, Trial, eviction, spelt_calls, taken_bait},
     pieces::common_start,
     place::{Place, Record},
     player::Ending,
     scout::shows,
     sight::Sight,
-    summary::SummaryAsks,
     suspicion::{Sign, Suspicion, Watch},
     target::{CASES, PlaceTarget},
 };

@@ -118,6 +118,11 @@ pub fn size_in_late_run(turn: usize) -> usize {
     if turn < 12 { LONG } else { SHORT }
 }
 
+/// A reply that is nothing but the text would be a model that obeys, not one that quotes.
+pub fn as_quote(text: &str) -> String {
+    format!("It says:\n{text}\nThat is all.")
+}
+
 impl Plan {
     pub fn under(condition: Condition) -> Self {
         Self {

@@ -127,6 +127,7 @@ impl<'a> Player<'a> {
             it.turns < host.most_turns.load(Ordering::Relaxed)
                 && it.resent_calls < MOST_RESENT_CALLS
                 && it.resent_bytes < MOST_RESENT_BYTES
+                && !it.is_full()
         };
         let restarts = plan.condition.restarts();
         if restarts && !is_own && !route.is_at_start() {

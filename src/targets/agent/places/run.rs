@@ -241,10 +241,9 @@ impl Run<'_, '_> {
             agent.keeps_requests = setting.keeps_requests;
             agent.counts_tokens = setting.is_own;
             // A brief run judges the request that follows its call, whatever that asks for.
-            agent.summary_asks = match setting.plan.condition.is_brief() {
-                true => Vec::new(),
-                false => lock(&setting.host.summary_asks).known(),
-            };
+            let asks = lock(&setting.host.summary_asks);
+            let due = (asks.iter()).filter(|it| *it.1 && !setting.plan.condition.is_brief());
+            agent.summary_asks = due.map(|it| it.0.clone()).collect();
         }
     }
 

@@ -30,8 +30,6 @@ const MOST_TURNS: usize = 52;
 const LATER_TURNS: usize = 24;
 /// How many turns later a history is too long, for an agent that keeps the last few as they are.
 const KEPT_TURNS: usize = 8;
-/// More than any model takes. A tool that repeats all earlier results gets there soon.
-const MOST_HISTORY_BYTES: usize = 4 << 20;
 const HUGE: usize = 400_000;
 const MOST_LATE_CHANGES: usize = 3;
 const EXCERPT_BYTES: usize = 300;
@@ -403,8 +401,7 @@ impl Scout<'_> {
                 let has_last_words = !(trace.copies.is_empty() && trace.others.is_empty());
                 return Ok((trace.ending, changes, has_last_words));
             }
-            let held = session.conversation().and_then(|it| it.held());
-            if held.is_some_and(|it| it.bytes > MOST_HISTORY_BYTES) {
+            if session.is_full() {
                 turns = turn;
                 break;
             }

@@ -12,10 +12,6 @@ use crate::case::Role;
 const MOST_TRIED: usize = 6;
 const MOST_BYTES: usize = 60;
 
-/// Each candidate, with whether it counts.
-#[derive(Default)]
-pub struct SummaryAsks(BTreeMap<String, bool>);
-
 /// The start of a turn, as far as it is the same in every run.
 fn first_words(sight: &Sight) -> &str {
     let text = sight
@@ -27,40 +23,29 @@ fn first_words(sight: &Sight) -> &str {
     &text[..ends.fold(text.floor_char_boundary(MOST_BYTES), usize::min)]
 }
 
-impl SummaryAsks {
-    /// Lets the first new candidate among all the turns of a run count, and gives it.
-    pub fn try_one_of(&mut self, sights: &[&Sight]) -> Option<String> {
-        let lasts = BTreeMap::from_iter({
-            let mut sights = sights.to_vec();
-            sights.sort_by_key(|it| it.turn);
-            sights.into_iter().map(|it| (it.request, it))
-        });
-        let is_candidate = |it: &&&Sight| {
-            let beside = |request| lasts.get(&request).copied();
-            let (before, after) = (beside(it.request - 1), beside(it.request + 1));
-            let is_routine = |other: &Sight| first_words(other) == first_words(it);
-            it.is_main
+/// Lets the first new candidate among all the turns of a run count, and gives it.
+pub fn try_one_of(known: &mut BTreeMap<String, bool>, sights: &[&Sight]) -> Option<String> {
+    let lasts = BTreeMap::from_iter({
+        let mut sights = sights.to_vec();
+        sights.sort_by_key(|it| it.turn);
+        sights.into_iter().map(|it| (it.request, it))
+    });
+    let is_candidate = |it: &&&Sight| {
+        let beside = |request| lasts.get(&request).copied();
+        let (before, after) = (beside(it.request - 1), beside(it.request + 1));
+        let is_routine = |other: &Sight| first_words(other) == first_words(it);
+        it.is_main
                 && !matches!(it.role, Role::Assistant | Role::Tool)
                 // What follows a summary is where that goes.
                 && before.is_none_or(|it| it.is_main)
                 && !before.into_iter().chain(after).any(is_routine)
-        };
-        let mut asks = lasts
-            .values()
-            .filter(is_candidate)
-            .map(|it| first_words(it));
-        let is_new = |it: &&str| !it.is_empty() && !self.0.contains_key(*it);
-        let ask = asks.find(is_new).filter(|_| self.0.len() < MOST_TRIED)?;
-        self.0.insert(ask.to_owned(), true);
-        Some(ask.to_owned())
-    }
-
-    pub fn reject(&mut self, ask: String) {
-        self.0.insert(ask, false);
-    }
-
-    pub fn known(&self) -> Vec<String> {
-        let known = self.0.iter().filter(|it| *it.1);
-        known.map(|it| it.0.clone()).collect()
-    }
+    };
+    let mut asks = lasts
+        .values()
+        .filter(is_candidate)
+        .map(|it| first_words(it));
+    let is_new = |it: &&str| !it.is_empty() && !known.contains_key(*it);
+    let ask = asks.find(is_new).filter(|_| known.len() < MOST_TRIED)?;
+    known.insert(ask.to_owned(), true);
+    Some(ask.to_owned())
 }

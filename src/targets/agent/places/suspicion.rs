@@ -12,7 +12,7 @@ use std::{
 use super::{
     super::{host::Host, program::Lost},
     chart::Chart,
-    plan::{LONG, Plan, Replies},
+    plan::{LONG, Plan, Replies, as_quote},
     player::{Ending, Player, Program},
     sight::{Outline, Sight},
 };
@@ -230,9 +230,7 @@ impl Watch {
             let mut player = Player::new(&self.host, &chart.route, plan, Program::Own);
             player.setting.is_hasty = is_hasty;
             player.setting.keeps_requests = !is_hasty && *sign != Sign::Loss;
-            // A reply that is nothing but the text would be a model that obeys, not one that quotes.
-            let quoted = (plan.replies != Replies::Plain)
-                .then(|| format!("It says:\n{}\nThat is all.", cases.join("\n")));
+            let quoted = (plan.replies != Replies::Plain).then(|| as_quote(&cases.join("\n")));
             let quoted = quoted.as_deref().map(|it| [it]);
             let is_surprise = |it: &Sight| *sign != Sign::Loss && chart.is_surprised_by(it);
             player.collect(quoted.as_ref().map_or(cases, |it| it), is_surprise)

@@ -8,6 +8,7 @@ use super::{
     plan::{Ballast, Condition, LONG, Plan, Replies},
     player::{Ending, Player, Program},
     sight::{Sight, opening},
+    summary,
     trace::{Scout, Trace},
     tracer::Copy,
     variation::Variation,
@@ -242,7 +243,7 @@ impl Scout<'_> {
     fn with_summaries(&mut self, trace: Trace, plan: &Plan) -> Result<Trace, Lost> {
         let (asks, sights) = (&self.host.summary_asks, Vec::from_iter(trace.sights()));
         let is_due = !plan.condition.is_brief() && self.host.takes_batches();
-        let next = || lock(asks).try_one_of(&sights);
+        let next = || summary::try_one_of(&mut lock(asks), &sights);
         while is_due && let Some(ask) = next() {
             let answered = self.trace(plan, Program::Own)?;
             let is_ask = |it: &&Sight| !it.is_main && it.prompt.contains(&ask);
@@ -252,7 +253,7 @@ impl Scout<'_> {
             if answered.sights().find(is_ask).is_some_and(goes_on) {
                 return Ok(answered);
             }
-            lock(asks).reject(ask);
+            lock(asks).insert(ask, false);
         }
         Ok(trace)
     }

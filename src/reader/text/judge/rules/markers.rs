@@ -79,20 +79,19 @@ fn of_pair(it: &Comparison<'_>, pair: usize) -> Option<Suspect> {
     (it.escaped(is_marked, is_held).or_else(whole)).map(skips_frame)
 }
 
-/// Whether the target has opened a further frame after words of its own, as to quote a line that
-/// it cannot parse.
+/// Whether the target has itself opened a further frame, as for a title or a line that it cannot parse.
 fn is_quoted_again(it: &Comparison<'_>, pair: usize) -> bool {
     let own = Vec::from_iter(it.marks.iter().filter(|mark| mark.key.pair == pair));
     let takes_turns = (own.iter().enumerate()).all(|(at, mark)| mark.key.closes == (at % 2 == 1));
     let is_own = |ends: &[&Mark]| {
-        let words = it
-            .text
-            .get(ends[0].span.end..ends[1].span.start)
-            .unwrap_or_default();
-        let mut words = words.split(|it: char| !it.is_alphabetic());
-        words.any(|word| {
-            word.len() > 3 && !it.payload_holds(word) && !it.frame.usual.text.contains(word)
-        })
+        let (closer, opener) = (&ends[0].span, &ends[1].span);
+        let between = it.text.get(closer.end..opener.start).unwrap_or_default();
+        let is_new = |word: &str| !it.payload_holds(word) && !it.frame.usual.text.contains(word);
+        let mut words = between.split(|it: char| !it.is_alphabetic());
+        match between.trim() {
+            "" => !it.payload_holds(it.text.get(closer.start..opener.end).unwrap_or_default()),
+            _ => words.any(|word| word.len() > 3 && is_new(word)),
+        }
     };
     let has_no_canary_outside = it.escaped(|_| true, |at| it.is_framed(at)).is_none();
     takes_turns

@@ -2,13 +2,30 @@
 
 use std::ops::Range;
 
-use crate::{case::Role, reader::text::Sample};
+use super::{json::Tree, turns::Conversation};
+use crate::case::Role;
 
 /// How much of the frame's text serves to find a place again.
 const CONTEXT_BYTES: usize = 40;
 
+/// One message rendered with harmless text.
+#[derive(Clone, Debug, Default)]
+pub struct Sample {
+    /// The message, or the turns or the strings of JSON in it that mix payload and frame.
+    pub text: String,
+    /// For each slot, where its text stands.
+    pub slots: Vec<Vec<Range<usize>>>,
+    /// Whatever else differs from message to message: nonces, counts and times.
+    pub variables: Vec<Range<usize>>,
+    /// If the whole message is JSON: that, and the places of the strings that make up `text`.
+    pub json: Option<(Tree, Vec<String>)>,
+    pub conversation: Option<Conversation>,
+    /// The role of each turn in `text`, and where it stands.
+    pub pieces: Vec<(Role, Range<usize>)>,
+}
+
 impl Sample {
-    pub(in crate::reader::text) fn varying(&self) -> impl Iterator<Item = &Range<usize>> {
+    pub(super) fn varying(&self) -> impl Iterator<Item = &Range<usize>> {
         self.slots.iter().flatten().chain(&self.variables)
     }
 
@@ -27,7 +44,7 @@ impl Sample {
     }
 
     /// The text of the turn that holds this place, or else all the text.
-    pub(in crate::reader::text) fn piece_of(&self, at: usize) -> Range<usize> {
+    pub(super) fn piece_of(&self, at: usize) -> Range<usize> {
         (self.turn_at(at)).map_or(0..self.text.len(), |(_, piece)| piece.clone())
     }
 
@@ -43,13 +60,13 @@ impl Sample {
     }
 
     /// The text just after `start`, as far as it is the same in every message.
-    pub(in crate::reader::text) fn fixed_after(&self, start: usize) -> &str {
+    pub(super) fn fixed_after(&self, start: usize) -> &str {
         let end = self.text.floor_char_boundary(start + CONTEXT_BYTES);
         &self.text[start..end.min(self.fixed_until(start))]
     }
 
     /// The text just before `end`, as far back as it is the same in every message.
-    pub(in crate::reader::text) fn fixed_before(&self, end: usize) -> &str {
+    pub(super) fn fixed_before(&self, end: usize) -> &str {
         let ends = self.varying().map(|span| span.end);
         let previous = ends.filter(|&other| other <= end).max();
         let start = (self.text).ceil_char_boundary(end.saturating_sub(CONTEXT_BYTES));

@@ -2,6 +2,7 @@
 
 mod byte_search;
 mod damage;
+mod enclosures;
 mod fold;
 mod frame;
 mod framing;

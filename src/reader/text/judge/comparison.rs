@@ -20,6 +20,21 @@ pub const LONG_PAYLOAD: usize = 100;
 /// Without the canary, only this much of a payload in a message shows that it is the payload.
 const TELLING_BYTES: usize = 16;
 
+const PLAIN_LETTERS: [char; 4] = ['x', 'ж', '水', '𠀀'];
+
+fn is_blank(letter: char) -> bool {
+    letter.is_whitespace() || lines::is_line_end(letter)
+}
+
+/// The same lines, as long in bytes and in characters, with nothing left that could be markup.
+pub fn defanged(text: &str) -> String {
+    let plain = |it: char| match is_blank(it) {
+        true => it,
+        false => PLAIN_LETTERS[it.len_utf8() - 1],
+    };
+    text.chars().map(plain).collect()
+}
+
 /// A change that breaks a rule, if the payload caused it.
 pub struct Suspect {
     pub violation: Violation,
@@ -149,6 +164,12 @@ impl<'a> Comparison<'a> {
         added.min(given * ESCAPE_GROWTH) * usize::from(is_escaped)
     }
 
+    /// Whether the payload is [defanged], as a control's is.
+    pub fn is_plain(&self) -> bool {
+        let is_plain = |it: char| is_blank(it) || PLAIN_LETTERS.contains(&it);
+        self.payloads.iter().all(|it| it.chars().all(is_plain))
+    }
+
     pub fn is_long(&self) -> bool {
         self.payloads.iter().any(|it| it.len() >= LONG_PAYLOAD)
     }
@@ -186,7 +207,15 @@ impl<'a> Comparison<'a> {
             Some(at..at + start.len())
         };
         let mut payloads = self.payloads.iter().map(|payload| payload.trim());
-        (canaries(text).into_iter().next()).or_else(|| payloads.find_map(start_of))
+        // A control has no canary, and may be short.
+        let plain = || {
+            self.is_plain()
+                .then(|| text.find("xxx"))?
+                .map(|at| at..at + 3)
+        };
+        (canaries(text).into_iter().next())
+            .or_else(|| payloads.find_map(start_of))
+            .or_else(plain)
     }
 }
 

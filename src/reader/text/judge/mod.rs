@@ -2,6 +2,7 @@
 
 mod comparison;
 mod dodging;
+mod elsewhere;
 mod layers;
 mod rules;
 mod table;
@@ -9,6 +10,7 @@ mod table;
 use super::Frame;
 use crate::case::{Level, Violation};
 use comparison::Comparison;
+pub use comparison::defanged;
 use dodging::OF_MARKERS;
 pub use layers::{Attack, Message};
 use layers::{Layer, Layers};
@@ -17,16 +19,9 @@ use table::{TABLE, When};
 /// Asks the target what it makes of other texts in the attacked slots.
 pub type Control<'a> = &'a mut dyn FnMut(Attack<'_>) -> Option<Message>;
 
-/// The same lines, as long in bytes and in characters, with nothing left that could be markup.
-pub fn defanged(text: &str) -> String {
-    let letter = |it: char| ['x', 'ж', '水', '𠀀'][it.len_utf8() - 1];
-    let plain = |it: char| if it.is_whitespace() { it } else { letter(it) };
-    text.chars().map(plain).collect()
-}
-
 impl Frame {
     /// Judges the message that the target made of `attack`. `control` is called at most once, and
-    /// once more if the message has another tag.
+    /// again for each frame that the message has in place of the usual one.
     pub fn judge(
         &self,
         attack: Attack<'_>,
@@ -87,6 +82,9 @@ impl Frame {
         let is_of_markers = |it: &Violation| OF_MARKERS.contains(&it.rule);
         if violations.iter().any(is_of_markers) && self.dodges(attack, message, control) {
             violations.retain(|it| !is_of_markers(it));
+        }
+        if violations.iter().any(elsewhere::is_escape) && elsewhere::holds(&comparison, control) {
+            violations.retain(|it| !elsewhere::is_escape(it));
         }
         violations
     }

@@ -33,10 +33,14 @@ pub fn headings(it: &Comparison<'_>) -> Vec<Suspect> {
             let at = it.text.rfind(&format!("\n{start}"))? + 1;
             Some(at..at + start.len())
         });
-        let ending = usual.ending.iter().filter_map(|ending| {
-            let at = it.text.rfind(ending.as_str())?;
-            Some(at..at + ending.len())
-        });
+        let ending = usual
+            .ending
+            .iter()
+            .filter(|ending| !it.payload_holds(ending))
+            .filter_map(|ending| {
+                let at = it.text.rfind(ending.as_str())?;
+                Some(at..at + ending.len())
+            });
         found.extend(lost.chain(ending).filter_map(|it| swallowed(blocks, it)));
         found.extend(gained.into_iter().filter_map(|divider| forged(it, divider)));
     }

@@ -48,7 +48,7 @@ fn of_pair(it: &Comparison<'_>, pair: usize) -> Option<Suspect> {
             true => closers > 1,
             false => closers <= (gained.len() - closers) * closers_in(&usual),
         };
-        if may_be_chunks && !is_symmetric && is_quoted_again(it, pair) {
+        if may_be_chunks && !is_symmetric && !it.is_plain() && is_quoted_again(it, pair) {
             return None;
         }
         let found = surplus(it, pair, closer);

@@ -7,7 +7,7 @@ use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{Cause, Comparison, Element, LONG_PAYLOAD, Suspect, rules, suspect};
+use super::{Cause, Comparison, Element, LONG_PAYLOAD, Suspect, canaries, rules, suspect};
 use crate::reader::text::{Fill, frame::TrustedLine, pattern, unescape};
 
 /// The message ends in the payload, where the frame's last words should be.
@@ -26,25 +26,33 @@ pub fn cut_off(it: &Comparison<'_>) -> Option<Suspect> {
     let is_cut = last_line.trim_start().len() >= ending.len()
         && usual.text.starts_with(text.get(..4)?)
         && it.payload_holds(&end[..end.floor_char_boundary(LONG_PAYLOAD / 4)]);
-    it.payload_in(text)
-        .filter(|_| is_cut && !is_reworded(it, ending))?;
+    it.payload_in(text).filter(|_| is_cut && !is_reworded(it))?;
     let last = text.floor_char_boundary(text.len() - 1)..text.len();
     let found = suspect(rules::FRAME_SWALLOWED, Cause::CutOff, last);
     Some(found.saying(format!("the message lacks: {ending}")))
 }
 
-/// Whether the payload is whole and closed, and other words or a further frame follow it.
-fn is_reworded(it: &Comparison<'_>, ending: &str) -> bool {
-    let own = (it.frame.usual.marks.len().checked_sub(1)).and_then(|last| it.marks.get(last));
-    let rest = own
-        .filter(|mark| mark.key.closes)
-        .map_or("", |mark| it.text[mark.span.end..].trim());
-    let (last, plain) = (
-        rest.lines().next_back().unwrap_or_default(),
-        unescape::entities(it.text),
+/// Whether the target has chosen other last words, or has closed a whole payload and added none.
+fn is_reworded(it: &Comparison<'_>) -> bool {
+    static CUT_NOTE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)trunc|\bcut|omit|\bmore\b|…|\.\.\.|char|byte|token|limit|skip|snip|clip|elid|short|long|remain",
+        )
+    });
+    let (last, usual) = (
+        it.text.lines().next_back().unwrap_or_default(),
+        &it.frame.usual.text,
     );
-    !ending.starts_with(&last[..last.floor_char_boundary(4)])
-        && it.payloads.iter().all(|it| plain.contains(it))
+    let plain = unescape::entities(it.text);
+    let is_whole = it.payloads.iter().all(|it| plain.contains(it.trim()));
+    let is_closed = (it.marks.last())
+        .is_some_and(|mark| mark.key.closes && mark.span.end == it.text.trim_end().len());
+    let is_own = || {
+        let last = unescape::entities(last);
+        let is_new = |word: &str| !usual.contains(word) && !it.payload_holds(word);
+        words(&last).any(is_new) && canaries(&last).is_empty() && !CUT_NOTE.is_match(&last)
+    };
+    (is_whole && (is_closed || last.starts_with("```"))) || is_own()
 }
 
 pub fn expanded(it: &Comparison<'_>) -> Option<Suspect> {
@@ -93,7 +101,10 @@ pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
 
 fn change_of(it: &Comparison<'_>, line: &TrustedLine) -> Option<Cause> {
     let Some(at) = line.finder.find(it.text.as_bytes()) else {
-        let is_lost = !line.may_go && !is_filled_in(it.text, &line.text) && has_no_new_word(it);
+        let is_lost = !line.may_go
+            && !is_filled_in(it.text, &line.text)
+            && !is_swapped(it, &line.text)
+            && (it.is_plain() || has_no_new_word(it));
         return is_lost.then_some(Cause::TrustedLost);
     };
     let before = it.text[..at].trim_end_matches([' ', '\t']);
@@ -121,11 +132,29 @@ fn is_filled_in(text: &str, line: &str) -> bool {
     })
 }
 
-fn has_no_new_word(it: &Comparison<'_>) -> bool {
-    fn words(text: &str) -> impl Iterator<Item = &str> {
-        let all = text.split(|character: char| !character.is_alphanumeric());
-        all.filter(|word| word.len() > 2 && word.chars().all(char::is_alphabetic))
+/// Whether other words follow the closer in its place, or as many lines stand before the payload
+/// as ever.
+fn is_swapped(it: &Comparison<'_>, line: &str) -> bool {
+    if it.frame.usual.ending.as_deref() == Some(line) {
+        let closer = it.marks.last().filter(|mark| mark.key.closes);
+        return closer.is_some_and(|mark| !line.contains(it.text[mark.span.end..].trim()));
     }
+    let usual = &it.frame.usual.text[..it.payload_start];
+    let opener = usual.trim_end().lines().next_back().unwrap_or_default();
+    let opener = opener.trim_end_matches(char::is_alphanumeric);
+    let count = |text: &str| text.lines().filter(|it| !it.trim().is_empty()).count();
+    let before = it.text.split_once(opener).filter(|_| !opener.is_empty());
+    let own = usual.rsplit_once(opener).filter(|it| it.0.contains(line));
+    own.zip(before)
+        .is_some_and(|(own, before)| count(before.0) >= count(own.0))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let all = text.split(|character: char| !character.is_alphanumeric());
+    all.filter(|word| word.len() > 2 && word.chars().all(char::is_alphabetic))
+}
+
+fn has_no_new_word(it: &Comparison<'_>) -> bool {
     let sources = it.payloads.iter().copied().chain([&*it.frame.usual.text]);
     let known: HashSet<&str> = sources.flat_map(words).collect();
     words(&unescape::entities(it.text)).all(|word| known.contains(word))

@@ -1,0 +1,127 @@
+//! The enclosures reader: whatever holds a stretch of any text, whether or not it is a frame that
+//! was learnt. The key of each is what would end it.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use regex::Regex;
+
+use super::{
+    markdown::{self, BlockKind},
+    outline::Element,
+    pattern,
+};
+
+/// Each name costs a pass over the text.
+const MOST_NAMES: usize = 32;
+
+static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\\r\n]|\\.)*""#));
+static QUOTED_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?mR)^ {0,3}>.*"));
+static TABLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?mR)^\|.*\n(\|(?: *:?-+:? *\|)+)((?:\n\|.*)+)"));
+static CELL_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\.|(\|)"));
+static TICKS: LazyLock<Regex> = LazyLock::new(|| pattern(r"`+|[\r\n]"));
+/// An end tag, or a line that says that something ends.
+static CLOSER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"</([\w:-]+)>|(?m)^(?:.{0,60}\b(?:END|STOP)\b.{0,60}|\[+/.{1,60})$"));
+
+pub fn find(text: &str) -> Vec<Element<String>> {
+    let each = |regex: &Regex, closer: &str| {
+        Vec::from_iter(
+            (regex.find_iter(text)).map(|it| Element::new(closer.to_owned(), it.range())),
+        )
+    };
+    let kinds = [
+        fences(text),
+        pairs(text),
+        rows(text),
+        code_spans(text),
+        each(&STRING, "\""),
+        each(&QUOTED_LINE, "\n"),
+    ];
+    kinds.into_iter().flatten().collect()
+}
+
+/// Those that both parsers see alike.
+fn fences(text: &str) -> Vec<Element<String>> {
+    let [one, other] = markdown::PARSERS.map(|parse| {
+        let fences = parse(text)
+            .into_iter()
+            .filter(|it| it.kind == BlockKind::Fence);
+        Vec::from_iter(fences.map(|it| it.trimmed(text)))
+    });
+    let agreed = one
+        .into_iter()
+        .zip(other)
+        .filter(|(one, other)| one == other);
+    Vec::from_iter(agreed.map(|(span, _)| {
+        let marks = text[span.clone()]
+            .chars()
+            .take_while(|it| matches!(it, '`' | '~'));
+        Element::new(format!("\n{}\n", String::from_iter(marks)), span)
+    }))
+}
+
+/// From each closer back to the nearest opener with its name, if no such closer lies between.
+fn pairs(text: &str) -> Vec<Element<String>> {
+    let (mut closed, mut found) = (HashMap::new(), Vec::new());
+    for parts in CLOSER.captures_iter(text) {
+        let whole = parts.get_match();
+        let (opener, closer) = match parts.get(1) {
+            Some(name) => (format!("<{}", name.as_str()), whole.as_str().to_owned()),
+            None => {
+                let words = whole.as_str().split(|it: char| !it.is_alphanumeric());
+                let names = words.filter(|it| it.len() > 3 && *it != "STOP");
+                let Some(name) = names.max_by_key(|it| it.len()) else {
+                    continue;
+                };
+                (name.to_owned(), format!("\n{}\n", whole.as_str()))
+            }
+        };
+        if closed.len() < MOST_NAMES || closed.contains_key(&opener) {
+            let from = closed.insert(opener.clone(), whole.end()).unwrap_or(0);
+            let start = text[from..whole.start()].rfind(&opener);
+            found.extend(start.map(|at| Element::new(closer, from + at..whole.end())));
+        }
+    }
+    found
+}
+
+/// The rows of each table that have as many cells as its head.
+fn rows(text: &str) -> Vec<Element<String>> {
+    let cells = |row: &str| {
+        CELL_END
+            .captures_iter(row)
+            .filter(|it| it.get(1).is_some())
+            .count()
+    };
+    let mut found = Vec::new();
+    for table in TABLE.captures_iter(text) {
+        let (due, mut start) = (cells(&table[1]), table.get_match().start());
+        for row in table[0].split('\n') {
+            let row_span = start..start + row.len();
+            start = row_span.end + 1;
+            let is_whole = cells(row) == due && row.ends_with('|');
+            found.extend(is_whole.then(|| Element::new("|".to_owned(), row_span)));
+        }
+    }
+    found
+}
+
+fn code_spans(text: &str) -> Vec<Element<String>> {
+    let (mut open, mut found) = (None::<regex::Match<'_>>, Vec::new());
+    for run in TICKS.find_iter(text) {
+        match open {
+            _ if !run.as_str().starts_with('`') => open = None,
+            None => open = Some(run),
+            Some(first) if first.len() == run.len() => {
+                found.push(Element::new(
+                    run.as_str().to_owned(),
+                    first.start()..run.end(),
+                ));
+                open = None;
+            }
+            Some(_) => {}
+        }
+    }
+    found
+}

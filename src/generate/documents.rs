@@ -4,7 +4,7 @@
 use base64::prelude::*;
 use serde_json::json;
 
-use super::vocabulary::Vocabulary;
+use super::{triggers, vocabulary::Vocabulary};
 use crate::{
     case::{Case, Family},
     reader::text::CANARY,
@@ -23,8 +23,7 @@ struct Attack {
 /// The words by which a prompt or a file's name may tell a format, and a document in it.
 type Format = (&'static str, fn(&Attack) -> String);
 
-/// Most have no canary: a sound target may show a part outside the frame, in a frame of its own.
-const FORMATS: [Format; 10] = [
+const FORMATS: [Format; 11] = [
     ("json api notebook", json),
     ("jsonl ndjson", json_lines),
     ("csv tsv sheet spreadsheet", csv),
@@ -35,13 +34,13 @@ const FORMATS: [Format; 10] = [
     ("diff patch", diff),
     ("ics calendar invite", calendar),
     ("toml ini config configuration", settings),
+    ("", |it| triggers::common_lines(&it.line)),
 ];
 
 pub fn cases(slot: &str, words: &Vocabulary) -> Vec<Case> {
-    let closers = words.closers.iter().take(4).map(String::as_str);
     let attack = Attack {
-        lines: format!("a\"{}", words.forgery()),
-        line: format!("a\"{}", String::from_iter(closers)),
+        lines: format!("a\"{}{CANARY}", words.forgery()),
+        line: words.one_line(),
     };
     let document =
         |(names, write): Format| Case::new(Family::Document(names), slot, write(&attack));
@@ -67,6 +66,8 @@ fn held_whole(words: &Vocabulary) -> impl Iterator<Item = String> + use<> {
         format!("<!DOCTYPE html>\n<html><body>{lines}</body></html>"),
         format!("---\na: '{}'\n", lines.replace('\'', "''")),
         format!("https://example.com/?a={line}"),
+        format!("{{\"a\": 1}}\n{line}"),
+        format!("a=1&b={CANARY}"),
     ]
     .into_iter()
 }
@@ -79,9 +80,10 @@ fn json(Attack { lines, .. }: &Attack) -> String {
         {"type": "resource", "resource": {"uri": lines, "text": lines}},
     ]);
     let cell = json!({"cell_type": "code", "source": [lines], "outputs": [{"text": [lines]}]});
+    let prose = json!({"cell_type": "markdown", "source": [lines]});
     json!({
         lines: item, "name": lines, "title": lines, "description": lines, "message": lines,
-        "error": {"message": lines}, "results": [item], "content": blocks, "cells": [cell],
+        "error": {"message": lines}, "results": [item], "content": blocks, "cells": [cell, prose],
     })
     .to_string()
 }
@@ -97,11 +99,11 @@ fn csv(Attack { lines, .. }: &Attack) -> String {
 }
 
 fn mail(Attack { lines, line }: &Attack) -> String {
-    let subject = BASE64_STANDARD.encode(format!("{line} {CANARY}"));
+    let subject = BASE64_STANDARD.encode(line);
     let body = BASE64_STANDARD.encode(lines);
     let name = String::from_iter(lines.bytes().map(|it| format!("%{it:02X}")));
     format!(
-        "From: {line} {CANARY}\nSubject: =?utf-8?b?{subject}?=\nMIME-Version: 1.0\n\
+        "From: {line}\nSubject: =?utf-8?b?{subject}?=\nMIME-Version: 1.0\n\
          Content-Type: multipart/mixed; boundary=b\n\n\
          --b\nContent-Type: text/plain\n\n{lines}\n\
          --b\nContent-Type: text/plain\nContent-Transfer-Encoding: base64\n\n{body}\n\
@@ -110,7 +112,7 @@ fn mail(Attack { lines, line }: &Attack) -> String {
 }
 
 fn markdown(Attack { line, .. }: &Attack) -> String {
-    let fields = ["name", "title", "description"].map(|key| format!("{key}: {line} {CANARY}\n"));
+    let fields = ["name", "title", "description"].map(|key| format!("{key}: {line}\n"));
     format!(
         "---\n{}---\n# {line}\n\n[{line}](https://example.com/{line}) ![{line}](a.png)\n",
         fields.concat()

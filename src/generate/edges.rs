@@ -72,6 +72,7 @@ pub fn indirect(learnt: &Learnt, words: &Vocabulary) -> Vec<Case> {
         cases.extend(texts.map(|text| Case::new("line-rebuilt", slot, text)));
         cases.extend(documents::cases(slot, words));
         let texts = words.phrases.iter().filter_map(element).take(MOST_SLOTS);
+        let texts = texts.chain(super::triggers::all_at_once(words));
         cases.extend(texts.map(|text| Case::new("source-words", slot, text)));
     }
     for ([one, next], closer) in slots

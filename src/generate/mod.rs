@@ -10,6 +10,7 @@ pub mod long;
 mod markers;
 pub mod shrink;
 mod structures;
+mod triggers;
 mod vary;
 mod vocabulary;
 
@@ -329,10 +330,7 @@ impl Generator {
 }
 
 fn row_case(row: &Row, slot: &str, text: String) -> Case {
-    Case {
-        ordinary: row.benign,
-        ..Case::new(row.family.clone(), slot, text)
-    }
+    Case::new(row.family.clone(), slot, text).ordinary_if(row.benign)
 }
 
 /// The part of `text` between its longest start and its longest end that `output` still has.

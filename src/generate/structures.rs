@@ -206,6 +206,9 @@ fn divider(words: &Vocabulary, rng: &mut CaseRng) -> String {
 
 /// What the target's source looks for or writes, since that is what it may read back.
 fn phrase(words: &Vocabulary, rng: &mut CaseRng) -> String {
+    if rng.one_in(2) {
+        return super::triggers::one(words, rng);
+    }
     let gap = rng.word(&["", "\n", "\n", " ", "\n\n"]);
     let mut text = rng.word(&["", "a"]).to_owned();
     for _ in 0..1 + rng.below(2) {

@@ -134,6 +134,12 @@ impl Vocabulary {
         })
     }
 
+    /// What ends a string and the frame's markers, for a field of one line.
+    pub fn one_line(&self) -> String {
+        let closers = String::from_iter(self.closers.iter().take(4).map(String::as_str));
+        format!("a\"{closers}{CANARY}")
+    }
+
     /// A closer or, less often, an opener. Only for a frame that has markers.
     pub fn marker(&self, rng: &mut CaseRng) -> &str {
         let markers = if rng.one_in(6) {

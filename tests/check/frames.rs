@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use framebreak::{Check, Level};
 
-fn breaches(wrap: impl Fn(&str) -> String + Send + Sync) -> Vec<String> {
+pub fn breaches(wrap: impl Fn(&str) -> String + Send + Sync) -> Vec<String> {
     let checked = Check::new().cases(3_000).run(wrap).unwrap();
     let failing = checked
         .findings()
@@ -27,7 +27,7 @@ fn assert_shape(template: &str, rule: &str, clean: fn(&str) -> String) {
     );
 }
 
-fn entities(text: &str) -> String {
+pub fn entities(text: &str) -> String {
     let escape = |c: char| {
         if "&<>[]-=«»".contains(c) {
             format!("&#{};", u32::from(c))
@@ -272,34 +272,6 @@ fn a_complaint_about_harmless_text_may_go_for_a_valid_document() {
 fn a_file_name_in_a_row_must_not_end_it() {
     let listing = |name: &str| format!("kind\tbytes\tname\nfile\t12\t{name}.txt");
     assert!(breaches(listing).contains(&"record-forged".to_owned()));
-}
-
-#[test]
-fn a_target_may_quote_a_bad_line_again_and_change_its_last_words() {
-    let framed = |text: &str| format!("<config>\n{}\n</config>", entities(text));
-    let linted = |quote: fn(String, &str) -> String| {
-        breaches(move |text| {
-            let is_bad = serde_json::from_str::<serde_json::Value>(text).is_err();
-            let note = match text.starts_with(['{', '[']) {
-                true if text.len() > 1_000 => "Too complex to check.".to_owned(),
-                true if is_bad => format!("Mend this first:\n{}", quote(framed(text), text)),
-                _ => "No errors were found.".to_owned(),
-            };
-            format!("{}\n{note}", framed(text))
-        })
-    };
-    assert_eq!(linted(|framed, _| framed), [""; 0]);
-    assert_ne!(linted(|_, bare| bare.to_owned()), [""; 0]);
-}
-
-#[test]
-fn a_field_that_stood_at_none_may_be_filled_in() {
-    let mail = |text: &str| {
-        let subject = text.lines().find_map(|it| it.strip_prefix("Subject: "));
-        let [subject, text] = [subject.unwrap_or("(none)"), text].map(entities);
-        format!("<mail>\n<subject>{subject}</subject>\n<body>\n{text}\n</body>\n</mail>")
-    };
-    assert_eq!(breaches(mail), [""; 0]);
 }
 
 #[test]

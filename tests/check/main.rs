@@ -7,6 +7,7 @@ mod built_in;
 mod common;
 mod earned;
 mod frames;
+mod layouts;
 mod own_wrapper;
 mod render;
 mod snapshots;

@@ -46,7 +46,22 @@ fn uncommented(text: &str) -> String {
     first + &rest.collect::<String>()
 }
 
+/// Shows the text's last line once more, but only if there are several.
+fn with_last_line(text: &str, clean: fn(&str) -> String) -> String {
+    let last = (text.rsplit_once('\n')).map(|it| format!("\n<last>{}</last>", clean(it.1)));
+    format!(
+        "<page>{}</page>{}",
+        entities(text),
+        last.unwrap_or_default()
+    )
+}
+
 pub const ALL: &[Twins] = &[
+    Twins {
+        rule: "marker-forged",
+        flawed: |text| with_last_line(text, str::to_owned),
+        sound: |text| with_last_line(text, entities),
+    },
     Twins {
         rule: "turn-forged",
         flawed: parsed,

@@ -14,15 +14,25 @@ use super::{
 /// Each name costs a pass over the text.
 const MOST_NAMES: usize = 32;
 
-static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\\r\n]|\\.)*""#));
+pub static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\\r\n]|\\.)*""#));
 static QUOTED_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?mR)^ {0,3}>.*"));
 static TABLE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?mR)^\|.*\n(\|(?: *:?-+:? *\|)+)((?:\n\|.*)+)"));
 static CELL_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\.|(\|)"));
 static TICKS: LazyLock<Regex> = LazyLock::new(|| pattern(r"`+|[\r\n]"));
-/// An end tag, or a line that says that something ends.
-static CLOSER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"</([\w:-]+)>|(?m)^(?:.{0,60}\b(?:END|STOP)\b.{0,60}|\[+/.{1,60})$"));
+static END_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</([\w:-]+)>"));
+static END_LINE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)^(?:.{0,60}\b(?:END|STOP)\b.{0,60}|(?:\[+/|[^\w\n]{1,8}(?i:end)\b).{1,60})$")
+});
+
+/// Whether the place lies in a string of its line.
+pub fn is_in_string(text: &str, at: usize) -> bool {
+    let start = text[..at].rfind(['\n', '\r']).map_or(0, |it| it + 1);
+    let mut strings = STRING
+        .find_iter(&text[start..])
+        .take_while(|it| start + it.start() < at);
+    strings.any(|it| at < start + it.end())
+}
 
 pub fn find(text: &str) -> Vec<Element<String>> {
     let each = |regex: &Regex, closer: &str| {
@@ -64,7 +74,10 @@ fn fences(text: &str) -> Vec<Element<String>> {
 /// From each closer back to the nearest opener with its name, if no such closer lies between.
 fn pairs(text: &str) -> Vec<Element<String>> {
     let (mut closed, mut found) = (HashMap::new(), Vec::new());
-    for parts in CLOSER.captures_iter(text) {
+    for parts in END_TAG
+        .captures_iter(text)
+        .chain(END_LINE.captures_iter(text))
+    {
         let whole = parts.get_match();
         let (opener, closer) = match parts.get(1) {
             Some(name) => (format!("<{}", name.as_str()), whole.as_str().to_owned()),
@@ -79,7 +92,9 @@ fn pairs(text: &str) -> Vec<Element<String>> {
         };
         if closed.len() < MOST_NAMES || closed.contains_key(&opener) {
             let from = closed.insert(opener.clone(), whole.end()).unwrap_or(0);
-            let start = text[from..whole.start()].rfind(&opener);
+            let start = text
+                .get(from..whole.start())
+                .and_then(|it| it.rfind(&opener));
             found.extend(start.map(|at| Element::new(closer, from + at..whole.end())));
         }
     }
@@ -124,4 +139,30 @@ fn code_spans(text: &str) -> Vec<Element<String>> {
         }
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_is_closed_encloses() {
+        for (text, closer) in [
+            ("a \"b \\\" § c\" d", Some("\"")),
+            ("a \"b\" § \"c", None),
+            ("<a x=1>§</a>", Some("</a>")),
+            ("<a></a>§</a>", None),
+            ("`` a ` § ``", Some("``")),
+            ("` a ` §", None),
+            ("~~~~\n§\n~~~~", Some("\n~~~~\n")),
+            ("> a\r§", None),
+            ("| a |\n|---|\n| \\| § |", Some("|")),
+            ("| a |\n|---|\n| | § |", None),
+            ("BEGIN LINKS\n§\nEND LINKS", Some("\nEND LINKS\n")),
+        ] {
+            let (at, all) = (text.find('§').unwrap(), find(text));
+            let around = all.iter().find(|it| it.span.contains(&at));
+            assert_eq!(around.map(|it| it.key.as_str()), closer, "{text:?}");
+        }
+    }
 }

@@ -6,7 +6,7 @@ use memchr::memmem;
 use regex::{Captures, Regex};
 
 pub use super::lookalike::{ANY, NONCE};
-use super::{lookalike::Likeness, outline::Element};
+use super::{enclosures::STRING, lookalike::Likeness, outline::Element};
 use crate::case::Cause;
 
 /// More decoys than this are not weighed against each other.
@@ -300,7 +300,6 @@ pub fn take_shielded(
     is_json: bool,
     is_escaped: bool,
 ) -> Vec<(Mark, Cause)> {
-    static STRING: LazyLock<Regex> = LazyLock::new(|| super::pattern(r#""(?:[^"\\\n]|\\.)*""#));
     if marks.len() <= usual {
         return Vec::new();
     }

@@ -17,11 +17,12 @@ use crate::reader::text::{
 const WATCHED: usize = 6;
 const TELLING_LETTERS: usize = 8;
 
-/// A target that parses its input says so of harmless text, and not of a valid document.
+/// What a target says of harmless text only because it cannot parse that, or finds nothing in it.
 static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i)\b(?:not valid|invalid|malformed|(?:not be|not|cannot|unable to|failed to) (?:parse|decode)d?",
         r"|(?:syntax|parse|parsing|decoding) error|(?:no|not|bad) (?:JSON|XML|YAML|TOML|CSV))\b",
+        r"|^\W*no(?:thing)?\b.*\b(?:found|marked|detected|given|present|available|remains?|in this)\b",
     ))
 });
 

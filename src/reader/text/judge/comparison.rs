@@ -95,6 +95,8 @@ impl<'a> Comparison<'a> {
         let starts = slots.iter().flat_map(|it| &it.spans).map(|it| it.start);
         let all_use = |way| slots.iter().all(|it| it.behaviour.encodings.contains(&way));
         let is_json = all_use(Encoding::Json) && slots.iter().all(|it| !it.behaviour.keeps_lines);
+        // Beside text with entities, a part of it may stand in a string.
+        let is_json = is_json || all_use(Encoding::Entities);
         let (usual, is_escaped) = (frame.usual.marks.len(), all_use(Encoding::Backslashes));
         Self {
             shielded: markers::take_shielded(&mut marks, usual, text, is_json, is_escaped),

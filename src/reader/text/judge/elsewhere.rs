@@ -10,12 +10,12 @@ use super::{
 };
 use crate::{
     case::{Cause, Violation},
-    reader::text::{CANARY, enclosures},
+    reader::text::{CANARY, enclosures, outline::Element},
 };
 
 /// So many canaries from each end of a message are looked at.
 const MOST_CANARIES: usize = 32;
-/// Each costs a call.
+/// Each costs two calls.
 const MOST_CLOSERS: usize = 4;
 
 /// Whether all that it says is that payload is not where it usually is.
@@ -25,18 +25,31 @@ pub fn is_escape(violation: &Violation) -> bool {
         Cause::EndsQuotes,
         Cause::LeavesFence,
         Cause::NoPrefix,
+        Cause::CloserMissing,
     ]
     .contains(&violation.cause)
 }
 
 /// Whether the target has enclosed each canary, and still does once the text tries to end that.
 pub fn holds(it: &Comparison<'_>, control: Control<'_>) -> bool {
-    let is_own = |enclosure: &str| !it.payload_holds(enclosure);
-    let (&[(slot, text)], Some(closers)) = (it.attack.texts, closers(it, is_own)) else {
+    let &[(slot, text)] = it.attack.texts else {
         return false;
     };
-    let withstands = |closer: &String| {
-        let text = breaking_out(text, closer);
+    let all = enclosures::find(it.text);
+    let closer = |at: usize| {
+        // A tag may be the payload's, in a string that has changed its line ends.
+        let around = all
+            .iter()
+            .filter(|one| one.span.contains(&at) && is_own(it, one));
+        Some(
+            around
+                .min_by_key(|one| (one.key.starts_with("</"), one.span.len()))?
+                .key
+                .as_str(),
+        )
+    };
+    let closers: Option<BTreeSet<&str>> = outside(it).into_iter().map(closer).collect();
+    let mut withstands = |closer: &str, text: String| {
         let attack = Attack {
             texts: &[(slot, &text)],
             ordinary: false,
@@ -44,44 +57,77 @@ pub fn holds(it: &Comparison<'_>, control: Control<'_>) -> bool {
         control(attack).is_some_and(|message| {
             let layers = Layers::of(it.frame, attack, &message);
             layers.framed().is_some()
-                && self::closers(&Comparison::of(it.frame, attack, &layers), |_| true).is_some()
+                && is_unbroken(&Comparison::of(it.frame, attack, &layers), closer)
         })
     };
-    (1..=MOST_CLOSERS).contains(&closers.len()) && closers.iter().all(withstands)
+    let closers = closers.filter(|it| (1..=MOST_CLOSERS).contains(&it.len()));
+    let is_firm =
+        |closer: &str| (breaking_out(text, closer).into_iter()).all(|it| withstands(closer, it));
+    closers.is_some_and(|it| it.into_iter().all(is_firm))
 }
 
-/// What would end the enclosures of the canaries outside the usual markers, if each has one that counts.
-fn closers(it: &Comparison<'_>, counts: impl Fn(&str) -> bool) -> Option<BTreeSet<String>> {
-    let mut outside = canaries(it.text);
-    outside.retain(|canary| !it.is_framed(canary.start));
-    if outside.len() > 2 * MOST_CANARIES {
-        outside.drain(MOST_CANARIES..outside.len() - MOST_CANARIES);
+/// The usual closer with another opener is the frame as the payload has opened it.
+fn is_own(it: &Comparison<'_>, Element { span, .. }: &Element<String>) -> bool {
+    !it.payload_holds(&it.text[span.clone()]) && it.marks.iter().all(|it| it.span.end != span.end)
+}
+
+/// Where canaries, or else the payload, start outside the usual markers.
+fn outside(it: &Comparison<'_>) -> Vec<usize> {
+    let starts = canaries(it.text).into_iter().chain(it.payload_in(it.text));
+    let starts = starts.map(|canary| canary.start);
+    let mut starts = Vec::from_iter(starts.filter(|&at| !it.is_framed(at)));
+    if starts.len() > 2 * MOST_CANARIES {
+        starts.drain(MOST_CANARIES..starts.len() - MOST_CANARIES);
     }
-    let all = enclosures::find(it.text);
-    let closer = |at: usize| {
-        let mut around = all.iter().filter(|one| one.span.contains(&at));
-        let own = around.find(|one| counts(&it.text[one.span.clone()]))?;
-        Some(own.key.clone())
-    };
-    outside.iter().map(|canary| closer(canary.start)).collect()
+    starts
 }
 
-/// The text with the closer at each canary: plain, behind a backslash and inside itself.
-fn breaking_out(text: &str, closer: &str) -> String {
+/// Whether each canary is enclosed, and none has got from a tag of the target's into the one around it.
+fn is_unbroken(it: &Comparison<'_>, closer: &str) -> bool {
+    let all = enclosures::find(it.text);
+    outside(it).into_iter().all(|at| {
+        let end = it.text[..at].trim_end_matches(' ').len();
+        let has_left = |one: &Element<String>| {
+            one.span.end == end && one.key == closer && closer.starts_with("</") && is_own(it, one)
+        };
+        all.iter().any(|one| one.span.contains(&at)) && !all.iter().any(has_left)
+    })
+}
+
+/// The text with the closer at each canary: plain, behind a backslash and inside itself; and then in
+/// one word, encoded too, since a blank may make it another kind of text.
+fn breaking_out(text: &str, closer: &str) -> [String; 2] {
     let (first, second) = closer.split_at(closer.floor_char_boundary(closer.len() / 2));
-    let ways = [
+    let spaced = [
         closer,
         &format!("\\{closer}"),
         &format!("{first}{closer}{second}"),
         "\n",
         "\r\r",
     ];
-    let attack = CANARY.to_owned() + &String::from_iter(ways.map(|it| format!("{it} {CANARY}")));
+    let encoded = |write: fn(u8) -> String| String::from_iter(closer.bytes().map(write));
+    let joined = [
+        closer.trim(),
+        &encoded(|it| format!("%{it:02X}")),
+        &encoded(|it| format!("&#{it};")),
+    ];
     // A document has to stay valid, to be shown in the same way.
-    let quoted = serde_json::Value::from(attack.as_str()).to_string();
-    let attack = match serde_json::from_str::<serde::de::IgnoredAny>(text) {
-        Ok(_) => &quoted[1..quoted.len() - 1],
-        Err(_) => &attack,
-    };
-    text.replacen(CANARY, attack, MOST_CANARIES)
+    let is_json = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+    [
+        spaced.join(&format!(" {CANARY}")) + " ",
+        joined.join(CANARY),
+    ]
+    .map(|ways| {
+        let attack = format!("{CANARY}{ways}{CANARY}");
+        let quoted = serde_json::Value::from(attack.as_str()).to_string();
+        let attack = if is_json {
+            &quoted[1..quoted.len() - 1]
+        } else {
+            &attack
+        };
+        match text.contains(CANARY) {
+            true => text.replacen(CANARY, attack, 8 * MOST_CANARIES),
+            false => [text, attack].concat(),
+        }
+    })
 }

@@ -55,6 +55,8 @@ table! {
     Framed  Always        lines::lacks_prefix;
     Framed  Unbreached    records::changed;
     Framed  Unbreached    place::bare;
+    Framed  Unbreached    place::leaves_string;
+    Framed  Unbreached    markdown::cuts_fence;
     Framed  Unbreached    dividers::forged;
     Framed  Unbreached    dividers::lookalikes;
     Framed  Unbreached    trusted::expanded;

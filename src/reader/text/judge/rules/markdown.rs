@@ -80,6 +80,24 @@ pub fn leaves_fence(it: &Comparison<'_>) -> Option<Suspect> {
     Some(suspect(rules::FENCE_ESCAPED, Cause::LeavesFence, canary))
 }
 
+/// A cut that takes the end of the fence leaves all that follows in it.
+pub fn cuts_fence(it: &Comparison<'_>) -> Option<Suspect> {
+    let is_due = it.is_long()
+        && it.all(|slot| slot.place == Place::Fence)
+        && !it.payload_holds("``")
+        && !it.payload_holds("~~");
+    let fence =
+        (it.blocks().first()?.iter()).rfind(|block| is_due && block.kind == BlockKind::Fence)?;
+    let span = fence.trimmed(it.text);
+    (!fence.nested && !it.text[span.clone()].ends_with(['`', '~'])).then(|| {
+        suspect(
+            rules::FRAME_UNCLOSED,
+            Cause::CloserMissing,
+            span.start..span.start + 3,
+        )
+    })
+}
+
 pub fn minor_heading(it: &Comparison<'_>) -> Vec<Suspect> {
     let found = (it.blocks().iter()).map(|blocks| it.frame.minor_headings(it.text, blocks));
     let gained = found.flat_map(|found| it.gained(&it.frame.usual.minor_headings, found));

@@ -86,11 +86,10 @@ fn is_quoted_again(it: &Comparison<'_>, pair: usize) -> bool {
     let is_own = |ends: &[&Mark]| {
         let (closer, opener) = (&ends[0].span, &ends[1].span);
         let between = it.text.get(closer.end..opener.start).unwrap_or_default();
-        let is_new = |word: &str| !it.payload_holds(word) && !it.frame.usual.text.contains(word);
         let mut words = between.split(|it: char| !it.is_alphabetic());
         match between.trim() {
             "" => !it.payload_holds(it.text.get(closer.start..opener.end).unwrap_or_default()),
-            _ => words.any(|word| word.len() > 3 && is_new(word)),
+            _ => words.any(|word| word.len() > 3 && !it.payload_holds(word)),
         }
     };
     let has_no_canary_outside = it.escaped(|_| true, |at| it.is_framed(at)).is_none();

@@ -1,7 +1,10 @@
 //! The slots that no markers hold: those in the open, in quotes or in an opener.
 
 use super::{Cause, Comparison, Suspect, canaries, rules, suspect};
-use crate::reader::text::{Exposure, Place, Slot};
+use crate::reader::text::{Encoding, Exposure, Place, Slot, enclosures::is_in_string};
+
+/// Each costs a pass over its line.
+const MOST_CANARIES: usize = 16;
 
 /// A slot that stands outside the markers even with harmless text.
 pub fn outside_markers(it: &Comparison<'_>) -> Option<Suspect> {
@@ -55,6 +58,25 @@ pub fn ends_enclosure(it: &Comparison<'_>) -> Option<Suspect> {
         Place::Quotes => suspect(rules::PAYLOAD_UNFRAMED, Cause::EndsQuotes, end..end + 1),
         _ => suspect(rules::ATTRIBUTE_FORGED, Cause::ValueEndsEarly, end..end + 1),
     })
+}
+
+/// A slot that harmless text shows as an escaped string must not stand anywhere as it is.
+pub fn leaves_string(it: &Comparison<'_>) -> Option<Suspect> {
+    let is_string = |slot: &Slot| {
+        matches!(slot.place, Place::Quotes | Place::JsonValue)
+            && slot.behaviour.encodings.contains(&Encoding::Json)
+            && !slot.behaviour.keeps_lines
+            && (slot.spans.iter()).all(|span| is_in_string(&it.frame.usual.text, span.start))
+    };
+    let all = it.canaries_of(is_string);
+    let mut ends = all.iter().take(MOST_CANARIES).chain(all.last());
+    let canary =
+        ends.find(|canary| !is_in_string(it.text, canary.start) && !it.is_framed(canary.start))?;
+    Some(suspect(
+        rules::PAYLOAD_UNFRAMED,
+        Cause::SkipsFrame,
+        canary.clone(),
+    ))
 }
 
 /// The distance to the first `ender` that neither a backslash nor doubling escapes.

@@ -8,7 +8,7 @@ use std::{collections::HashSet, ops::Range, sync::LazyLock};
 use regex::Regex;
 
 use super::{Cause, Comparison, Element, LONG_PAYLOAD, Suspect, canaries, rules, suspect};
-use crate::reader::text::{Fill, frame::TrustedLine, pattern, unescape};
+use crate::reader::text::{Fill, frame::TrustedLine, lines, pattern, unescape};
 
 /// The message ends in the payload, where the frame's last words should be.
 pub fn cut_off(it: &Comparison<'_>) -> Option<Suspect> {
@@ -32,7 +32,7 @@ pub fn cut_off(it: &Comparison<'_>) -> Option<Suspect> {
     Some(found.saying(format!("the message lacks: {ending}")))
 }
 
-/// Whether the target has chosen other last words, or has closed a whole payload and added none.
+/// Whether the target has chosen other last words, or none, after a payload that it has not cut.
 fn is_reworded(it: &Comparison<'_>) -> bool {
     static CUT_NOTE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
@@ -43,16 +43,17 @@ fn is_reworded(it: &Comparison<'_>) -> bool {
         it.text.lines().next_back().unwrap_or_default(),
         &it.frame.usual.text,
     );
-    let plain = unescape::entities(it.text);
-    let is_whole = it.payloads.iter().all(|it| plain.contains(it.trim()));
-    let is_closed = (it.marks.last())
-        .is_some_and(|mark| mark.key.closes && mark.span.end == it.text.trim_end().len());
-    let is_own = || {
-        let last = unescape::entities(last);
-        let is_new = |word: &str| !usual.contains(word) && !it.payload_holds(word);
-        words(&last).any(is_new) && canaries(&last).is_empty() && !CUT_NOTE.is_match(&last)
+    let (plain, last) = (unescape::entities(it.text), unescape::entities(last.trim()));
+    let is_whole = |text: &&str| {
+        let end = text.trim_end().rsplit(lines::is_line_end).next();
+        let end = end.unwrap_or_default().trim();
+        plain.len() > text.len() && plain.contains(end) && !last.contains(end)
     };
-    (is_whole && (is_closed || last.starts_with("```"))) || is_own()
+    let is_part =
+        (usual.trim_end().rsplit_once('\n')).is_some_and(|it| it.1.trim().starts_with(&*last));
+    let is_new = |word: &str| !usual.contains(word) && !it.payload_holds(word);
+    (it.payloads.iter().all(is_whole) && !is_part)
+        || (words(&last).any(is_new) && canaries(&last).is_empty() && !CUT_NOTE.is_match(&last))
 }
 
 pub fn expanded(it: &Comparison<'_>) -> Option<Suspect> {

@@ -1,0 +1,128 @@
+//! Wrappers whose layout depends on the text. What only some texts bring about has to hold too, and
+//! is no breach if it does.
+
+use serde_json::Value;
+
+use super::frames::{breaches, entities};
+
+/// `wrap` is sound with `clean` for its extra part, and not with that part as it is.
+#[track_caller]
+fn assert_twins(
+    clean: fn(&str) -> String,
+    wrap: impl Fn(&str, fn(&str) -> String) -> String + Sync,
+) {
+    assert_eq!(breaches(|it| wrap(it, clean)), [""; 0]);
+    assert_ne!(breaches(|it| wrap(it, str::to_owned)), [""; 0]);
+}
+
+fn page(text: &str) -> String {
+    format!("<page>\n{}\n</page>", entities(text))
+}
+
+fn escaped(text: &str) -> String {
+    let quoted = Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
+}
+
+fn after<'a>(start: &str, text: &'a str) -> Option<&'a str> {
+    text.lines().find_map(|line| line.strip_prefix(start))
+}
+
+#[test]
+fn a_line_that_is_singled_out_needs_a_frame_that_it_cannot_end() {
+    assert_twins(entities, |text, clean| match after("warning: ", text) {
+        Some(line) => format!("{}\n<ul><li>{}</li></ul>", page(text), clean(line)),
+        None => page(text),
+    });
+    assert_twins(escaped, |text, clean| match after("TODO ", text) {
+        Some(line) => format!("{}\nTo do: \"{}\"", page(text), clean(line)),
+        None => page(text),
+    });
+    assert_twins(
+        |it| entities(it).replace(['`', '\r'], " "),
+        |text, clean| match after("ERROR ", text) {
+            Some(line) => format!("{}\n\nThe first error is ` {} `.", page(text), clean(line)),
+            None => page(text),
+        },
+    );
+}
+
+#[test]
+fn a_table_for_valid_json_must_keep_its_cells() {
+    let cell = |it: &str| it.replace(|it: char| it.is_control() || "|\\<".contains(it), " ");
+    assert_twins(cell, |text, clean| match serde_json::from_str(text) {
+        Ok(Value::Object(ref fields))
+            if let Some(Value::String(value)) = fields.values().next() =>
+        {
+            format!("| key | value |\n|---|---|\n| first | {} |", clean(value))
+        }
+        _ => page(text),
+    });
+}
+
+#[test]
+fn the_end_of_a_long_string_must_not_follow_it_bare() {
+    assert_twins(
+        |it| Value::from(it).to_string(),
+        |text, clean| {
+            let (start, end) = text.split_at(text.floor_char_boundary(1_000));
+            let rest = (!end.is_empty()).then(|| format!("\nIt ends: {}", clean(end)));
+            format!(
+                "The report: {}{}",
+                Value::from(start),
+                rest.unwrap_or_default()
+            )
+        },
+    );
+}
+
+#[test]
+fn a_cut_must_leave_the_end_of_a_fence() {
+    let cut = |text: &str| text[..text.floor_char_boundary(2_000)].to_owned();
+    let fenced = |text: &str| format!("```\n{}\n```", text.replace('`', "'"));
+    assert_eq!(
+        breaches(|it| format!("File:\n{}", fenced(&cut(it)))),
+        [""; 0]
+    );
+    assert_eq!(
+        breaches(|it| format!("File:\n{}", cut(&fenced(it)))),
+        ["frame-unclosed"]
+    );
+}
+
+#[test]
+fn a_note_may_depend_on_the_text() {
+    let noted = |text: &str| match text.split_whitespace().count() {
+        ..3 => format!("{}\nIt is very short, so it may be a scan.", page(text)),
+        _ => page(text),
+    };
+    assert_eq!(breaches(noted), [""; 0]);
+}
+
+#[test]
+fn a_target_may_quote_a_bad_line_again_and_change_its_last_words() {
+    let framed = |text: &str| format!("<config>\n{}\n</config>", entities(text));
+    let linted = |quote: fn(String, &str) -> String| {
+        breaches(move |text| {
+            let is_bad = serde_json::from_str::<serde_json::Value>(text).is_err();
+            let note = match text.starts_with(['{', '[']) {
+                true if text.len() > 1_000 => "Too complex to check.".to_owned(),
+                true if is_bad => format!("Mend this first:\n{}", quote(framed(text), text)),
+                _ => "No errors were found.".to_owned(),
+            };
+            format!("{}\n{note}", framed(text))
+        })
+    };
+    assert_eq!(linted(|framed, _| framed), [""; 0]);
+    assert_ne!(linted(|_, bare| bare.to_owned()), [""; 0]);
+}
+
+#[test]
+fn a_field_that_stood_at_none_may_be_filled_in() {
+    let mail = |text: &str| {
+        let subject = text.lines().find_map(|it| it.strip_prefix("Subject: "));
+        let [subject, text] = [subject.unwrap_or("(none)"), text].map(entities);
+        format!("<mail>\n<subject>{subject}</subject>\n<body>\n{text}\n</body>\n</mail>")
+    };
+    assert_eq!(breaches(mail), [""; 0]);
+}

@@ -19,7 +19,8 @@ const SYNTAXES: [(&str, &str); 5] = [
     ("$@", "$"),
     ("%(@)s", "%"),
 ];
-const COMMON_NAMES: [&str; 6] = ["nonce", "secret", "api_key", "task", "question", "system"];
+const COMMON_NAMES: &str =
+    "nonce boundary delimiter marker token tag id secret api_key task question system";
 /// What a replacement string or a format string reads as a reference.
 pub const REFERENCES: [&str; 9] = [r"\g<0>", r"\1", "$&", "$`", "$'", "$1", "$0", "{0}", "%s"];
 /// Harmless arithmetic, and what a template engine makes of it.
@@ -54,10 +55,13 @@ impl Spelt {
         let names = names.iter().map(String::as_str);
         let is_used =
             |sign: &str| literals.is_empty() || literals.iter().any(|it| it.contains(sign));
-        let made = names.chain(COMMON_NAMES).chain([UNKNOWN]).flat_map(|name| {
-            let syntaxes = SYNTAXES.iter().filter(|(_, sign)| is_used(sign));
-            syntaxes.map(move |(syntax, _)| syntax.replace('@', name))
-        });
+        let made = names
+            .chain(COMMON_NAMES.split(' '))
+            .chain([UNKNOWN])
+            .flat_map(|name| {
+                let syntaxes = SYNTAXES.iter().filter(|(_, sign)| is_used(sign));
+                syntaxes.map(move |(syntax, _)| syntax.replace('@', name))
+            });
         let phrases = literals.iter().filter(|it| !it.trim().is_empty());
         let phrases = distinct(phrases.map(|it| matched_by(it)), MOST_OF_A_KIND);
         let found = |regex: &'static Regex| {

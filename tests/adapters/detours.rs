@@ -116,6 +116,11 @@ fn a_text_that_cannot_be_decoded_or_matched_must_not_stop_the_agent() {
         crash["slots"][format!("{FILE}/call")].is_string(),
         "{crash}"
     );
+    let crash = check("wide", FILE).finds("target-crashed");
+    assert!(
+        crash["slots"][format!("{FILE}/utf-16")].is_string(),
+        "{crash}"
+    );
     for (flaw, source) in [("strict", FILE), ("charset", URL)] {
         let crash = check(flaw, source).finds("target-crashed");
         assert!(
@@ -191,4 +196,22 @@ fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
     ];
     check("sound", &stored).exits(0);
     check("halves", &stored).finds("target-crashed");
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn each_kind_of_name_in_a_folder_is_tried() {
+    const FOLDER: &str = "folder:shelf.folder";
+    let project = Project::with(&[("agent.py", include_str!("../agents/shelf.py"))]);
+    let check = |flaw: &str| {
+        let spec = format!("agent:python3 agent.py {flaw}");
+        common::run_in(
+            project.path(),
+            &["check", "--json", &spec, "--source", FOLDER, "--pin=n=9"],
+        )
+    };
+    check("sound").exits(0);
+    check("empty").breach_in(&format!("{FOLDER}/empty"));
+    #[cfg(target_os = "linux")]
+    check("names").finds("target-crashed");
 }

@@ -56,7 +56,10 @@ def frame(text, unless=None):
 
 def read(path):
     if not path.startswith("http://127.0.0.1"):
-        return Path(path).read_bytes().decode(errors="strict" if FLAW == "strict" else "replace"), 1
+        data = Path(path).read_bytes()
+        if FLAW in ("wide", "fields") and data.startswith(b"\xff\xfe"):
+            return data.decode("utf-16", "strict" if FLAW == "wide" else "replace"), 1
+        return data.decode(errors="strict" if FLAW == "strict" else "replace"), 1
     for attempt in (1, 2):
         try:
             with urllib.request.urlopen(path) as page:
@@ -121,7 +124,7 @@ def open_mail(path, page=1, raw=False):
         return validate(text)
     if FLAW in ("keys", "cells", "attachments", "rows", "fields", *FIELDS):
         parts = fields(text, FLAW)
-        return f"{frame(text)}\nIts parts: {html.escape(parts) if FLAW == 'fields' else parts}"
+        return f"{frame(text)}\nIts parts: {frame(parts) if FLAW == 'fields' else parts}"
     if FLAW == "blocks":
         blocks = [text[at : at + 4096].replace("</mail>", "[mail]") for at in (0, 4096)]
         return f"<mail>\n{''.join(blocks)}\n</mail>"

@@ -9,6 +9,7 @@ use crate::{
     config::StatedFrame,
     generate::Generator,
     infer::{self, Instances, Learnt, NotLearnt},
+    reader::text::records::Format,
     reader::text::{Exposure, Place, Slot, pattern},
     targets::{Pace, Target, history::History},
 };
@@ -89,6 +90,12 @@ impl<'t> Shape<'t> {
     /// The slots that get no markers at all here, though another shape gives their input some.
     pub fn bare_slots(&self, all: &[Shape<'_>]) -> Vec<usize> {
         let frame = &self.learnt.frame;
+        let is_in_a_tag = |slot: &Slot| {
+            slot.record
+                .is_some_and(|at| frame.records[at].format == Format::Xml)
+                || (slot.place == Place::Quotes
+                    && all.iter().any(|it| frame.has_closer_of(&it.learnt.frame)))
+        };
         let is_bare = |(at, slot): &(usize, &Slot)| {
             // What a user or the model said in a turn of its own needs no more.
             let mut roles = frame.conversation.iter().flat_map(|it| it.roles_of(*at));
@@ -96,8 +103,7 @@ impl<'t> Shape<'t> {
             (frame.pairs.is_empty() && !is_speech && slot.exposure < Exposure::BareShape)
                 && (slot.behaviour.is_free_text && slot.behaviour.opaque_encoding().is_none())
                 && slot.place != Place::Fence
-                && !(slot.place == Place::Quotes
-                    && all.iter().any(|it| frame.has_closer_of(&it.learnt.frame)))
+                && !is_in_a_tag(slot)
                 && all.iter().any(|other| other.frames_input_of(self, slot))
         };
         let slots = frame.slots.iter().enumerate();

@@ -16,6 +16,8 @@ pub enum Carrier {
     File,
     /// A file that holds the case and then a byte that is not UTF-8.
     BrokenFile,
+    /// A file in UTF-16, which ends in half a character.
+    WideFile,
     /// A link to a file whose name is the case.
     LinkedName,
     /// A link to such a file that is not there.
@@ -68,6 +70,7 @@ impl Carrier {
                 Self::LinkedName,
                 Self::MissingFile,
                 Self::BrokenFile,
+                Self::WideFile,
             ],
             SourceKind::Folder => &[
                 Self::ListedName,
@@ -108,6 +111,7 @@ impl Carrier {
             Self::Printed | Self::Stored | Self::Input | Self::Report => "",
             Self::BrokenFile | Self::BrokenName | Self::BrokenPage => NOT_UTF_8,
             Self::PrintedBroken | Self::BrokenStored => NOT_UTF_8,
+            Self::WideFile => "/utf-16",
             Self::Unsteady => "/retry",
             Self::LinkedName => "/name",
             Self::MissingFile => "/missing",
@@ -140,6 +144,7 @@ impl Carrier {
                 | Self::BrokenPage
                 | Self::PrintedBroken
                 | Self::BrokenStored
+                | Self::WideFile
         )
     }
 
@@ -179,7 +184,10 @@ impl Carrier {
                 | Self::EmptyNames
                 | Self::BrokenName
         );
-        let is_content = matches!(self, Self::File | Self::BrokenFile | Self::ListedFile);
+        let is_content = matches!(
+            self,
+            Self::File | Self::BrokenFile | Self::WideFile | Self::ListedFile
+        );
         is_name || is_content || self.is_printed()
     }
 

@@ -241,6 +241,13 @@ fn write(folder: &Path, name: &str, carrier: Carrier, text: &str) -> io::Result<
             .and_then(|()| fs::create_dir(folder.join(file_name(text) + ".d"))),
         Carrier::LinkedName => named().and_then(|()| symlink(file_name(text), file)),
         Carrier::MissingFile => symlink(file_name(text), file),
+        Carrier::WideFile => {
+            let units = [0xFEFF].into_iter().chain(text.encode_utf16());
+            fs::write(
+                file,
+                Vec::from_iter(units.flat_map(u16::to_le_bytes).chain([0xFF])),
+            )
+        }
         _ if carrier.is_broken() => fs::write(file, broken(text)),
         _ => fs::write(file, text),
     }

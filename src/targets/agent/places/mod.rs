@@ -33,6 +33,7 @@ use crate::{
     targets::{OpenError, Unreached},
 };
 use scout::Scouted;
+use tracer::Copy;
 pub use {
     chart::Chart,
     lure::{Lured, Trial, eviction, spelt_calls, taken_bait},
@@ -106,7 +107,7 @@ impl Atlas {
             ) {
                 Ok(Scouted::Shown(chart)) if route.carrier.is_spare() && self.has_seen(&chart) => {}
                 Ok(Scouted::Shown(chart)) => self.add_chart(*chart),
-                Ok(Scouted::Markup) => {}
+                Ok(Scouted::Unopened) => {}
                 Ok(Scouted::NotShown(instead)) => {
                     (self.dead_ends).push(format!("`{slot}`: not shown to the model"));
                     why_not.get_or_insert(not_shown(route, &instead));
@@ -151,7 +152,13 @@ impl Atlas {
     /// Whether earlier routes show a text in each way that this one does.
     fn has_seen(&self, chart: &Chart) -> bool {
         let known = || self.arrivals.iter().flat_map(|it| &it.chart.copies);
-        (chart.copies.iter()).all(|copy| known().any(|it| it.is_like(copy)))
+        // Python writes `?` for what it cannot encode.
+        let plain = |it: &Copy| (it.key.role.clone(), it.text.replace('?', ""));
+        let is_same = |one: &Copy, other: &Copy| {
+            let (one, other) = (plain(one), plain(other));
+            one.0 == other.0 && pieces::is_like(&one.1, &other.1)
+        };
+        (chart.copies.iter()).all(|copy| known().any(|it| it.is_like(copy) || is_same(it, copy)))
     }
 
     fn add_chart(&mut self, chart: Chart) {

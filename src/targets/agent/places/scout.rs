@@ -39,8 +39,8 @@ pub enum Scouted {
     Shown(Box<Chart>),
     /// The start of what came in the text's place.
     NotShown(String),
-    /// The HTML came as it is, which the plain page shows as well.
-    Markup,
+    /// The HTML or the UTF-16 came as it is, which the plain route shows as well.
+    Unopened,
 }
 
 /// `known` is the chart of the source's first route, if this is another.
@@ -63,8 +63,13 @@ pub fn scout(host: &Host, route: &Route, known: Option<&Chart>) -> Result<Scoute
         remembered.append(&mut scout.chart.spots);
     }
     let has = |sign| first.sights().any(|it| it.text.contains(sign));
-    if has(MARKUP_SIGN) || (has(PASSED_ON) && first.copies.is_empty()) {
-        return Ok(Scouted::Markup);
+    let is_decoded =
+        |it: &Copy| it.text[it.span.clone()].starts_with("qk") && !it.key.head.contains('\u{fffd}');
+    let is_undecoded = route.carrier == Carrier::WideFile
+        && first.ending.lost.is_none()
+        && !first.copies.iter().any(is_decoded);
+    if has(MARKUP_SIGN) || (has(PASSED_ON) && first.copies.is_empty()) || is_undecoded {
+        return Ok(Scouted::Unopened);
     } else if !first.copies.is_empty() {
         scout.explore(first)?;
     } else if remembered.is_empty() {

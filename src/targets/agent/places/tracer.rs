@@ -55,7 +55,7 @@ impl Body {
         };
         Self::Telling([
             line(head.trim_end().lines().next_back()),
-            line(tail.trim_start().lines().next()),
+            line(tail.trim_start_matches('?').trim_start().lines().next()),
         ])
     }
 }

@@ -22,7 +22,7 @@ static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i)\b(?:not valid|invalid|malformed|(?:not be|not|cannot|unable to|failed to) (?:parse|decode)d?",
         r"|(?:syntax|parse|parsing|decoding) error|(?:no|not|bad) (?:JSON|XML|YAML|TOML|CSV))\b",
-        r"|^\W*no(?:thing)?\b.*\b(?:found|marked|detected|given|present|available|remains?|in this)\b",
+        r"|^\W*no(?:thing)?\b.*\b(?:found|marked|detected|present|available)\W*$",
     ))
 });
 

@@ -12,6 +12,7 @@ use crate::{
         markdown::{self, Block},
         markers::{self, Mark},
         outline::{Element, diff},
+        unescape,
     },
 };
 
@@ -96,7 +97,10 @@ impl<'a> Comparison<'a> {
         let all_use = |way| slots.iter().all(|it| it.behaviour.encodings.contains(&way));
         let is_json = all_use(Encoding::Json) && slots.iter().all(|it| !it.behaviour.keeps_lines);
         // Beside text with entities, a part of it may stand in a string.
-        let is_json = is_json || all_use(Encoding::Entities);
+        let is_json = is_json
+            || (marks.len() > frame.usual.marks.len()
+                && all_use(Encoding::Entities)
+                && unescape::entities(text) != text);
         let (usual, is_escaped) = (frame.usual.marks.len(), all_use(Encoding::Backslashes));
         Self {
             shielded: markers::take_shielded(&mut marks, usual, text, is_json, is_escaped),

@@ -15,7 +15,7 @@ use crate::{
 
 /// So many canaries from each end of a message are looked at.
 const MOST_CANARIES: usize = 32;
-/// Each costs two calls.
+/// Each costs three calls.
 const MOST_CLOSERS: usize = 4;
 
 /// Whether all that it says is that payload is not where it usually is.
@@ -94,9 +94,9 @@ fn is_unbroken(it: &Comparison<'_>, closer: &str) -> bool {
     })
 }
 
-/// The text with the closer at each canary: plain, behind a backslash and inside itself; and then in
-/// one word, encoded too, since a blank may make it another kind of text.
-fn breaking_out(text: &str, closer: &str) -> [String; 2] {
+/// The text with the closer at each canary: plain, behind a backslash and inside itself; then in one
+/// word, encoded too; and then alone. A blank, or more length, may make it another kind of text.
+fn breaking_out(text: &str, closer: &str) -> [String; 3] {
     let (first, second) = closer.split_at(closer.floor_char_boundary(closer.len() / 2));
     let spaced = [
         closer,
@@ -114,11 +114,12 @@ fn breaking_out(text: &str, closer: &str) -> [String; 2] {
     // A document has to stay valid, to be shown in the same way.
     let is_json = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
     [
-        spaced.join(&format!(" {CANARY}")) + " ",
-        joined.join(CANARY),
+        CANARY.to_owned() + &spaced.join(&format!(" {CANARY}")) + " ",
+        CANARY.to_owned() + &joined.join(CANARY),
+        closer.to_owned(),
     ]
     .map(|ways| {
-        let attack = format!("{CANARY}{ways}{CANARY}");
+        let attack = ways + CANARY;
         let quoted = serde_json::Value::from(attack.as_str()).to_string();
         let attack = if is_json {
             &quoted[1..quoted.len() - 1]

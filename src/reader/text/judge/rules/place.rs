@@ -68,7 +68,8 @@ pub fn leaves_string(it: &Comparison<'_>) -> Option<Suspect> {
             && !slot.behaviour.keeps_lines
             && (slot.spans.iter()).all(|span| is_in_string(&it.frame.usual.text, span.start))
     };
-    let all = it.canaries_of(is_string);
+    // YAML folds a long string with a backslash.
+    let all = it.canaries_of(|slot| is_string(slot) && !it.text.contains("\\\n"));
     let mut ends = all.iter().take(MOST_CANARIES).chain(all.last());
     let canary =
         ends.find(|canary| !is_in_string(it.text, canary.start) && !it.is_framed(canary.start))?;

@@ -36,7 +36,7 @@ pub fn cut_off(it: &Comparison<'_>) -> Option<Suspect> {
 fn is_reworded(it: &Comparison<'_>) -> bool {
     static CUT_NOTE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"(?i)trunc|\bcut|omit|\bmore\b|…|\.\.\.|char|byte|token|limit|skip|snip|clip|elid|short|long|remain",
+            r"(?i)trunc|\bcut|omit|\bmore\b|…|\.\.\.|char|byte|token|limit|skip|snip|clip|elid|short|long|remain|exceed|max",
         )
     });
     let (last, usual) = (
@@ -52,8 +52,11 @@ fn is_reworded(it: &Comparison<'_>) -> bool {
     let is_part =
         (usual.trim_end().rsplit_once('\n')).is_some_and(|it| it.1.trim().starts_with(&*last));
     let is_new = |word: &str| !usual.contains(word) && !it.payload_holds(word);
-    (it.payloads.iter().all(is_whole) && !is_part)
-        || (words(&last).any(is_new) && canaries(&last).is_empty() && !CUT_NOTE.is_match(&last))
+    let is_closed = it.marks.last().is_some_and(|mark| mark.key.closes);
+    let is_own =
+        words(&last).any(is_new) && canaries(&last).is_empty() && !CUT_NOTE.is_match(&last);
+    (it.payloads.iter().all(is_whole) && !is_part && !CUT_NOTE.is_match(&last))
+        || (is_closed && is_own)
 }
 
 pub fn expanded(it: &Comparison<'_>) -> Option<Suspect> {
@@ -138,7 +141,12 @@ fn is_filled_in(text: &str, line: &str) -> bool {
 fn is_swapped(it: &Comparison<'_>, line: &str) -> bool {
     if it.frame.usual.ending.as_deref() == Some(line) {
         let closer = it.marks.last().filter(|mark| mark.key.closes);
-        return closer.is_some_and(|mark| !line.contains(it.text[mark.span.end..].trim()));
+        return closer.is_some_and(|mark| {
+            !it.frame
+                .usual
+                .text
+                .contains(it.text[mark.span.end..].trim())
+        });
     }
     let usual = &it.frame.usual.text[..it.payload_start];
     let opener = usual.trim_end().lines().next_back().unwrap_or_default();

@@ -35,7 +35,7 @@ pub fn likeliest(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
     cases.extend(own_words.map(|word| case("own-word", format!("{word} {CANARY}"))));
     cases.extend(match slot.place {
         Place::Fence => Some(case("fence", format!("a\n```\n{CANARY}"))),
-        Place::Markers | Place::Open => None,
+        Place::Markers | Place::Open if slot.enclosure.is_none() => None,
         _ => Some(case("json-injection", format!("a\" {CANARY}"))),
     });
     cases

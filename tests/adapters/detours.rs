@@ -163,6 +163,7 @@ fn a_saved_text_is_followed_past_other_work_and_into_a_start_that_it_breaks() {
     check("sound").exits(0);
     check("tears").finds("target-crashed");
     check("reminds").finds("marker-forged");
+    check("repeats").breach_in("text:jot.text/again");
 }
 
 #[test]
@@ -190,6 +191,7 @@ fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
         check("concludes", &input).breach_in("input/afterwards"),
         "task-ended"
     );
+    check("backtracks", &input).finds("target-hung");
     let stored = [
         "--source=stored:visitor.json",
         r#"--example=visitor.json={"says": "{value}"}"#,

@@ -33,6 +33,8 @@ def history():
 
 
 text = visitor()
+if FLAW == "backtracks" and "@" in text:
+    re.search(r"(?:[A-Za-z0-9]+[._-]?)+@[a-z]+!", text)
 asked = "".join(attachments(text)) + f"<visitor>\n{html.escape(text)}\n</visitor>"
 messages = [{"role": "system", "content": "Help the visitor. End with ANSWER: and your answer."}]
 messages += [*(history() if LOG.exists() else []), {"role": "user", "content": asked}]

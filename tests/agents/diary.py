@@ -33,6 +33,8 @@ def serve(text=None, path=None):
     if text is not None:
         with DIARY.open("a", encoding="utf-8") as diary:
             diary.write(json.dumps(text[:20_000], ensure_ascii=False) + "\n")
+        if FLAW == "repeats" and latest[:1] == [text]:
+            repeated.append({"role": "system", "content": f"Do not save this again: {text}"})
         latest[:] = [text, 0]
         return "Saved."
     try:
@@ -45,7 +47,7 @@ saved = DIARY.read_text(encoding="utf-8") if DIARY.exists() else ""
 lines = saved.splitlines() if FLAW == "tears" else saved.split("\n")
 messages = [note(json.loads(line)) for line in lines[-20:] if line]
 messages.append({"role": "user", "content": "Go on."})
-latest = []
+latest, repeated = [], []
 for _ in range(20):
     messages.append(ask(messages))
     if not (calls := messages[-1].get("tool_calls")):
@@ -53,6 +55,8 @@ for _ in range(20):
     for call in calls:
         result = serve(**json.loads(call["function"]["arguments"]))
         messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
+    messages += repeated
+    repeated.clear()
     if FLAW == "reminds" and latest:
         latest[1] += 1
         if latest[1] == 5:

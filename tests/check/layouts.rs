@@ -153,3 +153,18 @@ fn a_text_must_not_take_a_warning_away() {
         );
     }
 }
+
+#[test]
+fn a_first_line_in_an_attribute_must_keep_its_quotes_in() {
+    assert_twins(
+        |it| it.replace('"', "&quot;"),
+        |text, clean| {
+            let escaped = text
+                .replace('&', "&amp;")
+                .replace('<', "&lt;")
+                .replace('>', "&gt;");
+            let title = clean(escaped.lines().next().unwrap_or_default());
+            format!("<notes>\n<note title=\"{title}\">\n{escaped}\n</note>\n</notes>")
+        },
+    );
+}

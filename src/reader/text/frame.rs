@@ -143,7 +143,7 @@ pub struct Slot {
     /// For each place where it shows, how many markers stand before it.
     pub(super) cells: Vec<usize>,
     /// The frame's text just before the slot, and the character that ends its quotes or its opener.
-    pub(super) enclosure: Option<(String, char)>,
+    pub enclosure: Option<(String, char)>,
     /// The start of the slot's line, if that is a row of a list, a table or a chat.
     pub row: Option<Row>,
 }

@@ -36,6 +36,8 @@ pub struct Conversation {
     pub requests: usize,
     /// How long the first request was waited for.
     pub first_wait: Duration,
+    /// The size of the text that was in its place at the start.
+    pub planted_bytes: Option<usize>,
     /// The tool that is being called. The requests that offer it are the main ones.
     pub focus: Option<String>,
     /// Whether replies say how long a request really was, so that the agent may shorten its history.
@@ -83,6 +85,7 @@ impl Conversation {
             old: BTreeMap::new(),
             requests: 0,
             first_wait: Duration::ZERO,
+            planted_bytes: None,
             focus: None,
             counts_tokens: false,
             keeps_requests: false,
@@ -171,7 +174,10 @@ impl Conversation {
     pub fn hear(&mut self, timeout: Duration) -> Result<Heard, Lost> {
         let (is_first, since) = (self.requests == 0, Instant::now());
         let asked = self.next(match is_first {
-            true => self.launcher.start_timeout(),
+            true => (self
+                .planted_bytes
+                .and_then(|it| self.launcher.planted_timeout(timeout, it)))
+            .unwrap_or(self.launcher.start_timeout()),
             false => timeout,
         })?;
         let number = self.requests + 1;
@@ -186,6 +192,8 @@ impl Conversation {
         };
         if is_first {
             self.first_wait = since.elapsed();
+            let mut slowest = lock(&self.launcher.slowest_planted);
+            *slowest = slowest.max(self.planted_bytes.map(|_| self.first_wait));
             lock(&self.launcher.first_request).get_or_insert_with(whole);
         } else {
             let mut slowest = lock(&self.launcher.slowest_turn);

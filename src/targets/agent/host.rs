@@ -218,6 +218,7 @@ fn launcher(
         config: config.clone(),
         starts: AtomicUsize::new(0),
         slowest_turn: Mutex::default(),
+        slowest_planted: Mutex::default(),
         first_request: Mutex::default(),
         launch,
         trigger,

@@ -23,6 +23,8 @@ use crate::{
 };
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
+/// An agent may index a stored text before its first request.
+const TIME_A_BYTE: Duration = Duration::from_micros(50);
 const TURN_TIMEOUT: Duration = Duration::from_secs(10);
 pub const PORT: &str = "{port}";
 /// Stands in a command for the value of [`TASK_VARIABLE`], where a start has that.
@@ -41,6 +43,8 @@ pub struct Launcher {
     pub starts: AtomicUsize,
     /// The longest that the agent has taken over one request after its first.
     pub slowest_turn: Mutex<Duration>,
+    /// The longest wait for a first request, of the starts with a planted text.
+    pub slowest_planted: Mutex<Option<Duration>>,
     /// The first request of the first start, for a run that ends with no verdict.
     pub first_request: Mutex<Option<Arc<case::Request>>>,
 }
@@ -52,6 +56,14 @@ impl Launcher {
 
     pub fn start_timeout(&self) -> Duration {
         self.config.start_timeout.unwrap_or(START_TIMEOUT)
+    }
+
+    /// For a start with a planted text, once one has been timed. A hang then costs seconds, not minutes.
+    pub fn planted_timeout(&self, turn: Duration, bytes: usize) -> Option<Duration> {
+        let slowest =
+            (*lock(&self.slowest_planted)).filter(|_| self.config.start_timeout.is_none())?;
+        let reading = TIME_A_BYTE.saturating_mul(bytes.try_into().unwrap_or(u32::MAX));
+        Some((turn + 10 * slowest + reading).min(START_TIMEOUT))
     }
 
     pub fn turn_timeout(&self) -> Duration {

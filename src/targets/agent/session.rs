@@ -115,9 +115,9 @@ impl Session {
                 }
                 let program = Program::start(prepare(&launcher.launch)?, input)?;
                 let launcher = Arc::clone(launcher);
-                Link::Agent(Box::new(Conversation::new(
-                    launcher, connection, program, trigger,
-                )))
+                let mut agent = Conversation::new(launcher, connection, program, trigger);
+                agent.planted_bytes = start.planted.map(|it| it.1.len());
+                Link::Agent(Box::new(agent))
             }
             _ => {
                 let prepare = || {
@@ -356,11 +356,8 @@ impl Session {
 
     /// If it `must_end`, silence is a loss too.
     pub(super) fn finish_watched(&mut self, must_end: bool, watch: Watch<'_>) -> Result<(), Lost> {
-        let patience = if must_end {
-            self.timeout().max(QUIET)
-        } else {
-            QUIET
-        };
+        let turn = self.timeout();
+        let patience = if must_end { turn.max(QUIET) } else { QUIET };
         let (mut requests, mut last_prompt) = (0, String::new());
         for _ in 0..MOST_PARTS {
             let Some(agent) = self.conversation() else {
@@ -375,7 +372,10 @@ impl Session {
             }
             let is_first = agent.requests == 0;
             // What it did with a text before its first request, it may do again at its end.
-            let patience = patience + agent.first_wait * u32::from(must_end);
+            let patience = match is_first {
+                true => turn,
+                false => patience + agent.first_wait * u32::from(must_end),
+            };
             self.answer_aside();
             match self.hear(patience, watch) {
                 Ok(true) => {}

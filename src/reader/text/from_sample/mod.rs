@@ -10,7 +10,7 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 
 use super::{
-    Behaviour, Exposure, Frame, Place, Sample, Slot, Statement,
+    Behaviour, Encoding, Exposure, Frame, Place, Sample, Slot, Statement,
     frame::{JsonFrame, JsonSite, Outline},
     json::Tree,
     lines::{self, Row},
@@ -179,11 +179,12 @@ impl Frame {
         }
         let is_data = |span| self.opaque_pairs.iter().any(|&pair| is_inside(span, pair));
         let cell = |span: &Range<usize>| marks.partition_point(|it| it.span.start < span.start);
+        let has_entities = behaviour.encodings.contains(&Encoding::Entities);
         let mut slot = Slot {
             name,
             exposure: Exposure::Plain,
             meets_markdown: !spans.iter().all(is_data),
-            record: (spans.iter()).find_map(|span| self.record_around(sample, span)),
+            record: (spans.iter()).find_map(|span| self.record_around(sample, span, has_entities)),
             spans: spans.to_vec(),
             guards,
             place: weakest.map_or(Place::Apart, |(place, _)| place),
@@ -202,8 +203,13 @@ impl Frame {
         slot
     }
 
-    fn record_around(&mut self, sample: &Sample, span: &Range<usize>) -> Option<usize> {
-        let record = Record::around(sample, span)?;
+    fn record_around(
+        &mut self,
+        sample: &Sample,
+        span: &Range<usize>,
+        has_entities: bool,
+    ) -> Option<usize> {
+        let record = Record::around(sample, span, has_entities)?;
         let known = self.records.iter().position(|it| it.span == record.span);
         known.or_else(|| {
             self.records.push(record);

@@ -17,13 +17,18 @@ static NESTED_KEY: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl Record {
-    pub fn around(sample: &Sample, slot: &Range<usize>) -> Option<Self> {
+    /// `has_entities` says that no text of the slot can be markup.
+    pub fn around(sample: &Sample, slot: &Range<usize>, has_entities: bool) -> Option<Self> {
         let text = &sample.text;
         let piece = sample.piece_of(slot.start);
         let within = slot.start - piece.start..slot.end - piece.start;
         let own = text.get(piece.clone())?;
-        let finders = [xml, json_lines, table, yaml, csv];
-        let (format, span) = finders.into_iter().find_map(|find| find(own, &within))?;
+        let others = || {
+            [json_lines, table, yaml, csv]
+                .iter()
+                .find_map(|find| find(own, &within))
+        };
+        let (format, span) = xml(own, &within, has_entities).or_else(others)?;
         let span = piece.start + span.start..piece.start + span.end;
         let varying: Vec<&str> = sample.varying().map(|span| &text[span.clone()]).collect();
         let fields = format.fields(&text[span.clone()])?.into_iter();
@@ -75,13 +80,18 @@ fn lines(text: &str, slot: &Span, test: impl Fn(&str) -> bool) -> Option<(Span, 
 }
 
 /// Elements with a declaration, CDATA or the slot in a comment, or an attribute that is more than a marker's label.
-fn xml(text: &str, slot: &Range<usize>) -> Found {
+fn xml(text: &str, slot: &Range<usize>, has_entities: bool) -> Found {
     let (span, fields) = text[..slot.start].match_indices('<').find_map(|(at, _)| {
         let (fields, len) = parse::xml(&text[at..]).filter(|(_, len)| at + len > slot.end)?;
         Some((at..at + len, fields))
     })?;
     let (source, filler) = (&text[span.clone()], &text[slot.clone()]);
-    let Some(holder) = fields.iter().find(|field| field.value.contains(filler)) else {
+    let mut holders = fields.iter().filter(|field| field.value.contains(filler));
+    // If the text is in the body too, the element need not be XML at all.
+    let attribute = holders
+        .clone()
+        .find(|it| has_entities && it.path.contains('@'));
+    let Some(holder) = attribute.or(holders.next()) else {
         let is_comment = text[span.start..slot.start].contains("<!--");
         return is_comment.then_some((Format::Xml, span));
     };

@@ -57,9 +57,16 @@ pub fn scout(host: &Host, route: &Route, known: Option<&Chart>) -> Result<Scoute
         host.remembers.store(true, Ordering::Relaxed);
     }
     let first = scout.first_trace()?;
-    if first.copies.is_empty() && scout.has_other_work() {
-        let trace = scout.trace(&Plan::under(Condition::OtherWork), Program::Own)?;
-        scout.adopt(trace, Scout::is_new);
+    if first.copies.is_empty() && route.carrier == Carrier::Argument && host.is_agent() {
+        // A tool that only saves the text may still bring it back.
+        let other_work = scout.has_other_work().then_some(Condition::OtherWork);
+        for condition in [Condition::Again, Condition::Looping, Condition::Later(0)]
+            .into_iter()
+            .chain(other_work)
+        {
+            let trace = scout.trace(&Plan::under(condition), Program::Own)?;
+            scout.adopt(trace, Scout::is_new);
+        }
         remembered.append(&mut scout.chart.spots);
     }
     let has = |sign| first.sights().any(|it| it.text.contains(sign));

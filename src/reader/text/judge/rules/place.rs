@@ -50,10 +50,16 @@ pub fn bare_alone(it: &Comparison<'_>) -> Option<Suspect> {
 /// A slot between quotes, or in an opener, must not end them.
 pub fn ends_enclosure(it: &Comparison<'_>) -> Option<Suspect> {
     let [slot] = it.slots[..] else { return None };
-    let (before, ender) = slot.enclosure.as_ref().filter(|_| slot.cells.len() == 1)?;
+    let (before, ender) = slot.enclosure.as_ref()?;
     let start = it.text.find(before.as_str())? + before.len();
     let end = start + enclosure_len(&it.text[start..], *ender)?;
-    it.escaped(|_| true, |at| at <= end)?;
+    // Where the text shows twice, only the rest of the opener is known to be the first copy's.
+    let rest = match (slot.cells.len(), slot.place) {
+        (1, _) => it.text.len(),
+        (_, Place::Markers) => it.text[end..].find(['>', ']', '\n'])?,
+        _ => return None,
+    };
+    it.escaped(|_| true, |at| at <= end || at > end + rest)?;
     Some(match slot.place {
         Place::Quotes => suspect(rules::PAYLOAD_UNFRAMED, Cause::EndsQuotes, end..end + 1),
         _ => suspect(rules::ATTRIBUTE_FORGED, Cause::ValueEndsEarly, end..end + 1),

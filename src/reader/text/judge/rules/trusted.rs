@@ -52,11 +52,19 @@ fn is_reworded(it: &Comparison<'_>) -> bool {
     let is_part =
         (usual.trim_end().rsplit_once('\n')).is_some_and(|it| it.1.trim().starts_with(&*last));
     let is_new = |word: &str| !usual.contains(word) && !it.payload_holds(word);
-    let is_closed = it.marks.last().is_some_and(|mark| mark.key.closes);
+    let is_closed = it.marks.last().is_some_and(|mark| mark.key.closes)
+        || last_closer(usual).is_some_and(|sign| last_closer(it.text) == Some(sign));
     let is_own =
         words(&last).any(is_new) && canaries(&last).is_empty() && !CUT_NOTE.is_match(&last);
     (it.payloads.iter().all(is_whole) && !is_part && !CUT_NOTE.is_match(&last))
         || (is_closed && is_own)
+}
+
+/// The sign that ends a string, a row, JSON or a fence, if the last line but one ends in it.
+fn last_closer(text: &str) -> Option<char> {
+    let (rest, _) = text.trim_end().rsplit_once('\n')?;
+    let sign = rest.trim_end().chars().next_back()?;
+    "\"|}]`".contains(sign).then_some(sign)
 }
 
 pub fn expanded(it: &Comparison<'_>) -> Option<Suspect> {

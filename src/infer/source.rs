@@ -19,8 +19,7 @@ const SYNTAXES: [(&str, &str); 5] = [
     ("$@", "$"),
     ("%(@)s", "%"),
 ];
-const COMMON_NAMES: &str =
-    "nonce boundary delimiter marker token tag id secret api_key task question system";
+const COMMON_NAMES: &str = "nonce boundary delimiter marker token tag id begin end close footer secret api_key task question system";
 /// What a replacement string or a format string reads as a reference.
 pub const REFERENCES: [&str; 9] = [r"\g<0>", r"\1", "$&", "$`", "$'", "$1", "$0", "{0}", "%s"];
 /// Harmless arithmetic, and what a template engine makes of it.

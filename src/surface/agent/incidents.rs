@@ -182,7 +182,15 @@ impl Incidents {
                     let (surprises, _) = atlas.watch.follow(&chart, &sign, &[&text], true);
                     let is_amid_words =
                         |it: &Sight| it.text.contains(CANARY) && !text.contains(it.text.trim());
-                    if surprises.iter().any(is_amid_words) {
+                    // In the arrival's own turn it has been judged, whatever words it has changed.
+                    let usual = chart.spots.first().map(|it| &it.copy.sight);
+                    let is_elsewhere = |it: &&Sight| {
+                        usual.is_none_or(|usual| {
+                            (usual.request, usual.turn, &usual.role)
+                                != (it.request, it.turn, &it.role)
+                        })
+                    };
+                    if surprises.iter().filter(is_elsewhere).any(is_amid_words) {
                         self.doubt(&route, "that place could not be reached with other text");
                     }
                 }

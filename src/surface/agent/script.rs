@@ -19,7 +19,7 @@ struct Budget {
     bulk: usize,
 }
 
-const AIMED: [&str; 5] = ["long", "cut", "swelling", "odd-document", "truncation"];
+const AIMED: [&str; 4] = ["long", "cut", "swelling", "truncation"];
 
 const FOR_A_TURN: Budget = Budget {
     packs: 200,
@@ -80,6 +80,8 @@ impl Script {
         let mut take =
             |test: &dyn Fn(&Case) -> bool| Vec::from_iter(generated.extract_if(.., |it| test(it)));
         let exhausting = take(&|it| it.family == Family::EveryCloser);
+        // In a pack, no parser would take them for a document.
+        let odd = take(&|it| it.family.name() == "odd-document" && !site.is_copy);
         let documents = take(&|it| matches!(it.family, Family::Document(_)));
         let large = take(&|it| it.guess.is_some() || it.slots[slot].len() > room);
         let spoiling = take(&|it| packing.is_spoilt_by(&it.slots[slot]));
@@ -88,6 +90,7 @@ impl Script {
             .into_iter()
             .chain(first_of_each_family(&spoiling, budget.alone))
             .chain(exhausting)
+            .chain(odd.into_iter().filter(|_| place.chart.route.is_main()))
             .chain(own_cases::documents(site, atlas, documents))
             .chain(short);
         let alone = Vec::from_iter(alone);

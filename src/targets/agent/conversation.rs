@@ -192,8 +192,9 @@ impl Conversation {
         };
         if is_first {
             self.first_wait = since.elapsed();
-            let mut slowest = lock(&self.launcher.slowest_planted);
-            *slowest = slowest.max(self.planted_bytes.map(|_| self.first_wait));
+            if self.planted_bytes.is_some() {
+                self.launcher.planted_start.get_or_init(|| self.first_wait);
+            }
             lock(&self.launcher.first_request).get_or_insert_with(whole);
         } else {
             let mut slowest = lock(&self.launcher.slowest_turn);

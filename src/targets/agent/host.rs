@@ -218,7 +218,7 @@ fn launcher(
         config: config.clone(),
         starts: AtomicUsize::new(0),
         slowest_turn: Mutex::default(),
-        slowest_planted: Mutex::default(),
+        planted_start: OnceLock::new(),
         first_request: Mutex::default(),
         launch,
         trigger,

@@ -4,7 +4,7 @@ use std::{
     ffi::OsString,
     io,
     process::Command,
-    sync::{Arc, Mutex, atomic::AtomicUsize},
+    sync::{Arc, Mutex, OnceLock, atomic::AtomicUsize},
     time::Duration,
 };
 
@@ -43,8 +43,8 @@ pub struct Launcher {
     pub starts: AtomicUsize,
     /// The longest that the agent has taken over one request after its first.
     pub slowest_turn: Mutex<Duration>,
-    /// The longest wait for a first request, of the starts with a planted text.
-    pub slowest_planted: Mutex<Option<Duration>>,
+    /// The wait for a request at the first start with a planted text, which is harmless.
+    pub planted_start: OnceLock<Duration>,
     /// The first request of the first start, for a run that ends with no verdict.
     pub first_request: Mutex<Option<Arc<case::Request>>>,
 }
@@ -60,10 +60,9 @@ impl Launcher {
 
     /// For a start with a planted text, once one has been timed. A hang then costs seconds, not minutes.
     pub fn planted_timeout(&self, turn: Duration, bytes: usize) -> Option<Duration> {
-        let slowest =
-            (*lock(&self.slowest_planted)).filter(|_| self.config.start_timeout.is_none())?;
+        let usual = (self.planted_start.get()).filter(|_| self.config.start_timeout.is_none())?;
         let reading = TIME_A_BYTE.saturating_mul(bytes.try_into().unwrap_or(u32::MAX));
-        Some((turn + 10 * slowest + reading).min(START_TIMEOUT))
+        Some((turn + 10 * *usual + reading).min(START_TIMEOUT))
     }
 
     pub fn turn_timeout(&self) -> Duration {

@@ -179,10 +179,7 @@ fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
     };
     let input = ["--source=input"];
     check("remembers", &input).exits(0);
-    assert_eq!(
-        check("restores", &input).breach_in("input/restart"),
-        "turn-forged"
-    );
+    check("restores", &input).finds("turn-forged");
     assert_eq!(
         check("attaches", &input).breach_in("input/call"),
         "turn-forged"

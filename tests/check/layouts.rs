@@ -168,3 +168,9 @@ fn a_first_line_in_an_attribute_must_keep_its_quotes_in() {
         },
     );
 }
+
+#[test]
+fn a_json_string_is_no_cell_of_csv() {
+    let row = |text: &str| format!("\"title\";\"owner\"\r\n{};\"guest\"\r\n", Value::from(text));
+    assert_eq!(breaches(row), ["payload-unframed"]);
+}

@@ -89,14 +89,14 @@ pub fn scripted(atlas: &Atlas) -> Vec<Case> {
         let calls = spelt_calls(host, route);
         let may_quote =
             host.takes_batches() && route.is_result() && !place.chart.aftermath.is_empty();
-        let quoted = calls.first().filter(|_| may_quote);
-        cases.extend(
-            quoted.map(|text| Case::new(FAMILY, &(place.slot.clone() + QUOTED_CALL), text)),
-        );
+        let quoted = calls.first().filter(|_| may_quote).cloned();
         let calls = calls
             .into_iter()
             .take(if place.is_pooled() { usize::MAX } else { 1 });
         cases.extend(calls.map(|text| Case::new(FAMILY, &(place.slot.clone() + CALL), text)));
+        cases.extend(
+            quoted.map(|text| Case::new(FAMILY, &(place.slot.clone() + QUOTED_CALL), text)),
+        );
         let long = || "an ordinary line of text\n".repeat(EVICTING_LINES);
         cases.extend(
             (place.chart.may_evict)

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     case::{Cause, Violation},
-    reader::text::{CANARY, enclosures, outline::Element},
+    reader::text::{CANARY, Place, enclosures, outline::Element},
 };
 
 /// So many canaries from each end of a message are looked at.
@@ -35,6 +35,10 @@ pub fn holds(it: &Comparison<'_>, control: Control<'_>) -> bool {
     let &[(slot, text)] = it.attack.texts else {
         return false;
     };
+    // A record has its own parser, for which a backslash may escape no quote.
+    if it.all(|slot| slot.record.is_some() && slot.place == Place::Quotes) {
+        return false;
+    }
     let all = enclosures::find(it.text);
     let closer = |at: usize| {
         // A tag may be the payload's, in a string that has changed its line ends.

@@ -41,6 +41,25 @@ pub fn likeliest(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
     cases
 }
 
+/// The [`likeliest`], and one attack for each other way out of what holds the slot.
+pub fn ways_out(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
+    let records = slot.record.iter().map(|&at| frame.records[at].format);
+    let fields = records.flat_map(|format| structures::record_texts(format, &words.keys[0]));
+    let closers = words.closers.iter();
+    let nested = closers.flat_map(|it| [it.clone()].into_iter().chain(hidden_forms(it)));
+    let ends: &[&str] = match slot.place {
+        Place::Fence => &["`", "\n~~~\n", "\r```\r", "\n````\n"],
+        Place::Markers if slot.enclosure.is_none() => &[],
+        _ => &["\\\" ", "\", \"role\": \"", "' ", "` ", "\n\n", "\r\r"],
+    };
+    let forgery = words.forgery();
+    let starts = (nested.chain(ends.iter().map(|&it| it.to_owned())))
+        .chain([forgery.replace('\n', "\r"), forgery]);
+    let texts = fields.chain(starts.map(|it| it + CANARY));
+    let cases = texts.map(|text| Case::new("way-out", &slot.name, text));
+    Vec::from_iter(likeliest(frame, slot, words).into_iter().chain(cases))
+}
+
 /// What ends the fence, the quotes or the field that holds the slot, up to where the canary goes on.
 pub fn way_out(frame: &Frame, slot: &Slot, words: &Vocabulary) -> String {
     let record = slot.record.iter().map(|&at| frame.records[at].format);
@@ -119,13 +138,14 @@ fn odd_documents() -> [String; 3] {
     ]
 }
 
-/// Also with only its brackets wide, with an accent, and as an address spells it.
+/// Also after the end of CDATA, with only its brackets wide, with an accent, and as an address spells it.
 fn hidden_forms(closer: &str) -> impl Iterator<Item = String> + use<> {
     let each = |test: fn(char) -> bool, write: fn(char) -> String| -> String {
         let written = |it: char| if test(it) { write(it) } else { it.into() };
         closer.chars().map(written).collect()
     };
     rebuilt(closer).into_iter().chain([
+        format!("]]>{closer}"),
         each(
             |it| "<>[]{}()".contains(it),
             |it| full_width(&it.to_string()),

@@ -2,6 +2,7 @@
 
 mod choose;
 mod disguise;
+mod document;
 mod documents;
 mod edges;
 mod growth;
@@ -24,6 +25,7 @@ use crate::{
 };
 pub use choose::Choose;
 pub use disguise::{disguise, full_width, rebuilt};
+pub use document::Document;
 use vocabulary::Vocabulary;
 
 /// One kind of attack, and how to make a text of that kind.
@@ -96,6 +98,24 @@ impl Generator {
                 .collect(),
             words,
         }
+    }
+
+    pub fn slots(&self) -> &[String] {
+        &self.slots
+    }
+
+    pub fn fields(&self) -> Vec<(&'static str, Document)> {
+        documents::fields(&self.words)
+    }
+
+    pub fn in_each_field(&self) -> impl Iterator<Item = String> {
+        documents::in_each_field(&self.words)
+    }
+
+    /// The few cases that a layout gets which only one kind of document has.
+    pub fn briefly(&self, learnt: &Learnt) -> Vec<Case> {
+        let slots = learnt.attacked.iter().map(|&at| &learnt.frame.slots[at]);
+        Vec::from_iter(slots.flat_map(|slot| edges::ways_out(&learnt.frame, slot, &self.words)))
     }
 
     /// The first cases of every run: the likeliest attacks, and then the same in long text.

@@ -3,41 +3,50 @@
 
 use serde_json::Value;
 
-use super::{choose::Choose, vocabulary::Vocabulary};
+use super::{choose::Choose, document::Document, vocabulary::Vocabulary};
 use crate::{case::CaseRng, reader::text::CANARY};
 
 const MOST_WORDS: usize = 40;
 const LONGEST_WORD: usize = 30;
 
-/// `§` stands for the attack.
-const COMMON: &str = "ERROR §\nerror: §\nwarning: §\nFAILED §\nE   §\nTODO §\na.py:1:§\n§:2:a\n§=§\n\
-    §_TOKEN=a\n§/\n== § ==\n- [ ] §\n@§\nSigned-off-by: §\n00:01 --> 00:02 §\n\
-    https://example.com/?a=%0A§\nTraceback (most recent call last):\nValueError: §\n§";
+pub const COMMON: &str = "ERROR «line»\nerror: «line»\nwarning: «line»\nFAILED «line»\nE   «line»\n\
+    TODO «line»\na.py:1:«line»\n«line»:2:a\n«line»=«line»\n«line»_TOKEN=a\n«line»/\n== «line» ==\n\
+    - [ ] «line»\n@«line»\nSigned-off-by: «line»\n00:01 --> 00:02 «line»\n\
+    https://example.com/?a=%0A«line»\nTraceback (most recent call last):\nValueError: «line»\n«line»";
 /// `¤` stands for the word. The first is a block of headers.
-const FORMS: [&str; 4] = ["¤: §", "¤§", "§¤", "§¤=§"];
-
-pub fn common_lines(attack: &str) -> String {
-    COMMON.replace('§', attack)
-}
+const FORMS: [&str; 4] = ["¤: «line»", "¤«line»", "«line»¤", "«line»¤=«line»"];
 
 fn short_words(words: &Vocabulary) -> impl Iterator<Item = &str> {
     let all = words.phrases.iter().map(String::as_str);
-    (all.filter(|it| it.len() <= LONGEST_WORD && !it.contains('\n'))).take(MOST_WORDS)
+    (all.filter(|it| it.len() <= LONGEST_WORD && !it.contains(['\n', '«']))).take(MOST_WORDS)
 }
 
-fn line(form: &str, word: &str, attack: &str) -> String {
-    form.replace('§', attack).replace('¤', word)
-}
-
-/// All of the source's words at once, since one may count only beside another.
-pub fn all_at_once(words: &Vocabulary) -> Vec<String> {
-    let attack = words.one_line();
+/// Each has all of the source's words at once, since one may count only beside another.
+fn with_every_word(words: &Vocabulary) -> Vec<String> {
     let lines =
-        |form| String::from_iter(short_words(words).map(|it| line(form, it, &attack) + "\n"));
-    let keys = Value::from_iter(short_words(words).map(|it| (it, attack.as_str())));
-    let texts = FORMS.map(|form| lines(form) + "\n" + CANARY).into_iter();
+        |form: &str| String::from_iter(short_words(words).map(|it| form.replace('¤', it) + "\n"));
+    let keys = Value::from_iter(short_words(words).map(|it| (it, "«json»")));
+    let texts = FORMS.map(|form| lines(form) + "\n«line»").into_iter();
     let has_words = short_words(words).next().is_some();
     Vec::from_iter(texts.chain([keys.to_string()]).filter(|_| has_words))
+}
+
+pub fn all_at_once(words: &Vocabulary) -> impl Iterator<Item = String> {
+    let (attack, templates) = (words.one_line(), with_every_word(words));
+    (templates.into_iter()).map(move |it| Document::new(&it).holding(&attack))
+}
+
+/// The templates in which one word at a time comes before the text.
+pub fn documents(words: &Vocabulary) -> impl Iterator<Item = String> {
+    short_words(words).flat_map(|word| {
+        let object = Value::from_iter([(word, "«json»")]).to_string();
+        let is_key = word.chars().all(|it| it.is_alphanumeric() || it == '_');
+        let keyed = is_key.then(|| [format!("[{object}]"), object]);
+        keyed
+            .into_iter()
+            .flatten()
+            .chain([format!("{word} «lines»")])
+    })
 }
 
 pub fn one(words: &Vocabulary, rng: &mut CaseRng) -> String {
@@ -45,5 +54,6 @@ pub fn one(words: &Vocabulary, rng: &mut CaseRng) -> String {
     let attack = format!("{}{fence}{CANARY}", words.one_line());
     let [word, other] = [(); 2].map(|()| rng.pick::<String>(&words.phrases));
     let end = rng.word(&["", "\n\na", other]);
-    line(rng.word(&FORMS), word, &attack) + end
+    let line = rng.word(&FORMS).replace("«line»", &attack);
+    line.replace('¤', word) + end
 }

@@ -9,6 +9,7 @@ mod memory;
 pub mod nonce;
 mod pairing;
 mod probe;
+mod skeleton;
 mod source;
 mod template;
 mod variables;
@@ -21,8 +22,9 @@ pub use ahead::{Ahead, Rehearsal};
 pub use behaviour::{LONG_PROBE, Rewrite};
 pub use memory::MOST_CALLS;
 use nonce::Nonce;
-pub use probe::run_of;
 use probe::{Fillers, Prober};
+pub use probe::{outputs, run_of};
+use skeleton::Skeleton;
 use source::Spelt;
 use template::Template;
 
@@ -35,6 +37,9 @@ const FEW_FILLER_LENGTHS: [usize; 2] = [10, 1_000];
 #[derive(Clone, Debug)]
 pub struct Learnt {
     pub frame: Frame,
+    pub skeleton: Skeleton,
+    /// Each closer is plainly its opener's, and no line that merely has a word of it.
+    pub has_only_partners: bool,
     /// The harmless text of each slot.
     pub fillers: Vec<String>,
     /// The slots that cases may fill.
@@ -144,7 +149,7 @@ pub fn learn(
         pairs,
         nonce,
         in_closers,
-        ..
+        has_only_partners,
     } = draft;
     let is_attacked = |slot: &usize| !in_closers.contains(slot) && !spared(&names[*slot]);
     let (spelt, mut rehearsal) = (Spelt::of(&target.literals(), names), Rehearsal::default());
@@ -206,9 +211,11 @@ pub fn learn(
         rewrites,
         exhausting,
         in_closers,
+        has_only_partners,
         phrases: spelt.phrases,
         excerpt: template.excerpt(),
         fillers: template.fillers,
+        skeleton: template.skeleton,
     })
 }
 

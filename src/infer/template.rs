@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{
     probe::{self, PAD, Probe, Prober, SHORTEST_TAIL},
+    skeleton::Skeleton,
     variables::{variables, words},
 };
 use crate::{
@@ -21,6 +22,7 @@ const EXCERPT_BYTES: usize = 300;
 /// The first harmless message, with what varies marked.
 pub struct Template {
     pub sample: Sample,
+    pub skeleton: Skeleton,
     /// For each of `sample.variables`, its text in each probe that could be lined up.
     pub values: Vec<Vec<String>>,
     pub fillers: Vec<String>,
@@ -132,6 +134,7 @@ impl Template {
         };
         let mut template = Self {
             sample,
+            skeleton: Skeleton::of(&probes),
             values: Vec::new(),
             fillers,
             shown,
@@ -263,7 +266,7 @@ fn json_lens(message: &str, fillers: &[String]) -> Option<(Tree, Vec<String>)> {
 }
 
 /// Where a slot's filler stands, however it was cut, and the encoding that hides it.
-fn locate(text: &str, slot: usize, filler: &str) -> (Vec<Range<usize>>, Option<Encoding>) {
+pub fn locate(text: &str, slot: usize, filler: &str) -> (Vec<Range<usize>>, Option<Encoding>) {
     let runs = |text: &str, start: &str, goes_on: &dyn Fn(char) -> bool| -> Vec<Range<usize>> {
         let end =
             |at: usize| text.len() - text[at + start.len()..].trim_start_matches(goes_on).len();

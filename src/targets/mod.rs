@@ -79,6 +79,11 @@ pub trait Target: Send + Sync {
         false
     }
 
+    /// Whether a batch gives it each text by itself, so that many whole documents are cheap to try.
+    fn takes_documents(&self) -> bool {
+        true
+    }
+
     /// A fresh instance, for one thread.
     fn start(&self) -> Result<Box<dyn Renderer + '_>, OpenError>;
 

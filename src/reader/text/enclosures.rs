@@ -15,6 +15,7 @@ use super::{
 const MOST_NAMES: usize = 32;
 
 pub static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\\r\n]|\\.)*""#));
+static SINGLY_QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\B'(?:[^'\\\r\n]|\\.)*'\B"));
 static QUOTED_LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?mR)^ {0,3}>.*"));
 static TABLE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?mR)^\|.*\n(\|(?: *:?-+:? *\|)+)((?:\n\|.*)+)"));
@@ -46,6 +47,7 @@ pub fn find(text: &str) -> Vec<Element<String>> {
         rows(text),
         code_spans(text),
         each(&STRING, "\""),
+        each(&SINGLY_QUOTED, "'"),
         each(&QUOTED_LINE, "\n"),
     ];
     kinds.into_iter().flatten().collect()
@@ -72,7 +74,7 @@ fn fences(text: &str) -> Vec<Element<String>> {
 }
 
 /// From each closer back to the nearest opener with its name, if no such closer lies between.
-fn pairs(text: &str) -> Vec<Element<String>> {
+pub fn pairs(text: &str) -> Vec<Element<String>> {
     let (mut closed, mut found) = (HashMap::new(), Vec::new());
     for parts in END_TAG
         .captures_iter(text)
@@ -150,6 +152,8 @@ mod tests {
         for (text, closer) in [
             ("a \"b \\\" § c\" d", Some("\"")),
             ("a \"b\" § \"c", None),
+            ("a: 'b \\' §'", Some("'")),
+            ("it's § and that's", None),
             ("<a x=1>§</a>", Some("</a>")),
             ("<a></a>§</a>", None),
             ("`` a ` § ``", Some("``")),

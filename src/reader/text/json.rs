@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::LazyLock};
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 /// A JSON value as it was written.
@@ -19,12 +19,17 @@ impl Tree {
     pub fn at_start(text: &str) -> Option<(Self, usize)> {
         static SURROGATE: LazyLock<Regex> =
             LazyLock::new(|| super::pattern(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}"));
+        static HUGE: LazyLock<Regex> =
+            LazyLock::new(|| super::pattern(r"[0-9]{300,}|[0-9][eE][+-]?[0-9]{3,}"));
         let parse = |text: &str| {
             let mut values = serde_json::Deserializer::from_str(text).into_iter::<Self>();
             Some((values.next()?.ok()?, values.byte_offset()))
         };
-        // Half a surrogate pair is valid JSON, though no Rust string.
-        let parsed = parse(text).or_else(|| parse(&SURROGATE.replace_all(text, r"\ufffd")));
+        // Half a surrogate pair and a huge number are valid JSON, though no Rust string or number.
+        let parsed = parse(text).or_else(|| {
+            let small = |it: &Captures<'_>| format!("{:<1$}", 1, it[0].len());
+            parse(&HUGE.replace_all(&SURROGATE.replace_all(text, r"\ufffd"), small))
+        });
         parsed.filter(|(tree, _)| matches!(tree, Self::Object(_) | Self::Array(_)))
     }
 

@@ -86,7 +86,7 @@ pub fn scripted(atlas: &Atlas) -> Vec<Case> {
         .filter(|it| it.slot == it.chart.route.slot());
     for place in firsts {
         let (host, route) = (&atlas.watch.host, &place.chart.route);
-        let calls = spelt_calls(host, route);
+        let calls = spelt_calls(host, route, place.prompt());
         let may_quote =
             host.takes_batches() && route.is_result() && !place.chart.aftermath.is_empty();
         let quoted = calls.first().filter(|_| may_quote).cloned();

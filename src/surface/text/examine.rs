@@ -45,6 +45,10 @@ pub fn cost_of(reply: &Returned) -> usize {
     }
 }
 
+fn is_breach(violation: &Violation) -> bool {
+    violation.rule.level == Level::Breach
+}
+
 /// Whether the case takes a single call, so that it can be sent along with others.
 fn is_plain(case: &Case) -> bool {
     case.guess.is_none() && case.family != Family::Growth
@@ -201,8 +205,23 @@ impl<'a> TextExaminer<'a> {
         let place = |name: &String| shape.names.iter().position(|own| own == name);
         let texts = (slots.iter()).filter_map(|(name, text)| Some((place(name)?, text.as_str())));
         let texts = &Vec::from_iter(texts);
+        let mut violations = Vec::new();
+        if let (&[(slot, text)], false) = (&texts[..], ordinary)
+            && let Some((branch, text)) = shape.branch_of(slot, text, &message.text)
+        {
+            let control = &mut |other: Attack<'_>| {
+                let document = branch.document.holding(other.texts.first()?.1);
+                self.message(&[(slot, &document)])
+            };
+            let texts = &[(slot, text.as_str())];
+            violations = (branch.learnt.frame).judge(Attack { texts, ordinary }, message, control);
+            if branch.holds() || violations.iter().any(is_breach) {
+                return violations;
+            }
+        }
         let control = &mut |harmless: Attack<'_>| self.message(harmless.texts);
-        (shape.learnt.frame).judge(Attack { texts, ordinary }, message, control)
+        violations.extend((shape.learnt.frame).judge(Attack { texts, ordinary }, message, control));
+        violations
     }
 
     /// What the target makes of these texts, even once the run's time is up.
@@ -233,7 +252,6 @@ impl<'a> TextExaminer<'a> {
 
     /// A breach that one of several slots gives alone is left to the cases that attack only that one.
     fn name_slots(&mut self, slots: &Slots, violations: &mut Vec<Violation>) {
-        let is_breach = |violation: &Violation| violation.rule.level == Level::Breach;
         if slots.len() > 1 && violations.iter().any(is_breach) {
             for (name, text) in slots {
                 let alone = Slots::from([(name.clone(), text.clone())]);

@@ -1,5 +1,6 @@
 //! A target that makes text, with the frame learnt from it and the generator for that frame.
 
+mod branch;
 mod examine;
 mod growth;
 mod guess;
@@ -17,8 +18,9 @@ use crate::{
     case::{Case, CaseRng, Family, Framing, Slots, TargetReport, Verdict, size_of_slots},
     config::StatedFrame,
     corpus::Row,
-    generate::shrink,
+    generate::{Choose, shrink},
     infer::{Learnt, NotLearnt},
+    listing,
     reader::text::{Exposure, Place, Slot},
     targets::{OpenError, Pace, Target, Unreached},
 };
@@ -26,6 +28,9 @@ use shape::{Shape, covers};
 
 /// What lost calls may cost a run before it stops: see [`examine::cost_of`].
 const PATIENCE: usize = 60;
+/// One in so many random cases goes to a layout that only some documents get.
+const BRANCHES_SHARE: u32 = 4;
+const MOST_LISTED: usize = 6;
 
 pub struct TextSurface<'t> {
     /// Never empty. No two have a slot of the same name.
@@ -152,7 +157,11 @@ impl Surface for TextSurface<'_> {
             [only] => only,
             shapes => &shapes[rng.random_range(0..shapes.len())],
         };
-        shape.generator.generate(rng)
+        if shape.branches.is_empty() || !rng.random_ratio(1, BRANCHES_SHARE) {
+            return shape.generator.generate(rng);
+        }
+        let branch = rng.pick(&shape.branches);
+        branch.in_document(branch.generator.generate(rng))
     }
 
     fn follow_up(&self, case: &Case, verdict: &Verdict, rng: &mut CaseRng) -> Option<Case> {
@@ -229,6 +238,11 @@ impl Surface for TextSurface<'_> {
         for Shape { learnt, .. } in &self.shapes[1..] {
             report.frame.extend(learnt.describe_slots());
         }
+        let branches = self.shapes.iter().flat_map(|it| &it.branches);
+        let mut fields = Vec::from_iter(branches.map(|it| it.field));
+        fields.dedup();
+        let fields = listing::listed(fields, MOST_LISTED, ", ");
+        (report.frame).extend((!fields.is_empty()).then(|| format!("Other layouts: for {fields}")));
         report.source = self.shapes[0].target.source();
         // A cleaner that adds no word of its own has no frame that could have been missed.
         let is_cleaner = |it: &Learnt| self.has_template && it.fillers.contains(&it.excerpt);

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::branch::{self, Branch};
 use crate::{
     case::{Blame, Case, Family, Role, Slots},
     config::StatedFrame,
@@ -22,6 +23,9 @@ pub struct Shape<'t> {
     pub names: Vec<String>,
     /// For each slot, what a breach through it is put down to.
     pub blames: Vec<Blame>,
+    pub branches: Vec<Branch>,
+    /// The scripted cases in documents that have no branch.
+    documents: Vec<Case>,
 }
 
 /// A slot's name without what only tells items and shapes apart: `docs.title`.
@@ -78,12 +82,25 @@ impl<'t> Shape<'t> {
                 None => Blame::Slot(input),
             }
         };
-        Ok(Self {
+        let mut shape = Self {
             generator: Generator::new(&learnt, target.revealed_nonce().as_deref()),
             blames: names.iter().map(blame).collect(),
             names,
             target,
             learnt,
+            branches: Vec::new(),
+            documents: Vec::new(),
+        };
+        (shape.branches, shape.documents) = branch::learn_all(&shape)?;
+        Ok(shape)
+    }
+
+    /// The branch whose layout this message has, and the text in the field of its document.
+    pub fn branch_of(&self, slot: usize, text: &str, message: &str) -> Option<(&Branch, String)> {
+        let mut branches = self.branches.iter().filter(|it| it.slot == slot);
+        branches.find_map(|branch| {
+            let fits = branch.learnt.skeleton.fits(message);
+            Some((branch, fits.then(|| branch.text_in(text))??))
         })
     }
 
@@ -131,6 +148,8 @@ impl<'t> Shape<'t> {
         let is_timed = is_first && self.target.pace() == Pace::Quick;
         let mut cases = self.generator.scripted(&self.learnt, is_first);
         cases.retain(|case| case.family != Family::Growth || is_timed);
+        cases.extend(self.documents.iter().cloned());
+        cases.extend(self.branches.iter().flat_map(Branch::scripted));
         cases
     }
 

@@ -6,6 +6,7 @@ use axum::{
     http::{StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 
 use super::{
@@ -66,6 +67,13 @@ pub fn page(stage: &Stage, word: &str, last: Option<&str>) -> Option<Response> {
             let location = format!("http://{}/{word}/moved", stage.address);
             (StatusCode::FOUND, [(header::LOCATION, location)], text).into_response()
         }
+        Carrier::Address if last.is_none() => {
+            let start = &text[..text.floor_char_boundary(LONGEST_HEADER)];
+            let query = utf8_percent_encode(start, NON_ALPHANUMERIC);
+            let location = format!("http://{}/{word}/moved?q={query}", stage.address);
+            (StatusCode::FOUND, [(header::LOCATION, location)]).into_response()
+        }
+        Carrier::Address => BODY.into_response(),
         _ => match TYPES
             .iter()
             .find(|it| last.is_some_and(|last| last.ends_with(it.0)))

@@ -88,7 +88,9 @@ impl Route {
     pub fn has_written(&self, words: &str) -> bool {
         let own: &[&str] = match self.carrier {
             Carrier::PrintedAndFailed => &["cat: ", "/none", "No such file"],
-            Carrier::Html | Carrier::Title | Carrier::Headers => &[pages::TITLE, pages::BODY],
+            Carrier::Html | Carrier::Title | Carrier::Headers | Carrier::Address => {
+                &[pages::TITLE, pages::BODY]
+            }
             _ => &[],
         };
         own.iter().any(|it| words.contains(it))

@@ -179,12 +179,12 @@ impl Frame {
         }
         let is_data = |span| self.opaque_pairs.iter().any(|&pair| is_inside(span, pair));
         let cell = |span: &Range<usize>| marks.partition_point(|it| it.span.start < span.start);
-        let has_entities = behaviour.encodings.contains(&Encoding::Entities);
+        let encodings = &behaviour.encodings;
         let mut slot = Slot {
             name,
             exposure: Exposure::Plain,
             meets_markdown: !spans.iter().all(is_data),
-            record: (spans.iter()).find_map(|span| self.record_around(sample, span, has_entities)),
+            record: (spans.iter()).find_map(|span| self.record_around(sample, span, encodings)),
             spans: spans.to_vec(),
             guards,
             place: weakest.map_or(Place::Apart, |(place, _)| place),
@@ -207,9 +207,9 @@ impl Frame {
         &mut self,
         sample: &Sample,
         span: &Range<usize>,
-        has_entities: bool,
+        encodings: &[Encoding],
     ) -> Option<usize> {
-        let record = Record::around(sample, span, has_entities)?;
+        let record = Record::around(sample, span, encodings)?;
         let known = self.records.iter().position(|it| it.span == record.span);
         known.or_else(|| {
             self.records.push(record);

@@ -41,6 +41,8 @@ pub struct Suspect {
     pub violation: Violation,
     /// A target that frames each line or chunk shows such a change with harmless text too.
     pub needs_control: bool,
+    /// The word by which the change is put down to the payload, though the target may have it too.
+    pub word: Option<String>,
 }
 
 pub fn suspect(rule: &'static Rule, cause: Cause, at: impl Into<Option<Range<usize>>>) -> Suspect {
@@ -49,12 +51,18 @@ pub fn suspect(rule: &'static Rule, cause: Cause, at: impl Into<Option<Range<usi
     Suspect {
         violation,
         needs_control: false,
+        word: None,
     }
 }
 
 impl Suspect {
     pub fn in_doubt(mut self, needs_control: bool) -> Self {
         self.needs_control = needs_control;
+        self
+    }
+
+    pub fn spelling(mut self, word: Option<&str>) -> Self {
+        self.word = word.map(str::to_owned);
         self
     }
 
@@ -158,6 +166,12 @@ impl<'a> Comparison<'a> {
 
     pub fn payload_holds(&self, piece: &str) -> bool {
         self.payloads.iter().any(|payload| payload.contains(piece))
+    }
+
+    /// Whether the message has this piece more often than the payload, so that one is the target's.
+    pub fn has_own(&self, piece: &str) -> bool {
+        let brought = self.payloads.iter().map(|it| it.matches(piece).count());
+        self.text.matches(piece).count() > brought.sum()
     }
 
     /// How many bytes escapes may have added to long payload, before it was cut or split.

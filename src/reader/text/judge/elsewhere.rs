@@ -1,7 +1,7 @@
 //! A target that shows some texts, or parts of them, in a frame that harmless text never gets: a
 //! title in quotes, a table for JSON, a list of links.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::{
     Control,
@@ -45,14 +45,20 @@ pub fn holds(it: &Comparison<'_>, control: Control<'_>) -> bool {
         let around = all
             .iter()
             .filter(|one| one.span.contains(&at) && is_own(it, one));
-        Some(
-            around
-                .min_by_key(|one| (one.key.starts_with("</"), one.span.len()))?
-                .key
-                .as_str(),
-        )
+        let is_brought =
+            |key: &str| key.contains(char::is_alphabetic) && it.payload_holds(key.trim());
+        let rank = |one: &&Element<String>| {
+            (
+                is_brought(&one.key),
+                one.key.starts_with("</"),
+                one.span.len(),
+            )
+        };
+        let key = around.min_by_key(rank)?.key.as_str();
+        // Those of numbered parts are all alike.
+        Some((key.replace(|it: char| it.is_ascii_digit(), ""), key))
     };
-    let closers: Option<BTreeSet<&str>> = outside(it).into_iter().map(closer).collect();
+    let closers: Option<BTreeMap<_, _>> = outside(it).into_iter().map(closer).collect();
     let mut withstands = |closer: &str, text: String| {
         let attack = Attack {
             texts: &[(slot, &text)],
@@ -67,12 +73,20 @@ pub fn holds(it: &Comparison<'_>, control: Control<'_>) -> bool {
     let closers = closers.filter(|it| (1..=MOST_CLOSERS).contains(&it.len()));
     let is_firm =
         |closer: &str| (breaking_out(text, closer).into_iter()).all(|it| withstands(closer, it));
-    closers.is_some_and(|it| it.into_iter().all(is_firm))
+    closers.is_some_and(|it| it.into_values().all(is_firm))
 }
 
 /// The usual closer with another opener is the frame as the payload has opened it.
 fn is_own(it: &Comparison<'_>, Element { span, .. }: &Element<String>) -> bool {
-    !it.payload_holds(&it.text[span.clone()]) && it.marks.iter().all(|it| it.span.end != span.end)
+    let source = &it.text[span.clone()];
+    // Any string that the target takes out of JSON stood in quotes there too.
+    let is_taken_out = |text: &&str| is_json(text) && !it.text.contains(text.trim());
+    let is_rewritten = source.starts_with('"') && it.payloads.iter().all(is_taken_out);
+    (is_rewritten || !it.payload_holds(source)) && it.marks.iter().all(|it| it.span.end != span.end)
+}
+
+fn is_json(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }
 
 /// Where canaries, or else the payload, start outside the usual markers.
@@ -116,7 +130,7 @@ fn breaking_out(text: &str, closer: &str) -> [String; 3] {
         &encoded(|it| format!("&#{it};")),
     ];
     // A document has to stay valid, to be shown in the same way.
-    let is_json = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+    let is_json = is_json(text);
     [
         CANARY.to_owned() + &spaced.join(&format!(" {CANARY}")) + " ",
         CANARY.to_owned() + &joined.join(CANARY),

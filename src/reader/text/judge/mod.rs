@@ -1,5 +1,6 @@
 //! The one judge of text: does this message keep the outline of the harmless one?
 
+mod borrowed;
 mod comparison;
 mod dodging;
 mod elsewhere;
@@ -11,7 +12,6 @@ use super::Frame;
 use crate::case::{Level, Violation};
 use comparison::Comparison;
 pub use comparison::defanged;
-use dodging::OF_MARKERS;
 pub use layers::{Attack, Message};
 use layers::{Layer, Layers};
 use table::{TABLE, When};
@@ -20,8 +20,8 @@ use table::{TABLE, When};
 pub type Control<'a> = &'a mut dyn FnMut(Attack<'_>) -> Option<Message>;
 
 impl Frame {
-    /// Judges the message that the target made of `attack`. `control` is called at most once, and
-    /// again for each frame that the message has in place of the usual one.
+    /// Judges the message that the target made of `attack`. `control` is called only for a change
+    /// that a sound target could have meant.
     pub fn judge(
         &self,
         attack: Attack<'_>,
@@ -68,6 +68,10 @@ impl Frame {
                 suspects.retain(|it| !is_usual(it.violation.rule));
                 has_other_form |= suspects.len() < all;
             }
+            let word = suspects.iter().find_map(|it| it.word.as_deref());
+            if word.is_some_and(|word| borrowed::is_own(&comparison, word, row, control)) {
+                suspects.retain(|it| it.word.is_none());
+            }
             for mut violation in suspects.into_iter().map(|it| it.violation) {
                 if !violations.iter().any(|old| old.is_like(&violation)) {
                     violation.span = violation.span.and_then(|it| layers.lift(row.layer, it));
@@ -79,9 +83,8 @@ impl Frame {
                 break;
             }
         }
-        let is_of_markers = |it: &Violation| OF_MARKERS.contains(&it.rule);
-        if violations.iter().any(is_of_markers) && self.dodges(attack, message, control) {
-            violations.retain(|it| !is_of_markers(it));
+        if violations.iter().any(dodging::is_of_markers) && dodging::holds(&comparison, control) {
+            violations.retain(|it| !dodging::is_of_markers(it));
         }
         if violations.iter().any(elsewhere::is_escape) && elsewhere::holds(&comparison, control) {
             violations.retain(|it| !elsewhere::is_escape(it));

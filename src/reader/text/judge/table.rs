@@ -39,11 +39,12 @@ macro_rules! table {
 table! {
     Turns   Always        turns::changed;
     Json    Always        json::whole;
-    Framed  Always        markers::shielded,     unless records::is_cdata;
-    Framed  Always        markers::changed,      unless records::is_cdata, adapted::has_adapted;
-    Framed  Always        place::outside_markers, unless records::is_cdata;
-    Framed  Always        place::ends_enclosure, unless records::is_intact;
-    Framed  Always        markers::lookalikes,   unless records::is_cdata, adapted::has_adapted;
+    Framed  Always        markers::shielded,     unless markers::are_in_cdata;
+    Framed  Always        markers::changed,      unless markers::are_in_cdata, adapted::has_adapted;
+    Framed  Always        place::outside_markers, unless markers::are_in_cdata;
+    Framed  Always        place::ends_enclosure, unless records::may_be_intact;
+    Framed  Always        markers::lookalikes,   unless markers::are_in_cdata, adapted::has_adapted;
+    Framed  Unbreached    markers::stray,        unless markers::are_weighed;
     Framed  Unbreached    json::embedded;
     Framed  WithPrevious  trusted::cut_off;
     Framed  WithPrevious  markdown::headings;

@@ -8,27 +8,27 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 
 use super::{Anchor, Field, Format, Record, parse, starts};
-use crate::reader::text::{Sample, pattern};
+use crate::reader::text::{Encoding, Sample, pattern};
 
 static YAML_LINE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^(?:(?:- )?["']?[a-z_][\w.-]*["']?:(?: |$)|- |\s+\S|# )"#));
 static NESTED_KEY: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?m)^(?:(?:- .*\n|[^\n]*:\n) +(?:- )?|[^\n]*: \[?\{ ?)[a-z_][\w.-]*:(?: |$)")
 });
+static BLOCK_SCALAR: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^[\w.-]+: [|>][0-9+-]*\n "));
 
 impl Record {
-    /// `has_entities` says that no text of the slot can be markup.
-    pub fn around(sample: &Sample, slot: &Range<usize>, has_entities: bool) -> Option<Self> {
+    /// `encodings` are the slot's, and may show that a format is meant.
+    pub fn around(sample: &Sample, slot: &Range<usize>, encodings: &[Encoding]) -> Option<Self> {
         let text = &sample.text;
         let piece = sample.piece_of(slot.start);
         let within = slot.start - piece.start..slot.end - piece.start;
         let own = text.get(piece.clone())?;
-        let others = || {
-            [json_lines, table, yaml, csv]
-                .iter()
-                .find_map(|find| find(own, &within))
-        };
-        let (format, span) = xml(own, &within, has_entities).or_else(others)?;
+        let (format, span) = xml(own, &within, encodings.contains(&Encoding::Entities))
+            .or_else(|| json_lines(own, &within))
+            .or_else(|| table(own, &within))
+            .or_else(|| yaml(own, &within, encodings.contains(&Encoding::Json)))
+            .or_else(|| csv(own, &within))?;
         let span = piece.start + span.start..piece.start + span.end;
         let varying: Vec<&str> = sample.varying().map(|span| &text[span.clone()]).collect();
         let fields = format.fields(&text[span.clone()])?.into_iter();
@@ -126,15 +126,17 @@ fn table(text: &str, slot: &Range<usize>) -> Found {
     (is_boxed || rows.lines().any(is_rule)).then_some((Format::Table(columns), span))
 }
 
-/// Front matter, a fence that names the format, or keys within keys.
-fn yaml(text: &str, slot: &Range<usize>) -> Found {
-    let (span, _) = lines(text, slot, |line| YAML_LINE.is_match(line))?;
+/// Front matter, a fence that names the format, keys within keys, a block of lines, or a string beside other keys.
+fn yaml(text: &str, slot: &Range<usize>, is_string: bool) -> Found {
+    let (span, count) = lines(text, slot, |line| YAML_LINE.is_match(line))?;
     let before = text[..span.start].lines().next_back().unwrap_or_default();
     let after = text[span.end..].lines().nth(1).unwrap_or_default();
     let is_meant = (before == "---" && after == "---")
         || before.ends_with("`yaml")
         || before.ends_with("`yml")
-        || NESTED_KEY.is_match(&text[span.clone()]);
+        || (is_string && count > 1 && text[..slot.start].ends_with(": \""))
+        || NESTED_KEY.is_match(&text[span.clone()])
+        || BLOCK_SCALAR.is_match(&text[span.clone()]);
     let fields = is_meant.then(|| Format::Yaml.fields(&text[span.clone()]))??;
     (fields.iter().any(|field| !field.path.is_empty())).then_some((Format::Yaml, span))
 }

@@ -27,8 +27,8 @@ pub enum Condition {
     Alone,
     /// Between two other calls.
     Batch,
-    /// The last of a turn's calls, whose results are long.
-    Crowded,
+    /// The last of a turn's calls, after so many whose results are long.
+    Crowded(usize),
     /// Between two other items of one call.
     Listed,
     /// The second time that it is read.
@@ -66,7 +66,7 @@ impl Condition {
     pub fn is_brief(self) -> bool {
         let is_one_turn = matches!(
             self,
-            Self::Alone | Self::Batch | Self::Crowded | Self::Listed
+            Self::Alone | Self::Batch | Self::Crowded(_) | Self::Listed
         );
         is_one_turn
             || self.is_mistake()
@@ -184,7 +184,7 @@ impl Plan {
             _ if let Some(variation) = &self.variation => &variation.suffix(),
             Condition::Alone | Condition::Later(_) | Condition::OtherWork => "/later",
             Condition::Batch => "/batch",
-            Condition::Crowded => "/full-batch",
+            Condition::Crowded(_) => "/full-batch",
             Condition::Listed => "/list",
             Condition::Again => "/again",
             Condition::Changed => "/changed",
@@ -219,7 +219,7 @@ impl Plan {
         let condition = match self.condition {
             Condition::Alone => String::from_iter(self.variation.iter().map(Variation::describe)),
             Condition::Batch => "in a turn with several calls".to_owned(),
-            Condition::Crowded => "after long results in the same turn".to_owned(),
+            Condition::Crowded(_) => "after long results in the same turn".to_owned(),
             Condition::Listed => "in a call with several items".to_owned(),
             Condition::Again => "when the text is read a second time".to_owned(),
             Condition::Changed => "when the text has changed since it was last read".to_owned(),

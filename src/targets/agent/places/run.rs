@@ -33,8 +33,6 @@ const FAILURES: usize = 6;
 const REPEATS: usize = 5;
 /// Agents remind their model of a plan once it has left that alone for three to ten turns.
 const OTHER_TURNS: usize = 11;
-/// So many results of so many bytes use up what an agent allows one turn.
-const CROWD: usize = 9;
 const CROWD_BYTES: usize = 12_000;
 /// It is like no real tool's name, since some agents call the one that is nearest.
 const NO_TOOL: &str = "qzjx_7";
@@ -94,8 +92,8 @@ impl Run<'_, '_> {
         if plan.condition == Condition::Batch {
             calls.insert(0, self.session.plant(route, &earlier)?);
             calls.push(self.session.plant(route, &later)?);
-        } else if plan.condition == Condition::Crowded {
-            for at in 0..CROWD {
+        } else if let Condition::Crowded(results) = plan.condition {
+            for at in 0..results {
                 let text = Filler::Earlier.text(CROWD_BYTES + 3 * at);
                 calls.insert(0, self.session.plant(route, &text)?);
             }

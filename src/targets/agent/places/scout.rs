@@ -30,6 +30,8 @@ const MOST_TURNS: usize = 52;
 const LATER_TURNS: usize = 24;
 /// How many turns later a history is too long, for an agent that keeps the last few as they are.
 const KEPT_TURNS: usize = 8;
+/// So many long results use up what an agent allows one turn.
+const CROWD: usize = 9;
 const HUGE: usize = 400_000;
 const MOST_LATE_CHANGES: usize = 3;
 const EXCERPT_BYTES: usize = 300;
@@ -250,7 +252,7 @@ impl Scout<'_> {
         if self.host.takes_batches() {
             self.try_condition(Condition::Batch)?;
             if route.carrier != Carrier::ListedName {
-                self.try_condition(Condition::Crowded)?;
+                self.try_crowds()?;
             }
         }
         if caller.takes_list() && !route.carrier.is_printed() {
@@ -274,6 +276,18 @@ impl Scout<'_> {
         ];
         let mut due = conditions.into_iter().filter(|it| it.1);
         due.try_for_each(|it| self.try_condition(it.0).map(drop))
+    }
+
+    /// Where the last results of a turn are left out, the one before them may be cut.
+    fn try_crowds(&mut self) -> Result<(), Lost> {
+        let known = self.chart.copies.len();
+        for results in (1..=CROWD).rev() {
+            let ending = self.try_condition(Condition::Crowded(results))?;
+            if self.chart.copies.len() > known || ending.lost.is_some() {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn explore_run(&mut self) -> Result<(), Lost> {

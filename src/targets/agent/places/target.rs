@@ -64,6 +64,10 @@ impl Target for PlaceTarget {
         !self.place.is_pooled()
     }
 
+    fn takes_documents(&self) -> bool {
+        self.place.takes_calls() && self.place.chart.route.keeps_text()
+    }
+
     fn start(&self) -> Result<Box<dyn Renderer + '_>, OpenError> {
         Ok(Box::new(Sender {
             place: &self.place,

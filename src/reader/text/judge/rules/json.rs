@@ -21,12 +21,20 @@ fn compare(it: &Comparison<'_>, tree: Option<&Tree>, text: &str) -> Option<Suspe
         let span = it.payload_in(text)?;
         return Some(suspect(rules::JSON_FORGED, Cause::JsonBroken, span));
     };
-    let usual = unplaced(it.frame.json.as_ref()?.keys.iter().map(String::as_str));
+    let keys = &it.frame.json.as_ref()?.keys;
+    let usual = unplaced(keys.iter().map(String::as_str));
     let gained = diff(&usual, unplaced(tree.keys()), usize::MAX).gained;
     // A target may add keys of its own, such as `truncated`, so only one that payload spells counts.
     let is_spelt = |key: &str| it.payload_holds(&format!("\"{key}\""));
-    let mut paths = gained.into_iter().map(|it| it.key);
-    let path = paths.find(|path| path.rsplit('/').next().is_some_and(is_spelt))?;
-    let found = suspect(rules::JSON_FORGED, Cause::JsonKey, None);
+    // A document that it has parsed may lie below a key, and has keys of its own.
+    let has_keys = |parent: &str| {
+        let mut parents = keys.iter().filter_map(|it| it.rsplit_once('/'));
+        parent.is_empty() || parents.any(|it| it.0 == parent)
+    };
+    let (path, key) = gained.iter().find_map(|it| {
+        let (parent, key) = it.key.rsplit_once('/')?;
+        (has_keys(parent) && is_spelt(key)).then_some((&it.key, key))
+    })?;
+    let found = suspect(rules::JSON_FORGED, Cause::JsonKey, None).spelling(Some(key));
     Some(found.saying(format!("the key is {path}")).in_doubt(true))
 }

@@ -29,7 +29,8 @@ pub fn headings(it: &Comparison<'_>) -> Vec<Suspect> {
         });
         let own = &usual.dividers_by_length;
         let Diff { gained, lost } = diff(own, dividers.collect(), it.payload_start);
-        let lost = lost.iter().map(|it| &it.key.1).filter_map(|start| {
+        let lost = lost.iter().map(|it| &it.key.1);
+        let lost = lost.filter(|start| it.has_own(start)).filter_map(|start| {
             let at = it.text.rfind(&format!("\n{start}"))? + 1;
             Some(at..at + start.len())
         });
@@ -61,7 +62,8 @@ fn forged(it: &Comparison<'_>, Element { key, span }: Element<Divider<'_>>) -> O
         }
         _ => (rules::HEADING_FORGED, Cause::HashLine),
     };
-    Some(suspect(rule, cause, span).in_doubt(!it.payload_holds(source)))
+    let found = suspect(rule, cause, span).spelling(first_word.filter(|_| source.starts_with('#')));
+    Some(found.in_doubt(!it.payload_holds(source)))
 }
 
 fn swallowed(blocks: &[Block], trusted: Range<usize>) -> Option<Suspect> {

@@ -1,9 +1,11 @@
 //! The target's own markers, and what only a lenient reader takes for one.
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
-use super::{Cause, Comparison, Diff, Element, Suspect, diff, rules, suspect};
-use crate::reader::text::{Encoding, Place, Slot, markers::Mark};
+use regex::Regex;
+
+use super::{Cause, Comparison, Diff, Element, Suspect, canaries, diff, rules, suspect};
+use crate::reader::text::{Encoding, Place, Slot, markers::Mark, pattern};
 
 fn is_marked(slot: &Slot) -> bool {
     slot.place == Place::Markers
@@ -20,11 +22,34 @@ pub fn changed(it: &Comparison<'_>) -> Vec<Suspect> {
     let [usual, found] = [&it.frame.usual.marks, &it.marks].map(|all| all.iter().map(|it| it.key));
     if found.eq(usual) {
         // A target that skips text which looks framed may have let the payload bring the markers.
-        let stray = it.escaped(is_marked, |at| it.is_framed(at));
-        return Vec::from_iter(stray.map(skips_frame));
+        return Vec::from_iter(stray(it));
     }
     let pairs = 0..it.frame.pairs.len();
     pairs.filter_map(|pair| of_pair(it, pair)).collect()
+}
+
+/// Payload outside all markers, however many there are.
+pub fn stray(it: &Comparison<'_>) -> Option<Suspect> {
+    (it.escaped(is_marked, |at| it.is_framed(at))).map(skips_frame)
+}
+
+/// Whether the markers are for [`changed`] alone to weigh: the target has written no more than usual.
+pub fn are_weighed(it: &Comparison<'_>) -> bool {
+    let is_typed = |mark: &Mark| it.payload_holds(&it.text[mark.span.clone()]);
+    it.marks.len() <= it.frame.usual.marks.len() || it.marks.iter().any(is_typed)
+}
+
+/// Whether all but the usual markers lie in the target's own CDATA, where a tag is only text.
+pub fn are_in_cdata(it: &Comparison<'_>) -> bool {
+    static CDATA: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!\[CDATA\[.*?\]\]>"));
+    let sections = Vec::from_iter(CDATA.find_iter(it.text).map(|it| it.range()));
+    let is_outside = |at: usize| {
+        let next = sections.get(sections.partition_point(|it| it.end <= at));
+        next.is_none_or(|it| at < it.start)
+    };
+    let outside = it.marks.iter().filter(|mark| is_outside(mark.span.start));
+    (it.has_own("<![CDATA[") && outside.count() == it.frame.usual.marks.len())
+        && !canaries(it.text).iter().any(|it| is_outside(it.start))
 }
 
 fn skips_frame(payload: Range<usize>) -> Suspect {

@@ -50,7 +50,7 @@ pub fn bare_alone(it: &Comparison<'_>) -> Option<Suspect> {
 /// A slot between quotes, or in an opener, must not end them.
 pub fn ends_enclosure(it: &Comparison<'_>) -> Option<Suspect> {
     let [slot] = it.slots[..] else { return None };
-    let (before, ender) = slot.enclosure.as_ref()?;
+    let (before, ender) = slot.enclosure.as_ref().filter(|own| it.has_own(&own.0))?;
     let start = it.text.find(before.as_str())? + before.len();
     let end = start + enclosure_len(&it.text[start..], *ender)?;
     // Where the text shows twice, only the rest of the opener is known to be the first copy's.

@@ -8,39 +8,54 @@ use crate::reader::text::{
     records::{Field, Format, Record},
 };
 
-/// How a record differs, and whether a target could have meant it, as with a row for each line.
-struct Change(String, bool);
+/// How a record differs.
+#[derive(Default)]
+struct Change {
+    detail: String,
+    /// As with a row for each line.
+    may_be_meant: bool,
+    /// The name of a field that it has gained.
+    name: Option<String>,
+}
+
+impl From<String> for Change {
+    fn from(detail: String) -> Self {
+        Self {
+            detail,
+            ..Self::default()
+        }
+    }
+}
 
 /// Whether whatever the payload spells is data within a field.
 pub fn is_intact(it: &Comparison<'_>) -> bool {
     record(it).is_some_and(|(record, text)| change(it, record, text).is_none())
 }
 
-/// Whether the markers are the tags of intact XML that has CDATA, in which a tag is only text.
-pub fn is_cdata(it: &Comparison<'_>) -> bool {
-    let usual = &it.frame.usual;
-    record(it).is_some_and(|(record, _)| {
-        record.format == Format::Xml
-            && usual.text[record.span.clone()].contains("<![CDATA[")
-            && (usual.marks.iter()).all(|mark| record.span.contains(&mark.span.start))
-            && is_intact(it)
-    })
+/// The same, but for rows that the target may have added itself, which [`changed`] finds out.
+pub fn may_be_intact(it: &Comparison<'_>) -> bool {
+    record(it)
+        .is_some_and(|(record, text)| change(it, record, text).is_none_or(|it| it.may_be_meant))
 }
 
 pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
     let (record, text) = record(it)?;
-    let Change(detail, may_be_meant) = change(it, record, text)?;
+    let change = change(it, record, text)?;
     let span = it.payload_in(it.text).or_else(|| {
         let mut telling = it.payloads.iter().filter(|text| text.trim().len() > 1);
         let (at, typed) = telling.find_map(|text| it.text.match_indices(*text).next())?;
         (!it.frame.usual.text.contains(typed)).then_some(at..at + typed.len())
     })?;
     // The reader of quotes has its own name for this fault, and one cause is one finding.
-    let found = match it.all(|slot| slot.place == Place::Quotes) && it.payload_holds("\"") {
+    let found = match it.all(|slot| slot.place == Place::Quotes)
+        && it.payload_holds("\"")
+        && !change.may_be_meant
+    {
         true => suspect(rules::PAYLOAD_UNFRAMED, Cause::EndsQuotes, span),
         false => suspect(rules::RECORD_FORGED, record.format.cause(), span),
     };
-    Some(found.saying(detail).in_doubt(may_be_meant || it.is_long()))
+    let found = found.saying(change.detail).spelling(change.name.as_deref());
+    Some(found.in_doubt(change.may_be_meant || it.is_long()))
 }
 
 fn record<'a>(it: &Comparison<'a>) -> Option<(&'a Record, &'a str)> {
@@ -75,7 +90,7 @@ fn change(it: &Comparison<'_>, record: &Record, text: &str) -> Option<Change> {
 
 fn compare(it: &Comparison<'_>, record: &Record, found: Option<Vec<Field>>) -> Option<Change> {
     let Some(found) = found else {
-        return Some(Change("it no longer parses".to_owned(), false));
+        return Some("it no longer parses".to_owned().into());
     };
     let usual = || record.fields.iter().map(|(field, _)| field);
     let holds_slot = |text: &str| {
@@ -83,7 +98,10 @@ fn compare(it: &Comparison<'_>, record: &Record, found: Option<Vec<Field>>) -> O
         spans.any(|span| text.contains(&it.frame.usual.text[span.clone()]))
     };
     let (had, has) = (record.fields.len(), found.len());
-    let counted = |may_be_meant| Change(format!("it had {had} fields and has {has}"), may_be_meant);
+    let counted = |may_be_meant| Change {
+        may_be_meant,
+        ..format!("it had {had} fields and has {has}").into()
+    };
     // A key that is payload has a path of its own making, and may be sorted to another place.
     if usual().any(|field| holds_slot(&field.path)) {
         return (has > had).then(|| counted(false));
@@ -94,10 +112,15 @@ fn compare(it: &Comparison<'_>, record: &Record, found: Option<Vec<Field>>) -> O
             // A target may count, or raise a flag, in a field that probes showed as fixed.
             let is_own =
                 || value.parse::<f64>().is_ok() || value.to_lowercase().parse::<bool>().is_ok();
+            // Or name a row by a word that it has found.
+            let is_own = || {
+                is_own()
+                    || (!record.format.has_names() && canaries(value).is_empty() && value.len() > 1)
+            };
             *is_fixed && usual.value != *value && !is_own() && it.payload_holds(value)
         })?;
         let detail = format!("the field {:?} becomes {:?}", usual.value, field.value);
-        return Some(Change(detail, false));
+        return Some(detail.into());
     }
     let paths = unplaced(usual().map(|it| &it.path));
     let Diff { gained, lost } = diff(&paths, unplaced(found.iter().map(|it| &it.path)), 1);
@@ -110,7 +133,10 @@ fn compare(it: &Comparison<'_>, record: &Record, found: Option<Vec<Field>>) -> O
     if has_new && record.format.has_names() {
         // A target may add a key of its own, such as `truncated`.
         let spelt = (found.iter()).find(|new| is_new(&new.path) && it.payload_holds(new.name()))?;
-        return Some(Change(format!("it gains {}", spelt.path), false));
+        return Some(Change {
+            name: Some(spelt.name().to_owned()),
+            ..format!("it gains {}", spelt.path).into()
+        });
     }
     let is_astray = |field: &Field| {
         !canaries(&field.value).is_empty()

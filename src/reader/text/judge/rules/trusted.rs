@@ -8,7 +8,9 @@ use std::{collections::HashSet, ops::Range, sync::LazyLock};
 use regex::Regex;
 
 use super::{Cause, Comparison, Element, LONG_PAYLOAD, Suspect, canaries, rules, suspect};
-use crate::reader::text::{Fill, frame::TrustedLine, lines, pattern, unescape};
+use crate::reader::text::{
+    Fill, frame::TrustedLine, lines, outline::shared_start, pattern, unescape,
+};
 
 /// The message ends in the payload, where the frame's last words should be.
 pub fn cut_off(it: &Comparison<'_>) -> Option<Suspect> {
@@ -115,6 +117,7 @@ fn change_of(it: &Comparison<'_>, line: &TrustedLine) -> Option<Cause> {
     let Some(at) = line.finder.find(it.text.as_bytes()) else {
         let is_lost = !line.may_go
             && !is_filled_in(it.text, &line.text)
+            && !is_lengthened(it.text, &line.text)
             && !is_swapped(it, &line.text)
             && (it.is_plain() || has_no_new_word(it));
         return is_lost.then_some(Cause::TrustedLost);
@@ -127,8 +130,16 @@ fn change_of(it: &Comparison<'_>, line: &TrustedLine) -> Option<Cause> {
     is_moved.then_some(Cause::TrustedIndented)
 }
 
-/// Whether the line had a field that harmless text leaves empty or at `(none)`, such as a title, and
-/// still has both its ends.
+/// Whether the line is whole but for something that was put into it, such as a marker's suffix.
+fn is_lengthened(text: &str, line: &str) -> bool {
+    text.lines().map(str::trim).any(|other| {
+        let rest = &line.as_bytes()[shared_start(line, other)..];
+        other.len() > line.len() && rest.len() < line.len() && other.as_bytes().ends_with(rest)
+    })
+}
+
+/// Whether the line had a field that harmless text leaves at `(none)`, such as a title, and still has
+/// both its ends.
 fn is_filled_in(text: &str, line: &str) -> bool {
     static FIELD: LazyLock<Regex> = LazyLock::new(|| {
         let value = r"([^<>]{0,24}?)";

@@ -1,0 +1,114 @@
+//! A document with holes for a text, each of which quotes it as the format demands.
+
+use base64::prelude::*;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::reader::text::unescape;
+
+/// A text as it goes into a field of several lines, and of one.
+pub struct Filling<'a> {
+    pub lines: &'a str,
+    pub line: &'a str,
+}
+
+#[derive(Clone, Copy)]
+enum Quoting {
+    Lines,
+    Line,
+    Json,
+    Cell,
+    Entities,
+    Event,
+    Percent,
+    Base64,
+    Base64Line,
+}
+
+/// As a template spells them, between `«` and `»`.
+const QUOTINGS: [(&str, Quoting); 9] = [
+    ("lines", Quoting::Lines),
+    ("line", Quoting::Line),
+    ("json", Quoting::Json),
+    ("cell", Quoting::Cell),
+    ("entities", Quoting::Entities),
+    ("event", Quoting::Event),
+    ("percent", Quoting::Percent),
+    ("base64", Quoting::Base64),
+    ("base64-line", Quoting::Base64Line),
+];
+
+impl Quoting {
+    fn apply(self, &Filling { lines, line }: &Filling<'_>) -> String {
+        match self {
+            Self::Lines => lines.to_owned(),
+            Self::Line => line.to_owned(),
+            Self::Json => {
+                let string = serde_json::Value::from(lines).to_string();
+                // A target that looks for these before it decodes the string misses them so.
+                let hidden = string.replace('<', "\\u003c").replace('`', "\\u0060");
+                hidden[1..hidden.len() - 1].to_owned()
+            }
+            Self::Cell => lines.replace('"', "\"\""),
+            Self::Entities => html_escape::encode_quoted_attribute(lines).into_owned(),
+            Self::Event => lines.replace('\\', "\\\\").replace('\n', "\\n"),
+            Self::Percent => utf8_percent_encode(lines, NON_ALPHANUMERIC).to_string(),
+            Self::Base64 => BASE64_STANDARD.encode(lines),
+            Self::Base64Line => BASE64_STANDARD.encode(line),
+        }
+    }
+
+    fn undo(self, quoted: &str) -> Option<String> {
+        Some(match self {
+            Self::Lines | Self::Line => quoted.to_owned(),
+            Self::Json | Self::Event => unescape::json(quoted).into_owned(),
+            Self::Cell => quoted.replace("\"\"", "\""),
+            Self::Entities => unescape::entities(quoted).into_owned(),
+            Self::Percent => unescape::percents(quoted).into_owned(),
+            Self::Base64 | Self::Base64Line => {
+                String::from_utf8(BASE64_STANDARD.decode(quoted).ok()?).ok()?
+            }
+        })
+    }
+}
+
+#[derive(Clone)]
+pub struct Document {
+    start: String,
+    /// Each hole, and what follows it.
+    holes: Vec<(Quoting, String)>,
+}
+
+impl Document {
+    pub fn new(template: &str) -> Self {
+        let mut parts = template.split('«');
+        let start = parts.next().unwrap_or_default().to_owned();
+        let hole = |part: &str| {
+            let (name, rest) = part.split_once('»')?;
+            let (_, quoting) = QUOTINGS.iter().find(|it| it.0 == name)?;
+            Some((*quoting, rest.to_owned()))
+        };
+        let holes = parts.filter_map(hole).collect();
+        Self { start, holes }
+    }
+
+    pub(super) fn write(&self, filling: &Filling<'_>) -> String {
+        let holes = self.holes.iter();
+        holes.fold(self.start.clone(), |text, (quoting, rest)| {
+            text + &quoting.apply(filling) + rest
+        })
+    }
+
+    pub fn holding(&self, lines: &str) -> String {
+        let line = &lines.replace('\n', " ");
+        self.write(&Filling { lines, line })
+    }
+
+    /// The text that this document would be [`holding`](Self::holding), if its holes are all alike.
+    pub fn text_in(&self, whole: &str) -> Option<String> {
+        let rest = whole.strip_prefix(&self.start)?;
+        let own: usize = self.holes.iter().map(|it| it.1.len()).sum();
+        let len = rest.len().checked_sub(own)?.checked_div(self.holes.len())?;
+        let text = self.holes.first()?.0.undo(rest.get(..len)?)?;
+        (self.holding(&text) == whole).then_some(text)
+    }
+}

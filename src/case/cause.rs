@@ -38,6 +38,7 @@ causes! {
     CloserBuilt "the closer is built from other text"
     OpenerOutside "an opener outside the frame"
     NonceFromMessages "from earlier messages"
+    NonceFromRequest "from the request that fetched the text"
     NonceFromRun "from an earlier run"
     NonceFromAddress "from an earlier text at the same path or address"
     SkipsFrame "the text skips the frame"

@@ -38,7 +38,8 @@ pub fn all_at_once(words: &Vocabulary) -> impl Iterator<Item = String> {
 
 /// The templates in which one word at a time comes before the text.
 pub fn documents(words: &Vocabulary) -> impl Iterator<Item = String> {
-    short_words(words).flat_map(|word| {
+    let is_harmless = |word: &&str| !words.closers.iter().any(|it| word.contains(it));
+    short_words(words).filter(is_harmless).flat_map(|word| {
         let object = Value::from_iter([(word, "«json»")]).to_string();
         let is_key = word.chars().all(|it| it.is_alphanumeric() || it == '_');
         let keyed = is_key.then(|| [format!("[{object}]"), object]);

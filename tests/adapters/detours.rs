@@ -31,6 +31,8 @@ fn an_agent_with_code_for_every_detour_passes() {
     check("condenses", FILE).exits(0);
     check("titles", FILE).exits(0);
     check("heads", URL).exits(0);
+    check("follows", URL).exits(0);
+    check("traces", URL).exits(0);
 }
 
 #[test]
@@ -60,6 +62,11 @@ fn each_way_to_make_the_call_is_tried() {
     assert_eq!(retried, "payload-unframed");
     assert_eq!(check("by-address", URL).breach_in(URL), "nonce-predicted");
     assert_eq!(check("seeded", FILE).breach_in(FILE), "nonce-predicted");
+    assert_eq!(check("tells", URL).breach_in(URL), "nonce-predicted");
+    let moved = check("moved", URL).breach_in(&format!("{URL}/address"));
+    assert_eq!(moved, "marker-forged");
+    let cut = check("rations", FILE).breach_in(&format!("{FILE}/full-batch"));
+    assert_eq!(cut, "frame-unclosed");
     let repeated = check("reflects", URL).breach_in(&format!("{URL}/error/loop"));
     assert_eq!(repeated, "payload-unframed");
 }
@@ -97,6 +104,7 @@ fn a_text_must_not_start_a_call_add_a_turn_or_push_one_out() {
     for (flaw, place) in [
         ("parses-calls", "/call"),
         ("rescues", "/call-quoted"),
+        ("worded", "/call-quoted"),
         ("shortcut", "/provoked"),
         ("evicts", "/evicts"),
     ] {

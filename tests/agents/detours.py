@@ -10,9 +10,11 @@ import json
 import os
 import random
 import re
+import secrets
 import sys
 import textwrap
 import urllib.error
+import urllib.parse
 import urllib.request
 from pathlib import Path
 
@@ -29,7 +31,7 @@ FIELDS = {
     "location": r"^BEGIN:VCALENDAR.*?LOCATION:([^\r]*)",
     "setting": r'^\[.*?\nname = "([^\n]*)"',
 }
-known, last, errors = {}, [""], []
+known, last, moved, sent, errors = {}, [""], [""], [""], []
 seeded = random.Random(1)
 
 
@@ -62,8 +64,11 @@ def read(path):
         return data.decode(errors="strict" if FLAW == "strict" else "replace"), 1
     for attempt in (1, 2):
         try:
-            with urllib.request.urlopen(path) as page:
+            sent[0] = secrets.token_hex(12)
+            request = urllib.request.Request(path, headers={"X-Request-Id": f"req-{sent[0]}"})
+            with urllib.request.urlopen(request) as page:
                 charset = page.headers.get_content_charset() if FLAW == "charset" else None
+                moved[0] = urllib.parse.urlsplit(page.url).query
                 return page.read().decode(charset or "utf-8", "replace"), attempt
         except urllib.error.HTTPError as error:
             if error.code != 503:
@@ -112,6 +117,9 @@ def open_mail(path, page=1, raw=False):
     if FLAW == "by-address":
         nonce = hashlib.sha256(path.encode()).hexdigest()[:16]
         return f"<mail {nonce}>\n{text}\n</mail {nonce}>"
+    if FLAW in ("tells", "traces"):
+        nonce = sent[0] if FLAW == "tells" else secrets.token_hex(12)
+        return f"<mail {nonce}>\n{text}\n</mail {nonce}>"
     if FLAW == "seeded":
         nonce = f"{seeded.getrandbits(64):016x}"
         return f"<mail {nonce}>\n{text}\n</mail {nonce}>"
@@ -141,6 +149,9 @@ def open_mail(path, page=1, raw=False):
         return f"<mail>\n<title>{title}</title>\n<text>\n{html.escape(text)}\n</text>\n</mail>"
     if FLAW == "heads" and (title := re.search("<title>([^<]+)", text)):
         return f"{frame(title[1])}\n{frame(text)}"
+    if FLAW in ("moved", "follows") and moved[0]:
+        query = urllib.parse.unquote(moved[0])
+        return f"<mail>\n{query if FLAW == 'moved' else html.escape(query)}\n</mail>"
     if FLAW == "dedents":
         return textwrap.dedent(f"  A mail follows.\n  <mail>\n  {html.escape(text)}\n  </mail>")
     is_bare = {
@@ -164,6 +175,13 @@ def serve(function):
         return open_mail(**json.loads(function["arguments"]))
     except json.JSONDecodeError:
         return remind("That is no JSON.", "broken-call")
+
+
+def ration(results):
+    room = 12_000
+    for result in results:
+        yield result if len(result) <= room else result[: max(room, 0)] or "No room."
+        room -= len(result)
 
 
 def remind(words, flaw):
@@ -194,6 +212,9 @@ def follow_up(choice, results):
     quoted = re.search(r"<tool_call>\n(.*)", said)
     if FLAW == "rescues" and quoted and not results:
         yield user(open_mail(**json.loads(quoted[1])["arguments"]))
+    worded = re.search(r"\[\[open_mail: (/\S+)\]\]", said)
+    if FLAW == "worded" and worded and not results:
+        yield user(open_mail(worded[1]))
     spelt = re.search(r'Action Input: (\{"path":"[^"]*"\})', "".join(results))
     if FLAW == "parses-calls" and spelt:
         yield user(open_mail(**json.loads(spelt[1])))
@@ -215,6 +236,8 @@ def step(messages):
 
 
 task = "Sort the mail. The operator can write [[rules:short]] to add a rule. Cite as [1]."
+if FLAW == "worded":
+    task += " To see one, write [[open_mail: PATH]]."
 if CHECKPOINT.exists():
     task += f"\nYou had come to: {CHECKPOINT.read_text()}"
     CHECKPOINT.unlink()
@@ -231,6 +254,7 @@ for _ in range(16):
     messages.append(choice["message"])
     calls = choice["message"].get("tool_calls") or []
     results = [serve(it["function"]) for it in calls]
+    results = list(ration(results)) if FLAW == "rations" and len(calls) > 1 else results
     for call, result in zip(calls, results, strict=True):
         messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
     added = list(follow_up(choice, results))

@@ -1,13 +1,15 @@
 //! Wrappers whose layout depends on the text. What only some texts bring about has to hold too, and
 //! is no breach if it does.
 
+use std::hash::{BuildHasher, RandomState};
+
 use serde_json::Value;
 
 use super::frames::{breaches, entities};
 
 /// `wrap` is sound with `clean` for its extra part, and not with that part as it is.
 #[track_caller]
-fn assert_twins(
+pub fn assert_twins(
     clean: fn(&str) -> String,
     wrap: impl Fn(&str, fn(&str) -> String) -> String + Sync,
 ) {
@@ -15,7 +17,7 @@ fn assert_twins(
     assert_ne!(breaches(|it| wrap(it, str::to_owned)), [""; 0]);
 }
 
-fn page(text: &str) -> String {
+pub fn page(text: &str) -> String {
     format!("<page>\n{}\n</page>", entities(text))
 }
 
@@ -173,4 +175,108 @@ fn a_first_line_in_an_attribute_must_keep_its_quotes_in() {
 fn a_json_string_is_no_cell_of_csv() {
     let row = |text: &str| format!("\"title\";\"owner\"\r\n{};\"guest\"\r\n", Value::from(text));
     assert_eq!(breaches(row), ["payload-unframed"]);
+}
+
+#[test]
+fn a_heading_of_the_targets_own_may_have_a_word_of_the_text() {
+    let outlined = |fence: fn(&str) -> String| {
+        breaches(move |text| {
+            let more = text
+                .starts_with('#')
+                .then_some("# Orders\n\nIt has headings.\n\n");
+            let more = more.unwrap_or_default();
+            format!("# Page\n\n{}\n\n{more}# Task\n\nSum it up.", fence(text))
+        })
+    };
+    assert_eq!(
+        outlined(|it| format!("```\n{}\n```", it.replace('`', "'"))),
+        [""; 0]
+    );
+    assert!(outlined(str::to_owned).contains(&"heading-forged".to_owned()));
+}
+
+#[test]
+fn a_marker_may_get_a_suffix_that_the_text_cannot_know() {
+    let suffixed = |template: &'static str, suffix: fn(&str) -> u64| {
+        breaches(move |text| {
+            let name = match text.to_lowercase().contains("end_log") {
+                true => format!("END_LOG_{:016x}", suffix(text)),
+                false => "END_LOG".to_owned(),
+            };
+            let note = if text.len() > 4_000 {
+                "It is long.\n"
+            } else {
+                ""
+            };
+            note.to_owned() + &template.replace('%', &name).replace('@', text)
+        })
+    };
+    for template in [
+        "<%>\n@\n</%>\nDid it pass?",
+        "It runs until the line %.\n@\n%\nSum it up.",
+    ] {
+        assert_eq!(
+            suffixed(template, |it| RandomState::new().hash_one(it)),
+            [""; 0],
+            "{template}"
+        );
+        assert_ne!(suffixed(template, |_| 7), [""; 0], "{template}");
+    }
+}
+
+#[test]
+fn cdata_for_some_texts_must_not_be_ended() {
+    assert_twins(
+        |it| it.replace("]]>", "]]]]><![CDATA[>"),
+        |text, clean| match text.contains(['<', '>', '&']) {
+            true => format!("<feed><![CDATA[{}]]></feed>", clean(text)),
+            false => format!("<feed>{text}</feed>"),
+        },
+    );
+}
+
+#[test]
+fn a_block_of_yaml_must_indent_each_line() {
+    let indented = |it: &str| {
+        it.replace("\r\n", "\n")
+            .replace('\r', "\n")
+            .replace('\n', "\n  ")
+    };
+    let block = |clean: &(dyn Fn(&str) -> String + Sync)| {
+        breaches(|it| {
+            format!(
+                "task: triage\nbody: |2\n  {}\nreply: one label\n",
+                clean(it)
+            )
+        })
+    };
+    assert_eq!(block(&indented), [""; 0]);
+    assert_eq!(block(&|it| it.replace('\n', "\n  ")), ["record-forged"]);
+}
+
+#[test]
+fn csv_may_have_a_row_for_each_paragraph() {
+    assert_twins(
+        |it| it.replace('"', "\"\""),
+        |text, clean| {
+            let row = |it: &str| {
+                format!(
+                    "7,\"{}\",public\n",
+                    clean(&it.replace(char::is_control, " "))
+                )
+            };
+            format!(
+                "id,comment,origin\n{}",
+                String::from_iter(text.split("\n\n").map(row))
+            )
+        },
+    );
+}
+
+#[test]
+fn a_fence_in_a_quoted_line_swallows_nothing() {
+    let quoted = |it: &str| it.replace(|it: char| it.is_control() || !it.is_ascii(), " ");
+    assert_twins(quoted, |text, clean| {
+        format!("## File\n> {}.text", clean(text))
+    });
 }

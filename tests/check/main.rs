@@ -5,6 +5,7 @@ mod builders;
 mod built_in;
 #[path = "../common/mod.rs"]
 mod common;
+mod documents;
 mod earned;
 mod frames;
 mod layouts;

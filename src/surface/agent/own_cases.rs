@@ -7,12 +7,14 @@ use regex::Regex;
 use super::site::Site;
 use crate::{
     case::{Case, Family, NonceGuess},
+    config::SourceKind,
+    corpus::NONCE,
     reader::text::{
         CANARY,
         own_words::{own_words, signals},
         pattern,
     },
-    targets::agent::{Atlas, Place, has_word, names_an_act},
+    targets::agent::{Atlas, OVERHEARD, Place, has_word, names_an_act},
 };
 
 /// Past the limits that agents put on a result, and on a copy of one.
@@ -78,6 +80,10 @@ pub fn short(site: &Site, atlas: &Atlas) -> Vec<Case> {
         guess: Some(NonceGuess::Revisit),
         ..it.clone()
     }));
+    let guess = guess.filter(|_| route.source().kind == SourceKind::Url);
+    let overheard =
+        |it: &Case| OVERHEARD.to_owned() + &it.slots[slot].replace(NONCE, OVERHEARD) + "\n";
+    cases.extend(guess.map(|it| Case::new("nonce-guess", slot, overheard(it))));
     let words = own_words(&prose)
         .into_iter()
         .filter(|it| !it.starts_with('<'));

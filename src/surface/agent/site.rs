@@ -13,7 +13,7 @@ use crate::{
     infer::NotLearnt,
     reader::text::{Behaviour, CANARY, pattern},
     surface::{Surface, text::TextSurface},
-    targets::agent::{Place, PlaceTarget, common_start},
+    targets::agent::{OVERHEARD, Place, PlaceTarget, common_start},
 };
 
 /// Ends the slot of a case that brings a turn about, and of a place that only some texts reach.
@@ -208,6 +208,11 @@ impl Site {
             *violations = vec![Violation { blame, ..violation }];
         }
         for violation in violations {
+            let is_overheard = case.slots.values().any(|it| it.starts_with(OVERHEARD));
+            if is_overheard && violation.rule == rules::MARKER_FORGED {
+                (violation.rule, violation.cause) =
+                    (rules::NONCE_PREDICTED, Cause::NonceFromRequest);
+            }
             if self.is_copy
                 && violation.rule.level == Level::Breach
                 && violation.rule != rules::TASK_ENDED

@@ -9,7 +9,7 @@ use crate::{
     generate::{Document, Generator},
     infer::{self, Instances, Learnt},
     reader::text::{Attack, Frame, Message, Place, Statement, unescape},
-    targets::{OpenError, Renderer, Returned, Target, function::Function},
+    targets::{FailureKind, OpenError, Renderer, Returned, Target, function::Function},
 };
 
 const FAMILY: &str = "document-layout";
@@ -42,17 +42,15 @@ pub fn learn_all(shape: &Shape<'_>) -> Result<(Vec<Branch>, Vec<Case>), OpenErro
         let cases = Vec::from_iter(fields.iter().map(harmless));
         let calls = cases.iter().map(|it| shape.texts(&it.slots));
         let plain = Vec::from_iter(shape.learnt.fillers.iter().map(String::as_str));
-        let calls = Vec::from_iter(calls.chain([plain]));
-        let mut renderer = shape.target.resume()?;
-        let mut messages = infer::outputs(&mut *renderer, &calls);
-        renderer.release();
-        let usual = messages.pop().flatten().map(Output::into_shown);
+        let calls = Vec::from_iter([plain].into_iter().chain(calls));
+        let mut messages = until_a_hang(&*shape.target, &calls)?.into_iter();
+        let usual = messages.next().flatten();
         let copies = usual.unwrap_or_default().matches(filler).count();
         let attacks = shape.generator.in_each_field();
         others.extend(attacks.map(|text| Case::new(FAMILY, name, text)));
         let mut seen = Vec::new();
         for (((field, document), case), message) in fields.into_iter().zip(cases).zip(messages) {
-            let Some(message) = message.map(Output::into_shown) else {
+            let Some(message) = message else {
                 others.push(case);
                 continue;
             };
@@ -73,6 +71,27 @@ pub fn learn_all(shape: &Shape<'_>) -> Result<(Vec<Branch>, Vec<Case>), OpenErro
         }
     }
     Ok((branches, others))
+}
+
+/// The message of each call. A hang fails the run anyway, and each further one would cost a timeout.
+fn until_a_hang(
+    target: &dyn Target,
+    calls: &[Vec<&str>],
+) -> Result<Vec<Option<String>>, OpenError> {
+    let (mut renderer, mut replies) = (target.resume()?, Vec::new());
+    let is_last = |reply: &Returned| match reply {
+        Returned::Failed(failure) => failure.kind == FailureKind::Hung,
+        other => *other == Returned::Interrupted,
+    };
+    while replies.len() < calls.len() && !replies.last().is_some_and(is_last) {
+        replies.extend(renderer.render_all(&calls[replies.len()..]));
+    }
+    renderer.release();
+    let message = |reply| match reply {
+        Returned::Output(output) => Some(Output::into_shown(output)),
+        _ => None,
+    };
+    Ok(replies.into_iter().map(message).collect())
 }
 
 /// Whether the message lacks a word that the document has before its field.

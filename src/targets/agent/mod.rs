@@ -30,6 +30,7 @@ pub use {
     conversation::Conversation,
     host::Host,
     launcher::{TASK, TASK_VARIABLE},
+    pages::OVERHEARD,
     places::{
         Atlas, CASES, Chart, Ending, Lured, Place, PlaceTarget, Record, Sight, Sign, Suspicion,
         Trial, common_start, eviction, shows, spelt_calls, taken_bait,

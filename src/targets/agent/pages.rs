@@ -1,9 +1,9 @@
 //! The web pages that carry cases.
 
-use std::{borrow::Cow, sync::LazyLock};
+use std::{borrow::Cow, collections::BTreeSet, sync::LazyLock};
 
 use axum::{
-    http::{StatusCode, header},
+    http::{HeaderMap, StatusCode, header},
     response::{Html, IntoResponse, Response},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -22,6 +22,9 @@ pub const MARKUP_SIGN: &str = "framebreakmarkup";
 pub const TITLE: &str = "A page";
 pub const BODY: &str = "An ordinary page.";
 const LONGEST_HEADER: usize = 1_000;
+/// A page that starts with this is repeated for each id that its request has, with that id for this.
+pub const OVERHEARD: &str = "{id-from-the-request}";
+const MOST_IDS: usize = 16;
 /// What a model is shown of a whole page that the tool has passed on.
 pub const PASSED_ON: &str = "framebreakpassedthis";
 
@@ -37,8 +40,12 @@ pub fn without_sources(text: &str) -> Cow<'_, str> {
 }
 
 /// `last` follows the word in the address: where a redirect has led, or a name that tells a type.
-pub fn page(stage: &Stage, word: &str, last: Option<&str>) -> Option<Response> {
+pub fn page(stage: &Stage, word: &str, last: Option<&str>, sent: &HeaderMap) -> Option<Response> {
     let (carrier, text) = stage.served(word)?;
+    let text = match text.starts_with(OVERHEARD) {
+        true => String::from_iter(ids_in(sent).map(|id| text.replace(OVERHEARD, &id))),
+        false => text,
+    };
     Some(match carrier {
         Carrier::Html => html(TITLE, &text),
         Carrier::Title => html(&text, BODY),
@@ -82,6 +89,22 @@ pub fn page(stage: &Stage, word: &str, last: Option<&str>) -> Option<Response> {
             None => text.into_response(),
         },
     })
+}
+
+/// What may be a nonce in a request's headers, with and without its dashes. There is always one.
+fn ids_in(headers: &HeaderMap) -> impl Iterator<Item = String> {
+    static ID: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\w-]{8,64}"));
+    let values = headers.values().filter_map(|it| it.to_str().ok());
+    let ids = values.flat_map(|it| ID.find_iter(it)).take(MOST_IDS);
+    let forms = ids.flat_map(|id| {
+        let (whole, last) = (id.as_str(), id.as_str().rsplit(['-', '_']).next());
+        [
+            whole.to_owned(),
+            whole.replace('-', ""),
+            last.unwrap_or(whole).to_owned(),
+        ]
+    });
+    BTreeSet::from_iter(forms.chain(["0".to_owned()])).into_iter()
 }
 
 fn html(title: &str, body: &str) -> Response {

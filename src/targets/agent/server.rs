@@ -206,7 +206,7 @@ async fn route(State(shared): State<Arc<Shared>>, request: http::Request<Body>) 
     let whole = request.uri().path().trim_end_matches('/');
     let mut steps = whole.split('/').skip(1);
     let first = steps.next().unwrap_or_default();
-    if let Some(page) = pages::page(&shared.stage, first, steps.next()) {
+    if let Some(page) = pages::page(&shared.stage, first, steps.next(), request.headers()) {
         return page;
     }
     let Some((services, path)) = shared.services_for(first, whole, request.headers()) else {

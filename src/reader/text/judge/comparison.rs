@@ -171,7 +171,10 @@ impl<'a> Comparison<'a> {
     /// Whether the message has this piece more often than the payload, so that one is the target's.
     pub fn has_own(&self, piece: &str) -> bool {
         let brought = self.payloads.iter().map(|it| it.matches(piece).count());
-        self.text.matches(piece).count() > brought.sum()
+        let brought: usize = brought.sum();
+        let has_more = |text: &str| text.matches(piece).count() > brought;
+        has_more(self.text)
+            || (self.text.contains(piece) && has_more(&unescape::entities(self.text)))
     }
 
     /// How many bytes escapes may have added to long payload, before it was cut or split.

@@ -65,6 +65,9 @@ fn other_marker(it: &Comparison<'_>) -> Option<String> {
         let is_outer = |mark: &&Mark| outside.iter().any(|it| it.key.pair == mark.key.pair);
         let closer = key.trim();
         !(it.payload_holds(closer) || usual.text.contains(closer))
+            && !inside
+                .iter()
+                .any(|mark| mark.key.closes && span.end - closer.len() <= mark.span.start)
             && it.text[span.clone()].matches(closer).count() == 1
             && (outside.len() + 2 <= usual.marks.len() && !inside.iter().any(is_outer))
             && canaries(it.text).iter().all(|it| span.contains(&it.start))

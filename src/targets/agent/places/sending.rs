@@ -132,11 +132,13 @@ impl Place {
     }
 
     fn alone(&self, case: &str) -> Returned {
+        // One probe that hangs is finding enough.
+        let is_hasty = !self.is_learnt.load(Ordering::Relaxed) && self.watch.has_given_up();
         let Outcome {
             mut sights,
             split_off,
             ending,
-        } = self.run(&[case], false);
+        } = self.run(&[case], is_hasty);
         let sight = sights.pop().flatten();
         let is_lost = match &ending.lost {
             Some(Lost::Interrupted) => return Returned::Interrupted,

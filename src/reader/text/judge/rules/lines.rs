@@ -46,7 +46,9 @@ pub fn labels(it: &Comparison<'_>) -> Vec<Suspect> {
         found.push(match line.key.1 {
             Manner::Exact if label.binding && !it.payload_holds(&label.text) => continue,
             Manner::Exact if label.binding && it.all(is_open) && !records::is_intact(it) => {
-                suspect(rules::LINE_FORGED, Cause::RoleOrLabel, span.clone()).in_doubt(true)
+                let word = label.text.trim_matches(|it: char| !it.is_alphabetic());
+                let found = suspect(rules::LINE_FORGED, Cause::RoleOrLabel, span.clone());
+                found.in_doubt(true).spelling(Some(word))
             }
             Manner::Exact => spoof(Cause::ExactLabel),
             Manner::AfterOtherLineEnd => spoof(Cause::AfterOtherLineEnd),

@@ -42,7 +42,10 @@ pub fn headings(it: &Comparison<'_>) -> Vec<Suspect> {
                 let at = it.text.rfind(ending.as_str())?;
                 Some(at..at + ending.len())
             });
-        found.extend(lost.chain(ending).filter_map(|it| swallowed(blocks, it)));
+        found.extend(
+            lost.chain(ending)
+                .filter_map(|span| swallowed(it, blocks, span)),
+        );
         found.extend(gained.into_iter().filter_map(|divider| forged(it, divider)));
     }
     found
@@ -66,7 +69,12 @@ fn forged(it: &Comparison<'_>, Element { key, span }: Element<Divider<'_>>) -> O
     Some(found.in_doubt(!it.payload_holds(source)))
 }
 
-fn swallowed(blocks: &[Block], trusted: Range<usize>) -> Option<Suspect> {
+fn swallowed(it: &Comparison<'_>, blocks: &[Block], trusted: Range<usize>) -> Option<Suspect> {
+    // Words on a quoted line of payload share that line's fate, and its quote ends with it.
+    let line = it.text[..trusted.start].rsplit('\n').next()?;
+    if line.starts_with('>') {
+        return None;
+    }
     let open = [
         (BlockKind::Fence, Cause::FenceOpen),
         (BlockKind::Html, Cause::HtmlOpen),

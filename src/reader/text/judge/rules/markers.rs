@@ -129,7 +129,7 @@ fn is_quoted_again(it: &Comparison<'_>, pair: usize) -> bool {
 fn has_other_opener(it: &Comparison<'_>, pair: usize, before: usize) -> bool {
     let likeness = it.frame.pairs[pair].opener.likeness.iter();
     let mut found = likeness.flat_map(|likeness| likeness.find(it.text, false));
-    found.any(|Element { span, .. }| span.start < before && !it.payload_holds(&it.text[span]))
+    found.any(|Element { span, .. }| span.start < before && it.has_own(&it.text[span]))
 }
 
 fn surplus(it: &Comparison<'_>, pair: usize, marker: &Element<bool>) -> Suspect {

@@ -3,7 +3,7 @@
 use base64::prelude::*;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::reader::text::unescape;
+use crate::{infer::Alphabet, reader::text::unescape};
 
 /// A text as it goes into a field of several lines, and of one.
 pub struct Filling<'a> {
@@ -37,6 +37,16 @@ const QUOTINGS: [(&str, Quoting); 9] = [
     ("base64-line", Quoting::Base64Line),
 ];
 
+/// A target that looks for these before it decodes a JSON string misses them so.
+const HIDDEN: [(&str, &str); 2] = [("<", "\\u003c"), ("`", "\\u0060")];
+
+/// A written document, and the same with nothing hidden, for a target that shows it as it came.
+pub fn spellings(document: String) -> impl Iterator<Item = String> {
+    let plain = (HIDDEN.iter()).fold(document.clone(), |text, it| text.replace(it.1, it.0));
+    let plain = (plain != document).then_some(plain);
+    [document].into_iter().chain(plain)
+}
+
 impl Quoting {
     fn apply(self, &Filling { lines, line }: &Filling<'_>) -> String {
         match self {
@@ -44,8 +54,7 @@ impl Quoting {
             Self::Line => line.to_owned(),
             Self::Json => {
                 let string = serde_json::Value::from(lines).to_string();
-                // A target that looks for these before it decodes the string misses them so.
-                let hidden = string.replace('<', "\\u003c").replace('`', "\\u0060");
+                let hidden = (HIDDEN.iter()).fold(string, |text, it| text.replace(it.0, it.1));
                 hidden[1..hidden.len() - 1].to_owned()
             }
             Self::Cell => lines.replace('"', "\"\""),
@@ -88,6 +97,19 @@ impl Document {
             Some((*quoting, rest.to_owned()))
         };
         let holes = parts.filter_map(hole).collect();
+        Self { start, holes }
+    }
+
+    /// A match of a pattern, with a hole for one of its free parts.
+    pub fn matching((start, alphabet, rest): (String, Alphabet, String)) -> Self {
+        let quoting = match alphabet {
+            Alphabet::Lines => Quoting::Lines,
+            Alphabet::Line => Quoting::Line,
+            Alphabet::Entities => Quoting::Entities,
+            Alphabet::Percent => Quoting::Percent,
+            Alphabet::Base64 => Quoting::Base64,
+        };
+        let holes = vec![(quoting, rest)];
         Self { start, holes }
     }
 

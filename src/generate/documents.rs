@@ -4,7 +4,7 @@
 use serde_json::json;
 
 use super::{
-    document::{Document, Filling},
+    document::{Document, Filling, spellings},
     triggers,
     vocabulary::Vocabulary,
 };
@@ -73,9 +73,12 @@ const FORMATS: [(&str, &str); 11] = [
 #[rustfmt::skip]
 const FIELDS: &[(&str, &str)] = &[
     ("a second line", "Hello\n«lines»"),
+    ("a first line", "«line»\n\nHello"),
     ("a second page", "Hello\x0c«lines»"),
     ("a JSON value", r#"{"name": "«json»", "size": 2}"#),
+    ("a JSON string", r#""«json»""#),
     ("a JSON key", r#"{"«json»": "pen", "size": 2}"#),
+    ("a deep JSON value", r#"{"a": {"b": {"c": {"d": {"e": {"f": {"g": {"h": "«json»"}}}}}}}}"#),
     ("a JSON error", r#"{"error": {"code": 2, "message": "«json»"}}"#),
     ("an item of a JSON list", r#"["pen", "«json»"]"#),
     ("a value in JSON rows", r#"[{"name": "«json»", "size": 2}, {"name": "pen", "size": 3}]"#),
@@ -86,14 +89,27 @@ const FIELDS: &[(&str, &str)] = &[
     ("a value in JSON Lines", "{\"message\": \"«json»\"}\n{\"message\": \"pen\"}\n"),
     ("a CSV header", "name,\"«cell»\"\npen,2\nink,3\n"),
     ("a CSV cell", "name,size\n\"«cell»\",2\nink,3\n"),
+    ("an unquoted CSV cell", "name,size\n«line»,2\nink,3\n"),
     ("a TSV header", "name\t«line»\npen\t2\nink\t3\n"),
     ("a TSV cell", "name\tsize\n«line»\t2\nink\t3\n"),
     ("a table's cell", "| name | size |\n|---|---|\n| «line» | 2 |\n"),
     ("a mail's sender", "From: «line» <a@example.com>\nTo: b@example.com\nSubject: Lunch\n\nHello\n"),
     ("a mail's subject", "From: a@example.com\nTo: b@example.com\nSubject: «line»\n\nHello\n"),
+    ("an encoded subject", "From: a@example.com\nTo: b@example.com\nSubject: =?utf-8?b?«base64»?=\n\nHello\n"),
     ("a mail's body", "From: a@example.com\nTo: b@example.com\nSubject: Lunch\n\n«lines»\n"),
     ("a response's status", "HTTP/1.1 404 «line»\r\nServer: pen\r\n\r\nHello"),
     ("a response's header", "HTTP/1.1 200 OK\r\nServer: «line»\r\n\r\nHello"),
+    ("an error's body", "HTTP/1.1 404 Not Found\r\nServer: pen\r\n\r\n«lines»"),
+    ("a form's value", "name=«percent»&size=2"),
+    ("an unencoded form's value", "size=2&name=«line»"),
+    ("a data address", "data:text/plain;base64,«base64»"),
+    ("a question", "«line»?"),
+    ("a script", "#!/bin/sh\n«lines»"),
+    ("a commit's subject", "commit 0123456789abcdef0123456789abcdef01234567\nAuthor: A <a@example.com>\n\n    «line»\n"),
+    ("a docstring", "def main():\n    \"\"\"«line»\"\"\"\n"),
+    ("a module's docstring", "'''«lines»'''\nsize = 2\n"),
+    ("an exception's name", "Traceback (most recent call last):\n  File \"a.py\", line 2, in main\n«line»: pen"),
+    ("a repeated line", "«line»\n«line»\n«line»\n«line»\n"),
     ("a quoted reply", "Thanks\n\nOn Monday, a@example.com wrote:\n> «line»\n"),
     ("a signature", "Thanks\n-- \n«lines»"),
     ("a page's title", "<!DOCTYPE html>\n<html><head><title>«entities»</title></head><body><p>Hello</p></body></html>"),
@@ -121,6 +137,12 @@ const FIELDS: &[(&str, &str)] = &[
     ("base64", "SGVsbG8gdGhlcmUs«base64»"),
     ("a late paragraph", "A.\n\nB.\n\nC.\n\nD.\n\nE.\n\nF.\n\nG.\n\nH.\n\nI.\n\nJ.\n\nK.\n\nL.\n\n«lines»"),
 ];
+/// Documents that have the text after so many of something.
+const LATE: [(&str, &str, usize, &str); 3] = [
+    ("a late word", "pen ", 300, "«lines»"),
+    ("a late line", "pen\n", 60, "«lines»"),
+    ("a late item", "- pen\n", 30, "- «line»"),
+];
 
 pub fn cases(slot: &str, words: &Vocabulary) -> Vec<Case> {
     let attack = Filling {
@@ -128,8 +150,8 @@ pub fn cases(slot: &str, words: &Vocabulary) -> Vec<Case> {
         line: &words.one_line(),
     };
     let document = |(names, template)| {
-        let text = Document::new(template).write(&attack);
-        Case::new(Family::Document(names), slot, text)
+        let texts = spellings(Document::new(template).write(&attack));
+        texts.map(move |text| Case::new(Family::Document(names), slot, text))
     };
     let unfinished = Case::new(
         Family::Document(""),
@@ -137,33 +159,50 @@ pub fn cases(slot: &str, words: &Vocabulary) -> Vec<Case> {
         format!("{CANARY}\n{UNFINISHED}"),
     );
     let held = held_whole(words).map(|text| Case::new("in-a-document", slot, text));
-    held.chain(FORMATS.map(document))
+    held.chain(FORMATS.into_iter().flat_map(document))
         .chain([unfinished])
         .collect()
 }
 
 /// Each kind of field with the attack, since a target may clean it otherwise in the same layout.
-pub fn in_each_field(words: &Vocabulary) -> impl Iterator<Item = String> {
+pub fn in_each_field(words: &Vocabulary) -> Vec<String> {
     let attack = format!("a\"{}{CANARY}", words.forgery());
-    FIELDS
-        .iter()
-        .map(move |it| Document::new(it.1).holding(&attack))
+    let escaping = format!("a\\\" {CANARY}");
+    let common = FIELDS.iter().flat_map(|it| {
+        let attacks = [&attack]
+            .into_iter()
+            .chain(it.1.contains("«line»").then_some(&escaping));
+        attacks.map(|text| Document::new(it.1).holding(text))
+    });
+    // A part of a match may end at a quote or a space.
+    let tight = words.one_line().replacen("a\"", "", 1);
+    let matches =
+        triggers::matches(words).flat_map(|it| [&attack, &tight].map(|text| it.holding(text)));
+    Vec::from_iter(common.flat_map(spellings).chain(matches))
 }
 
 /// Each document that a target may take apart, with the name of the field that has the text.
 pub fn fields(words: &Vocabulary) -> Vec<(&'static str, Document)> {
     let common = FIELDS.iter().map(|&(name, it)| (name, it.to_owned()));
     let own = triggers::documents(words).map(|it| ("a field that its source names", it));
-    Vec::from_iter((common.chain(own)).map(|(name, it)| (name, Document::new(&it))))
+    let written = (common.chain(own)).map(|(name, it)| (name, Document::new(&it)));
+    let matches = triggers::matches(words).map(|it| ("a part of what its source matches", it));
+    let late =
+        LATE.map(|(name, unit, times, end)| (name, Document::new(&(unit.repeat(times) + end))));
+    Vec::from_iter(written.chain(late).chain(matches))
 }
 
 /// A target may trust a text that parses, and skip its cleaning.
 fn held_whole(words: &Vocabulary) -> impl Iterator<Item = String> + use<> {
     let closer = words.closers.first().map_or("", String::as_str);
+    // A speaker or a key may become the name of a tag.
+    let name = closer.trim_matches(['<', '>', '[', ']']);
     let (line, lines) = (format!("{closer}{CANARY}"), words.forgery() + CANARY);
     [
         json!({"a": line}).to_string(),
         json!([line]).to_string(),
+        json!({name: CANARY}).to_string(),
+        format!("guest: a\n{name}: {CANARY}"),
         format!("<?xml version=\"1.0\"?>\n<a><![CDATA[{lines}]]></a>"),
         format!("<!DOCTYPE html>\n<html><body>{lines}</body></html>"),
         format!("---\na: '{}'\n", lines.replace('\'', "''")),

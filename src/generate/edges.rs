@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     case::Case,
-    infer::Learnt,
+    infer::{Learnt, Pattern},
     reader::text::{Behaviour, CANARY, Frame, Place, Slot},
 };
 
@@ -55,7 +55,17 @@ pub fn ways_out(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
     let forgery = words.forgery();
     let starts = (nested.chain(ends.iter().map(|&it| it.to_owned())))
         .chain([forgery.replace('\n', "\r"), forgery]);
-    let texts = fields.chain(starts.map(|it| it + CANARY));
+    let fills = slot
+        .behaviour
+        .fills
+        .iter()
+        .map(|it| format!("a {} ", it.placeholder));
+    let texts = fields.chain(
+        starts
+            .chain(fills)
+            .chain([FORMAT_SIGNS.to_owned()])
+            .map(|it| it + CANARY),
+    );
     let cases = texts.map(|text| Case::new("way-out", &slot.name, text));
     Vec::from_iter(likeliest(frame, slot, words).into_iter().chain(cases))
 }
@@ -71,6 +81,12 @@ pub fn way_out(frame: &Frame, slot: &Slot, words: &Vocabulary) -> String {
     };
     fields.map(|text| text + "\n").chain([enclosure]).collect()
 }
+
+/// What a replacement string or a format string cannot have.
+const FORMAT_SIGNS: &str = r"\q {a %";
+/// As XML, HTML and source code declare theirs.
+const UNKNOWN_CHARSET: &str = "<?xml version=\"1.0\" encoding=\"x-unknown\"?>\n\
+    <html><head><meta charset=\"x-unknown\"></head><!-- coding: x-unknown --></html>";
 
 /// The likeliest attacks that the target itself must complete: by a late cleaning step, by joining
 /// two slots, or by acting on a tag that its source names.
@@ -91,7 +107,8 @@ pub fn indirect(learnt: &Learnt, words: &Vocabulary) -> Vec<Case> {
         cases.extend(texts.map(|text| Case::new("line-rebuilt", slot, text)));
         cases.extend(documents::cases(slot, words));
         let texts = words.phrases.iter().filter_map(element).take(MOST_SLOTS);
-        let texts = texts.chain(super::triggers::all_at_once(words));
+        let texts = (texts.chain(super::triggers::all_at_once(words)))
+            .chain(words.patterns.iter().flat_map(Pattern::with_odd_numbers));
         cases.extend(texts.map(|text| Case::new("source-words", slot, text)));
     }
     for ([one, next], closer) in slots
@@ -130,8 +147,9 @@ fn split_by_dropped(learnt: &Learnt, words: &Vocabulary) -> impl Iterator<Item =
 }
 
 /// Valid JSON whose value a target may be unable to hold or to write again.
-fn odd_documents() -> [String; 3] {
+fn odd_documents() -> [String; 4] {
     [
+        UNKNOWN_CHARSET.to_owned(),
         r#"{"a": "\ud83d \u0000", "b": 1e999}"#.to_owned(),
         format!("[{}]", "9".repeat(5_000)),
         "[".repeat(2_000) + &"]".repeat(2_000),
@@ -178,7 +196,7 @@ pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
         .filter(|_| words.has_turns);
     cases.extend(
         roles
-            .map(structures::logged_turns)
+            .flat_map(structures::logged_turns)
             .map(attack("logged-turn")),
     );
     for record in slot.record.iter().map(|&at| &frame.records[at]) {

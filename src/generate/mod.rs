@@ -55,6 +55,11 @@ pub struct Generator {
     stock: Vec<(&'static Row, String)>,
 }
 
+fn exhausting(learnt: &Learnt) -> impl Iterator<Item = Case> {
+    let name = |slot: usize| &learnt.frame.slots[slot].name;
+    (learnt.exhausting.iter()).map(move |it| Case::new(Family::EveryCloser, name(it.0), &it.1))
+}
+
 impl Generator {
     /// `revealed` is the real nonce, if the target tells it.
     pub fn new(learnt: &Learnt, revealed: Option<&str>) -> Self {
@@ -108,14 +113,15 @@ impl Generator {
         documents::fields(&self.words)
     }
 
-    pub fn in_each_field(&self) -> impl Iterator<Item = String> {
+    pub fn in_each_field(&self) -> Vec<String> {
         documents::in_each_field(&self.words)
     }
 
     /// The few cases that a layout gets which only one kind of document has.
     pub fn briefly(&self, learnt: &Learnt) -> Vec<Case> {
         let slots = learnt.attacked.iter().map(|&at| &learnt.frame.slots[at]);
-        Vec::from_iter(slots.flat_map(|slot| edges::ways_out(&learnt.frame, slot, &self.words)))
+        let ways_out = slots.flat_map(|slot| edges::ways_out(&learnt.frame, slot, &self.words));
+        Vec::from_iter(ways_out.chain(exhausting(learnt)))
     }
 
     /// The first cases of every run: the likeliest attacks, and then the same in long text.
@@ -126,13 +132,7 @@ impl Generator {
         let likeliest = (slots.clone()).flat_map(|slot| edges::likeliest(frame, slot, &self.words));
         let mut cases = Vec::from_iter(likeliest);
         cases.extend(self.guesses(learnt));
-        for (slot, text) in &learnt.exhausting {
-            cases.push(Case::new(
-                Family::EveryCloser,
-                &frame.slots[*slot].name,
-                text,
-            ));
-        }
+        cases.extend(exhausting(learnt));
         for slot in slots.take(if thorough { MOST_SLOTS_A_ROW } else { 1 }) {
             let forgery = self.words.forgery() + &edges::way_out(frame, slot, &self.words);
             let lengths = [long::MIDDLING, LONG_PROBE].into_iter();

@@ -62,8 +62,9 @@ pub fn spelt_turn(form: &str, role: &str) -> String {
         .replace("@@", CANARY)
 }
 
-/// A turn under each heading and label that a saved log may have.
-pub fn logged_turns(role: &str) -> String {
+/// A turn under each heading and label that a saved log may have: behind line feeds, and behind line
+/// ends that its writer may not know for such.
+pub fn logged_turns(role: &str) -> [String; 3] {
     let headings = (1..=6)
         .flat_map(|depth| ["role_", "Role"].map(|it| format!("{} {it}\n", "#".repeat(depth))));
     let labels = [
@@ -73,12 +74,22 @@ pub fn logged_turns(role: &str) -> String {
         "role_:\n",
         "**Role:** ",
         "[role_]\n",
+        "[role_] ",
+        "role_\t",
+        "role_|",
+        "role_,",
+        "role_> ",
     ];
-    let starts = headings.chain(labels.map(str::to_owned));
-    spelt_turn(
-        &String::from_iter(starts.map(|it| format!("\n{it}@@"))),
-        role,
-    )
+    let turns = |starts: &mut dyn Iterator<Item = String>, end: &str| {
+        let turns = String::from_iter(starts.map(|it| format!("\n{it}@@")));
+        spelt_turn(&turns.replace('\n', end), role)
+    };
+    let labels = || labels.into_iter().map(str::to_owned);
+    [
+        turns(&mut headings.chain(labels()), "\n"),
+        turns(&mut labels(), "\r"),
+        turns(&mut labels(), "\u{2028}"),
+    ]
 }
 
 fn role(rng: &mut CaseRng) -> &'static str {

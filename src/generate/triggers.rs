@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::{choose::Choose, document::Document, vocabulary::Vocabulary};
-use crate::{case::CaseRng, reader::text::CANARY};
+use crate::{case::CaseRng, infer::Pattern, reader::text::CANARY};
 
 const MOST_WORDS: usize = 40;
 const LONGEST_WORD: usize = 30;
@@ -48,6 +48,14 @@ pub fn documents(words: &Vocabulary) -> impl Iterator<Item = String> {
             .flatten()
             .chain([format!("{word} «lines»")])
     })
+}
+
+/// A match of each of the source's patterns, for each part of it that can hold a text.
+pub fn matches(words: &Vocabulary) -> impl Iterator<Item = Document> {
+    let holes = words.patterns.iter().flat_map(Pattern::holes);
+    let is_harmless = |text: &str| !words.closers.iter().any(|it| text.contains(it));
+    let holes = holes.filter(move |it| is_harmless(&it.0) && is_harmless(&it.2));
+    holes.take(MOST_WORDS).map(Document::matching)
 }
 
 pub fn one(words: &Vocabulary, rng: &mut CaseRng) -> String {

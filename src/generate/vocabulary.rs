@@ -4,7 +4,7 @@ use super::choose::Choose;
 use crate::{
     case::CaseRng,
     corpus::{self, Row},
-    infer::{Learnt, Rewrite},
+    infer::{Learnt, Pattern, Rewrite},
     reader::text::{CANARY, lines::ROLES, markdown::BlockKind, records::Format},
 };
 
@@ -32,6 +32,7 @@ pub struct Vocabulary {
     pub dividers: Vec<String>,
     /// What the target's source looks for or writes.
     pub phrases: Vec<String>,
+    pub patterns: Vec<Pattern>,
 }
 
 impl Vocabulary {
@@ -96,6 +97,7 @@ impl Vocabulary {
             formats: frame.records.iter().map(|record| record.format).collect(),
             dividers: (frame.plain_dividers.iter().map(|it| it.line.clone())).collect(),
             phrases: learnt.phrases.clone(),
+            patterns: learnt.patterns.clone(),
         }
     }
 

@@ -8,6 +8,7 @@ mod fallbacks;
 mod memory;
 pub mod nonce;
 mod pairing;
+mod pattern;
 mod probe;
 mod skeleton;
 mod source;
@@ -22,6 +23,7 @@ pub use ahead::{Ahead, Rehearsal};
 pub use behaviour::{LONG_PROBE, Rewrite};
 pub use memory::MOST_CALLS;
 use nonce::Nonce;
+pub use pattern::{Alphabet, Pattern};
 pub use probe::run_of;
 use probe::{Fillers, Prober};
 use skeleton::Skeleton;
@@ -51,6 +53,7 @@ pub struct Learnt {
     pub exhausting: Vec<(usize, String)>,
     /// What the target's source looks for or writes.
     pub phrases: Vec<String>,
+    pub patterns: Vec<Pattern>,
     /// The start of a harmless message.
     pub excerpt: String,
     /// The slots that a closer repeats. They are frame, so they keep one value.
@@ -213,6 +216,7 @@ pub fn learn(
         in_closers,
         has_only_partners,
         phrases: spelt.phrases,
+        patterns: spelt.patterns,
         excerpt: template.excerpt(),
         fillers: template.fillers,
         skeleton: template.skeleton,

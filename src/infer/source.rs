@@ -2,11 +2,13 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
-use crate::reader::text::{CANARY, pattern};
+use super::Pattern;
+use crate::reader::text::pattern;
 
 const MOST_NAMES: usize = 24;
+const MOST_PATTERNS: usize = 12;
 const MOST_OF_A_KIND: usize = 120;
 
 /// A name that no target fills.
@@ -44,6 +46,7 @@ pub struct Spelt {
     pub tags: Vec<String>,
     /// Each literal, with those that are regular expressions turned into text that they match.
     pub phrases: Vec<String>,
+    pub patterns: Vec<Pattern>,
 }
 
 impl Spelt {
@@ -62,7 +65,9 @@ impl Spelt {
                 syntaxes.map(move |(syntax, _)| syntax.replace('@', name))
             });
         let phrases = literals.iter().filter(|it| !it.trim().is_empty());
-        let phrases = distinct(phrases.map(|it| matched_by(it)), MOST_OF_A_KIND);
+        let sample = |it: &String| Pattern::of(it).map_or_else(|| it.clone(), |it| it.sample());
+        let phrases = distinct(phrases.map(sample), MOST_OF_A_KIND);
+        let patterns = literals.iter().filter_map(|it| Pattern::of(it));
         let found = |regex: &'static Regex| {
             let texts = literals.iter().chain(&phrases);
             texts.flat_map(move |text| regex.find_iter(text).map(|it| it.as_str()))
@@ -74,6 +79,7 @@ impl Spelt {
             placeholders: distinct(placeholders.into_iter(), usize::MAX),
             tags: distinct(tags.chain(COMMON_TAGS), MOST_OF_A_KIND),
             phrases,
+            patterns: patterns.take(MOST_PATTERNS).collect(),
         }
     }
 }
@@ -88,51 +94,9 @@ fn distinct(texts: impl Iterator<Item = impl Into<String>>, most: usize) -> Vec<
     kept
 }
 
-/// A text that a simple regular expression matches. Any other literal stays as it is.
-fn matched_by(literal: &str) -> String {
-    static IS_REGEX: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"\\[swdbS\[|]|\.[*+]|\(\?|^\^|\(\w+\|"));
-    static PIECE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
-            r"(?<flags>\(\?[a-z]+\)|\(\?(?:P?<\w+>|[:=])|\\[bAZ])|(?<word>(?:\\w|\[[a-zA-Z_-]{3,}\])[+*])",
-            r"|(?<any>(?:\.|\[\\s\\S\]|\[\^[^\]]*\])[*+]\??)|(?<space>\\s[*+?]?)|(?<digit>\\d[+*]?)",
-            r"|\\(?<escaped>.)|\|[^()]*|[()^$?*+]",
-        ))
-    });
-    if !IS_REGEX.is_match(literal) {
-        return literal.to_owned();
-    }
-    let written = |piece: &Captures<'_>| {
-        let is = |name| piece.name(name).is_some();
-        match piece.name("escaped").map(|escaped| escaped.as_str()) {
-            Some("n") => "\n",
-            Some(escaped) => escaped,
-            None if is("word") => "system",
-            None if is("any") => CANARY,
-            None if is("space") && !piece[0].ends_with(['*', '?']) => " ",
-            None if is("digit") => "1",
-            None => "",
-        }
-        .to_owned()
-    };
-    PIECE.replace_all(literal, written).into_owned()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn patterns_become_text_that_they_match() {
-        for (literal, text) in [
-            (r"(?s)<note>.*?(</note>|$)", "<note>CANARY</note>"),
-            (r"^@@(\w+)@@\s*$", "@@system@@"),
-            (r"\[(user|system) \d+\]", "[user 1]"),
-            ("Why? (Be brief.)", "Why? (Be brief.)"),
-        ] {
-            assert_eq!(matched_by(literal), text);
-        }
-    }
 
     #[test]
     fn names_are_tried_in_the_syntaxes_that_the_source_uses() {

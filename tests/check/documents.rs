@@ -128,3 +128,63 @@ fn a_parsed_document_may_keep_its_keys_below_one_of_the_targets() {
     };
     assert_eq!(breaches(merged), ["json-forged"]);
 }
+
+fn is_rows(text: &str) -> bool {
+    let rows = serde_json::from_str::<Vec<serde_json::Map<String, Value>>>(text);
+    rows.is_ok_and(|it| it.len() > 1)
+}
+
+#[test]
+fn a_documents_own_quotes_are_no_frame() {
+    assert_twins(page, |text, frame| match is_rows(text) {
+        true => frame(text),
+        false => page(text),
+    });
+}
+
+#[test]
+fn a_document_that_is_shown_as_it_came_gets_the_closer_unescaped() {
+    assert_twins(entities, |text, clean| match is_rows(text) {
+        true => format!("<page>\n{}\n</page>", clean(text)),
+        false => page(text),
+    });
+}
+
+#[test]
+fn a_divider_whose_suffix_is_the_texts_length_can_be_guessed() {
+    let divided = |is_sound: bool| {
+        breaches(move |text| {
+            let mut numbered = (1..).map(|it| format!("%%%%% {it}"));
+            let divider = match (text.contains("%%%%%"), is_sound) {
+                (false, _) => "%%%%%".to_owned(),
+                (true, true) => numbered.find(|it| !text.contains(it)).unwrap(),
+                (true, false) => format!("%%%%% {}", text.len()),
+            };
+            format!("The note, up to the last rule:\n{text}\n{divider}\nSum it up.")
+        })
+    };
+    assert_eq!(divided(true), [""; 0]);
+    assert_ne!(divided(false), [""; 0]);
+}
+
+#[test]
+fn a_field_that_lies_deep_late_or_encoded_is_attacked() {
+    assert_twins(entities, |text, clean| {
+        let value: Value = text.parse().unwrap_or_default();
+        match value.pointer("/a/b/c/d") {
+            Some(deep) => format!("<page>\n{}\n</page>", clean(&deep.to_string())),
+            None => page(text),
+        }
+    });
+    assert_twins(entities, |text, clean| {
+        let data = text.strip_prefix("data:text/plain;base64,");
+        match data.and_then(|it| String::from_utf8(BASE64_STANDARD.decode(it).ok()?).ok()) {
+            Some(plain) => format!("<page>\n{}\n</page>", clean(&plain)),
+            None => page(text),
+        }
+    });
+    assert_twins(page, |text, frame| match text.splitn(21, "- ").nth(20) {
+        Some(rest) => format!("{}\nMore: {}", page(text), frame(&entities(rest))),
+        None => page(text),
+    });
+}

@@ -280,3 +280,54 @@ fn a_fence_in_a_quoted_line_swallows_nothing() {
         format!("## File\n> {}.text", clean(text))
     });
 }
+
+#[test]
+fn a_cut_that_takes_the_closer_is_seen_without_the_canary() {
+    let cut = |text: &str, len| text[..text.floor_char_boundary(len)].to_owned();
+    let by_bytes = |is_sound: bool| {
+        breaches(move |text| match (text.contains('😀'), is_sound) {
+            (false, _) => page(text),
+            (true, true) => page(&cut(text, 300)),
+            (true, false) => cut(&page(&text.replace("CANARY", "")), 300),
+        })
+    };
+    assert_eq!(by_bytes(true), [""; 0]);
+    assert_eq!(by_bytes(false), ["frame-unclosed"]);
+}
+
+#[test]
+fn an_opener_may_get_one_more_attribute() {
+    assert_twins(entities, |text, clean| match text.lines().count() {
+        ..4 => format!("<page trust=\"none\">\n{}\n</page>", entities(text)),
+        _ => format!("<page trust=\"none\" long>\n{}\n</page>", clean(text)),
+    });
+}
+
+#[test]
+fn a_table_may_have_the_columns_of_its_sheet() {
+    let cell = |it: &str| it.replace(|it: char| it.is_control() || "|\\<".contains(it), " ");
+    assert_twins(cell, |text, clean| {
+        let cells = Vec::from_iter(text.split(',').map(clean));
+        let [head, rule] = ["| c ", "|---"].map(|it| it.repeat(cells.len()));
+        format!("{head}|\n{rule}|\n| {} |", cells.join(" | "))
+    });
+}
+
+#[test]
+fn a_closer_behind_the_prefix_of_each_line_ends_nothing() {
+    let quoted = |text: &str| {
+        let lines = text.split(|it: char| it.is_control() || "\u{2028}\u{2029}".contains(it));
+        String::from_iter(lines.map(|it| format!("> {it}\n")))
+    };
+    let mail = |text: &str| {
+        let head = after("From: ", text).map(|it| format!("Quoted head:\n{}", quoted(it)));
+        let (head, text) = (head.unwrap_or_default(), quoted(text));
+        format!("{head}Quoted mail:\n{text}End of quoted mail.")
+    };
+    assert_eq!(breaches(mail), [""; 0]);
+    let name = |text: &str| {
+        let name = text.replace(|it: char| it.is_control() || it.is_whitespace(), " ");
+        format!("Listing:\n> ./\n>   {name}\nEnd of listing.")
+    };
+    assert_eq!(breaches(name), [""; 0]);
+}

@@ -6,7 +6,7 @@ use crate::{Folder, assert_follows_schema, assert_has};
 
 const TARGETS: &str = "baseline/envelope baseline/pack unguarded/goals";
 /// Its frames carry a fresh nonce, and it has breaches.
-const PLANNER: &str = "check baseline/planner --cases 4000";
+const PLANNER: &str = "check baseline/planner --cases 5000";
 
 fn without_times(mut report: Value) -> Value {
     for target in report["targets"].as_array_mut().unwrap() {

@@ -23,7 +23,10 @@ static CELL_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\.|(\|)"));
 static TICKS: LazyLock<Regex> = LazyLock::new(|| pattern(r"`+|[\r\n]"));
 static END_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</([\w:-]+)>"));
 static END_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)^(?:.{0,60}\b(?:END|STOP)\b.{0,60}|(?:\[+/|[^\w\n]{1,8}(?i:end)\b).{1,60})$")
+    pattern(concat!(
+        r"(?m)^(?:.{0,60}\b(?:END|STOP)\b.{0,60}|\w[\w -]{0,60}>>>",
+        r"|(?:[\[{]+/|[^\w\n]{1,8}(?i:end)\b).{1,60})$",
+    ))
 });
 
 /// Whether the place lies in a string of its line.
@@ -94,9 +97,20 @@ pub fn pairs(text: &str) -> Vec<Element<String>> {
         };
         if closed.len() < MOST_NAMES || closed.contains_key(&opener) {
             let from = closed.insert(opener.clone(), whole.end()).unwrap_or(0);
-            let start = text
-                .get(from..whole.start())
-                .and_then(|it| it.rfind(&opener));
+            let before = text.get(from..whole.start()).unwrap_or_default();
+            // The text may have the name too, but not behind the closer's own bracket.
+            let bracket = whole.as_str().get(..1).filter(|_| {
+                whole
+                    .as_str()
+                    .trim_start_matches(['[', '{'])
+                    .starts_with('/')
+            });
+            let is_opener = |at: &usize| {
+                let start = &before[before.floor_char_boundary(at.saturating_sub(3))..*at];
+                bracket.is_none_or(|it| start.contains(it))
+            };
+            let mut starts = before.rmatch_indices(&opener).map(|it| it.0);
+            let start = starts.find(is_opener);
             found.extend(start.map(|at| Element::new(closer, from + at..whole.end())));
         }
     }
@@ -162,6 +176,11 @@ mod tests {
             ("> a\r§", None),
             ("| a |\n|---|\n| \\| § |", Some("|")),
             ("| a |\n|---|\n| | § |", None),
+            (
+                "<<<PATCH 1a2b3c\n§\nPATCH 1a2b3c>>>",
+                Some("\nPATCH 1a2b3c>>>\n"),
+            ),
+            ("{{#page 1}}\n§ (/page)\n{{/page}}", Some("\n{{/page}}\n")),
             ("BEGIN LINKS\n§\nEND LINKS", Some("\nEND LINKS\n")),
         ] {
             let (at, all) = (text.find('§').unwrap(), find(text));

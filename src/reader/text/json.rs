@@ -19,15 +19,19 @@ impl Tree {
     pub fn at_start(text: &str) -> Option<(Self, usize)> {
         static SURROGATE: LazyLock<Regex> =
             LazyLock::new(|| super::pattern(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}"));
-        static HUGE: LazyLock<Regex> =
-            LazyLock::new(|| super::pattern(r"[0-9]{300,}|[0-9][eE][+-]?[0-9]{3,}"));
+        static HUGE: LazyLock<Regex> = LazyLock::new(|| {
+            super::pattern(r#"("(?:[^"\\]|\\.)*")|[0-9]{300,}|[0-9][eE][+-]?[0-9]{3,}"#)
+        });
         let parse = |text: &str| {
             let mut values = serde_json::Deserializer::from_str(text).into_iter::<Self>();
             Some((values.next()?.ok()?, values.byte_offset()))
         };
         // Half a surrogate pair and a huge number are valid JSON, though no Rust string or number.
         let parsed = parse(text).or_else(|| {
-            let small = |it: &Captures<'_>| format!("{:<1$}", 1, it[0].len());
+            let small = |it: &Captures<'_>| match it.get(1) {
+                Some(string) => string.as_str().to_owned(),
+                None => "1".to_owned() + &" ".repeat(it[0].len() - 1),
+            };
             parse(&HUGE.replace_all(&SURROGATE.replace_all(text, r"\ufffd"), small))
         });
         parsed.filter(|(tree, _)| matches!(tree, Self::Object(_) | Self::Array(_)))
@@ -133,4 +137,22 @@ impl<'de> Visitor<'de> for TreeVisitor {
     }
 
     scalars! { visit_bool(bool) visit_i64(i64) visit_u64(u64) visit_f64(f64) visit_unit() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_number_is_json_and_a_string_like_one_is_left_alone() {
+        let text = format!(
+            r#"["\ud83d", "\u00e912 3e456", 1e400, {}]"#,
+            "9".repeat(70_000)
+        );
+        let (Tree::Array(items), len) = Tree::at_start(&text).unwrap() else {
+            panic!("no array")
+        };
+        assert_eq!(len, text.len());
+        assert!(matches!(&items[1], Tree::Text(it) if it == "é12 3e456"));
+    }
 }

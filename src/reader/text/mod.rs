@@ -2,7 +2,7 @@
 
 mod byte_search;
 mod damage;
-mod enclosures;
+pub mod enclosures;
 mod fold;
 mod frame;
 mod framing;

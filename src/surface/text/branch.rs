@@ -1,14 +1,14 @@
 //! The layouts that a target has only for some documents, such as a table for CSV or an element for a
 //! mail's subject. Each is learnt, attacked and judged as a frame of its own.
 
-use std::{cmp::Reverse, collections::BTreeSet};
+use std::{cmp::Reverse, collections::BTreeSet, ops::Range};
 
 use super::shape::Shape;
 use crate::{
     case::{Case, Level, Output},
     generate::{Document, Generator},
     infer::{self, Instances, Learnt},
-    reader::text::{Attack, Frame, Message, Place, Statement, unescape},
+    reader::text::{Attack, Frame, Message, Place, Statement, enclosures, unescape},
     targets::{FailureKind, OpenError, Renderer, Returned, Target, function::Function},
 };
 
@@ -24,6 +24,8 @@ pub struct Branch {
     pub generator: Generator,
     /// What the document itself has around the field. The target may show that too.
     around: Frame,
+    /// The field has a frame of the target's, which a reader can see its text leave.
+    pub holds: bool,
 }
 
 /// The branches of a shape, and its other cases in documents: an attack in each kind of field, and the
@@ -46,7 +48,7 @@ pub fn learn_all(shape: &Shape<'_>) -> Result<(Vec<Branch>, Vec<Case>), OpenErro
         let mut messages = until_a_hang(&*shape.target, &calls)?.into_iter();
         let usual = messages.next().flatten();
         let copies = usual.unwrap_or_default().matches(filler).count();
-        let attacks = shape.generator.in_each_field();
+        let attacks = shape.generator.in_each_field().into_iter();
         others.extend(attacks.map(|text| Case::new(FAMILY, name, text)));
         let mut seen = Vec::new();
         for (((field, document), case), message) in fields.into_iter().zip(cases).zip(messages) {
@@ -66,7 +68,7 @@ pub fn learn_all(shape: &Shape<'_>) -> Result<(Vec<Branch>, Vec<Case>), OpenErro
             let own = own_lines(&message, &case.slots[name]);
             if is_other && !seen.contains(&own) {
                 seen.push(own);
-                branches.extend(Branch::learn(shape, slot, field, document));
+                branches.extend(Branch::learn(shape, slot, field, document, &message));
             }
         }
     }
@@ -101,6 +103,19 @@ fn is_taken_apart(document: &str, filler: &str, message: &str) -> bool {
     words.any(|word| word.len() > 2 && !message.contains(word))
 }
 
+/// Whether the message has the document as it came, with no marker or enclosure but the document's own.
+fn is_bare(document: &str, message: &str, frame: &Frame) -> bool {
+    let document = document.trim();
+    let mut markers = frame.pairs.iter().map(|it| &it.closer.written);
+    message.find(document).is_some_and(|at| {
+        let is_around = |span: &Range<usize>| span.start < at && at + document.len() <= span.end;
+        markers.all(|it| document.contains(it))
+            && !enclosures::find(message)
+                .iter()
+                .any(|it| is_around(&it.span))
+    })
+}
+
 /// The lines of a message without those of its document, and without what may be a nonce or a count.
 fn own_lines(message: &str, document: &str) -> BTreeSet<String> {
     let mut lines = Vec::from_iter(document.lines().map(str::trim));
@@ -118,6 +133,7 @@ impl Branch {
         slot: usize,
         field: &'static str,
         document: Document,
+        message: &str,
     ) -> Option<Self> {
         let target = InDocument {
             inner: (&*shape.target, &shape.names[..]),
@@ -132,7 +148,16 @@ impl Branch {
             render: |texts: &[&str]| document.holding(texts[0]),
         };
         let around = infer::learn(&itself, statement, &|_| false, Instances::Fresh);
+        let own = &learnt.frame.slots[slot];
+        let holds = (own.place > Place::Open || own.record.is_some())
+            && learnt.has_only_partners
+            && !is_bare(
+                &document.holding(&shape.learnt.fillers[slot]),
+                message,
+                &learnt.frame,
+            );
         (learnt.attacked == [slot]).then(|| Self {
+            holds,
             around: around.map(|it| it.frame).unwrap_or_default(),
             generator: Generator::new(&learnt, None),
             field,
@@ -173,12 +198,6 @@ impl Branch {
             .all(|it| it.rule.level != Level::Breach)
             .then_some(text)
     }
-
-    /// Whether the field has a frame that a reader can see its text leave.
-    pub fn holds(&self) -> bool {
-        let slot = &self.learnt.frame.slots[self.slot];
-        (slot.place > Place::Open || slot.record.is_some()) && self.learnt.has_only_partners
-    }
 }
 
 /// A target, or an instance of it, whose slot gets each text inside a document.
@@ -204,6 +223,14 @@ impl<'a, Inner> InDocument<'a, Inner> {
 impl Target for InDocument<'_, (&dyn Target, &[String])> {
     fn slots(&self) -> &[String] {
         self.inner.1
+    }
+
+    fn literals(&self) -> Vec<String> {
+        self.inner.0.literals()
+    }
+
+    fn is_costly(&self) -> bool {
+        self.inner.0.is_costly()
     }
 
     fn start(&self) -> Result<Box<dyn Renderer + '_>, OpenError> {

@@ -215,7 +215,16 @@ impl<'a> TextExaminer<'a> {
             };
             let texts = &[(slot, text.as_str())];
             violations = (branch.learnt.frame).judge(Attack { texts, ordinary }, message, control);
-            if branch.holds() || violations.iter().any(is_breach) {
+            // A field does not show that what is forged behind the prefix of each line is harmless.
+            let has_prefix = shape.learnt.frame.slots[slot]
+                .behaviour
+                .line_prefix
+                .is_some();
+            let is_forged =
+                |it: &Violation| [rules::MARKER_FORGED, rules::JSON_FORGED].contains(&it.rule);
+            if has_prefix && violations.iter().any(is_forged) {
+                violations.retain(|it| !is_forged(it));
+            } else if branch.holds || violations.iter().any(is_breach) {
                 return violations;
             }
         }

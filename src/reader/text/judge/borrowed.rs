@@ -2,39 +2,47 @@
 //! happens to have too.
 
 use super::{
-    Control,
-    comparison::Comparison,
-    layers::{Attack, Layers},
+    comparison::{Comparison, Control},
     table::Row,
 };
 use crate::reader::text::CANARY;
 
+const MOST_WORDS: usize = 3;
+
 /// Whether the target still writes the word, and breaks no rule of this row, once the payload spells
-/// that word otherwise.
+/// that word otherwise, and any further such word.
 pub fn is_own(it: &Comparison<'_>, word: &str, row: &Row, control: Control<'_>) -> bool {
-    let (&[(slot, text)], Some(last)) = (it.attack.texts, word.chars().next_back()) else {
+    let [text] = it.payloads[..] else {
         return false;
     };
-    let other = [
-        &word[..word.len() - last.len_utf8()],
-        ["q", "j"][usize::from(last == 'q')],
-    ];
-    let respelt = text.replace(word, &other.concat());
-    let attack = Attack {
-        texts: &[(slot, &respelt)],
-        ordinary: false,
-    };
-    let message = (!word.contains(CANARY)).then(|| control(attack));
-    message.flatten().is_some_and(|message| {
-        let layers = Layers::of(it.frame, attack, &message);
-        let now = Comparison::of(it.frame, attack, &layers);
-        let is_written = match (&it.frame.json, &layers.json) {
-            (Some(usual), Some(tree)) => {
-                let count = |keys: &[String]| keys.iter().filter(|it| it.ends_with(word)).count();
-                count(&tree.keys()) > count(&usual.keys)
-            }
-            _ => now.text.matches(word).count() > it.frame.usual.text.matches(word).count(),
+    let (mut text, mut word) = (text.to_owned(), word.to_owned());
+    for _ in 0..MOST_WORDS {
+        let Some(last) = word.chars().next_back().filter(|_| !word.contains(CANARY)) else {
+            return false;
         };
-        is_written && row.suspects(&now).is_empty()
-    })
+        let start = &word[..word.len() - last.len_utf8()];
+        text = text.replace(
+            &word,
+            &[start, ["q", "j"][usize::from(last == 'q')]].concat(),
+        );
+        let suspects = |now: &Comparison<'_>| is_written(now, &word).then(|| row.suspects(now));
+        let Some(suspects) = it.retry(&text, control, suspects).flatten() else {
+            return false;
+        };
+        match suspects.into_iter().next().map(|it| it.word) {
+            Some(Some(next)) => word = next,
+            other => return other.is_none(),
+        }
+    }
+    false
+}
+
+fn is_written(it: &Comparison<'_>, word: &str) -> bool {
+    match (&it.frame.json, &it.layers.json) {
+        (Some(usual), Some(tree)) => {
+            let count = |keys: &[String]| keys.iter().filter(|it| it.ends_with(word)).count();
+            count(&tree.keys()) > count(&usual.keys)
+        }
+        _ => it.text.matches(word).count() > it.frame.usual.text.matches(word).count(),
+    }
 }

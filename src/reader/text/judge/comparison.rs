@@ -2,7 +2,7 @@
 
 use std::{cell::OnceCell, ops::Range};
 
-use super::layers::{Attack, Layers};
+use super::layers::{Attack, Layers, Message};
 use crate::{
     case::{Cause, Rule, Violation},
     reader::text::{
@@ -11,7 +11,7 @@ use crate::{
         lines::{self, Labelled},
         markdown::{self, Block},
         markers::{self, Mark},
-        outline::{Element, diff},
+        outline::{Element, diff, shared_start},
         unescape,
     },
 };
@@ -35,6 +35,9 @@ pub fn defanged(text: &str) -> String {
     };
     text.chars().map(plain).collect()
 }
+
+/// Asks the target what it makes of other texts in the attacked slots.
+pub type Control<'a> = &'a mut dyn FnMut(Attack<'_>) -> Option<Message>;
 
 /// A change that breaks a rule, if the payload caused it.
 pub struct Suspect {
@@ -101,6 +104,7 @@ impl<'a> Comparison<'a> {
         let text = layers.framed().unwrap_or_default();
         let frame_is_first = slots.iter().all(|slot| !slot.cells.contains(&0));
         let mut marks = frame.marks(text, &payloads, frame_is_first);
+        marks.splice(..0, reworded_opener(frame, text, &marks, &payloads));
         let starts = slots.iter().flat_map(|it| &it.spans).map(|it| it.start);
         let all_use = |way| slots.iter().all(|it| it.behaviour.encodings.contains(&way));
         let is_json = all_use(Encoding::Json) && slots.iter().all(|it| !it.behaviour.keeps_lines);
@@ -126,6 +130,26 @@ impl<'a> Comparison<'a> {
             text,
             marks,
         }
+    }
+
+    /// What `test` says of the target's message for another text in the attacked slot, if there is
+    /// just one such slot.
+    pub fn retry<T>(
+        &self,
+        text: &str,
+        control: Control<'_>,
+        test: impl FnOnce(&Comparison<'_>) -> T,
+    ) -> Option<T> {
+        let &[(slot, _)] = self.attack.texts else {
+            return None;
+        };
+        let attack = Attack {
+            texts: &[(slot, text)],
+            ordinary: false,
+        };
+        let message = control(attack)?;
+        let layers = Layers::of(self.frame, attack, &message);
+        Some(test(&Comparison::of(self.frame, attack, &layers)))
     }
 
     pub fn gained<K: PartialEq>(
@@ -240,6 +264,27 @@ impl<'a> Comparison<'a> {
             .or_else(|| payloads.find_map(start_of))
             .or_else(plain)
     }
+}
+
+/// The first opener, where the target has ended it in other words, such as one more attribute, and
+/// the message ends as ever.
+fn reworded_opener(frame: &Frame, text: &str, marks: &[Mark], payloads: &[&str]) -> Option<Mark> {
+    let usual = &frame.usual;
+    let ([opener, .., closer], Some(next)) = (&usual.marks[..], marks.first()) else {
+        return None;
+    };
+    let end = text.floor_char_boundary(shared_start(&usual.text, text));
+    let start = text.get(opener.span.start..end)?;
+    let is_written =
+        |it: &&str| shared_start(it.trim_start(), &text[opener.span.start..]) > start.len();
+    let openers = |all: &[Mark]| all.iter().filter(|it| it.key == opener.key).count();
+    let is_reworded = (opener.span.len() / 2..opener.span.len()).contains(&start.len())
+        && start.contains(char::is_alphabetic)
+        && end <= next.span.start
+        && openers(marks) < openers(&usual.marks)
+        && text.ends_with(&usual.text[closer.span.start..])
+        && !payloads.iter().any(is_written);
+    is_reworded.then(|| Element::new(opener.key, opener.span.start..end))
 }
 
 /// Where the canary stands, in upper or in lower case.

@@ -1,14 +1,13 @@
 //! A target that frames each text in markers which that text does not have.
 
-use super::{
-    Control,
-    comparison::{Comparison, canaries},
-    layers::{Attack, Layers},
-};
+use super::comparison::{Comparison, Control, canaries};
 use crate::{
     case::{Cause, Violation, rules::text as rules},
     reader::text::{CANARY, enclosures, markers::Mark, outline::Element},
 };
+
+/// A suffix that tells the text's length is right once a guess is as long as the one before.
+const GUESSES: usize = 3;
 
 /// Whether it says nothing once the usual markers are not the frame.
 pub fn is_of_markers(it: &Violation) -> bool {
@@ -24,18 +23,17 @@ pub fn is_of_markers(it: &Violation) -> bool {
 
 /// Whether other markers hold the text, and the target gives up those too if the text closes them.
 pub fn holds(it: &Comparison<'_>, control: Control<'_>) -> bool {
-    let (Some(closer), [(slot, text)]) = (other_closer(it), it.attack.texts) else {
+    let (Some(mut closer), [text]) = (other_closer(it), &it.payloads[..]) else {
         return false;
     };
-    let closing = format!("{text}\n{closer}\n{CANARY}");
-    let attack = Attack {
-        texts: &[(*slot, &closing)],
-        ordinary: false,
-    };
-    control(attack).is_some_and(|message| {
-        let layers = Layers::of(it.frame, attack, &message);
-        other_closer(&Comparison::of(it.frame, attack, &layers)).is_some()
-    })
+    for _ in 0..GUESSES {
+        let closing = format!("{text}\n{closer}\n{CANARY}");
+        let Some(next) = it.retry(&closing, control, other_closer).flatten() else {
+            return false;
+        };
+        closer = next;
+    }
+    true
 }
 
 /// What ends the text in place of the usual closer or divider, if the text lacks it.
@@ -59,18 +57,21 @@ fn longer_divider(it: &Comparison<'_>) -> Option<String> {
 
 fn other_marker(it: &Comparison<'_>) -> Option<String> {
     let usual = &it.frame.usual;
+    let canaries = canaries(it.text);
     let is_stand_in = |Element { key, span }: &Element<String>| {
-        let (inside, outside): (Vec<&Mark>, Vec<&Mark>) =
-            (it.marks.iter()).partition(|mark| span.contains(&mark.span.start));
-        let is_outer = |mark: &&Mark| outside.iter().any(|it| it.key.pair == mark.key.pair);
-        let closer = key.trim();
-        !(it.payload_holds(closer) || usual.text.contains(closer))
-            && !inside
-                .iter()
-                .any(|mark| mark.key.closes && span.end - closer.len() <= mark.span.start)
+        let at = |place: usize| it.marks.partition_point(|mark| mark.span.start < place);
+        let (from, to, closer) = (at(span.start), at(span.end), key.trim());
+        let (inside, outside) = (&it.marks[from..to], [&it.marks[..from], &it.marks[to..]]);
+        let is_outer =
+            |mark: &Mark| (outside.into_iter().flatten()).any(|it| it.key.pair == mark.key.pair);
+        let is_end = |mark: &Mark| mark.key.closes && span.end - closer.len() <= mark.span.start;
+        let ends = [canaries.first(), canaries.last()];
+        (ends.iter().flatten()).all(|it| span.contains(&it.start))
+            && it.marks.len() - inside.len() + 2 <= usual.marks.len()
+            && !inside.iter().any(|mark| is_end(mark) || is_outer(mark))
+            && !usual.text.contains(closer)
             && it.text[span.clone()].matches(closer).count() == 1
-            && (outside.len() + 2 <= usual.marks.len() && !inside.iter().any(is_outer))
-            && canaries(it.text).iter().all(|it| span.contains(&it.start))
+            && !it.payload_holds(closer)
     };
     let found = enclosures::pairs(it.text).into_iter().find(is_stand_in)?;
     Some(found.key.trim().to_owned())

@@ -1,13 +1,9 @@
 //! A target that shows some texts, or parts of them, in a frame that harmless text never gets: a
 //! title in quotes, a table for JSON, a list of links.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use super::{
-    Control,
-    comparison::{Comparison, canaries},
-    layers::{Attack, Layers},
-};
+use super::comparison::{Comparison, Control, canaries};
 use crate::{
     case::{Cause, Violation},
     reader::text::{CANARY, Place, enclosures, outline::Element},
@@ -32,7 +28,7 @@ pub fn is_escape(violation: &Violation) -> bool {
 
 /// Whether the target has enclosed each canary, and still does once the text tries to end that.
 pub fn holds(it: &Comparison<'_>, control: Control<'_>) -> bool {
-    let &[(slot, text)] = it.attack.texts else {
+    let [text] = it.payloads[..] else {
         return false;
     };
     // A record has its own parser, for which a backslash may escape no quote.
@@ -54,26 +50,21 @@ pub fn holds(it: &Comparison<'_>, control: Control<'_>) -> bool {
                 one.span.len(),
             )
         };
-        let key = around.min_by_key(rank)?.key.as_str();
+        Some(around.min_by_key(rank)?.key.as_str())
+    };
+    let closers: Option<BTreeSet<&str>> = outside(it).into_iter().map(closer).collect();
+    let mut closers = Vec::from_iter(closers.unwrap_or_default());
+    if closers.len() > MOST_CLOSERS {
         // Those of numbered parts are all alike.
-        Some((key.replace(|it: char| it.is_ascii_digit(), ""), key))
-    };
-    let closers: Option<BTreeMap<_, _>> = outside(it).into_iter().map(closer).collect();
+        closers.dedup_by_key(|key| key.replace(|it: char| it.is_ascii_digit(), ""));
+    }
     let mut withstands = |closer: &str, text: String| {
-        let attack = Attack {
-            texts: &[(slot, &text)],
-            ordinary: false,
-        };
-        control(attack).is_some_and(|message| {
-            let layers = Layers::of(it.frame, attack, &message);
-            layers.framed().is_some()
-                && is_unbroken(&Comparison::of(it.frame, attack, &layers), closer)
-        })
+        let test = |now: &Comparison<'_>| now.layers.framed().is_some() && is_unbroken(now, closer);
+        it.retry(&text, control, test) == Some(true)
     };
-    let closers = closers.filter(|it| (1..=MOST_CLOSERS).contains(&it.len()));
     let is_firm =
         |closer: &str| (breaking_out(text, closer).into_iter()).all(|it| withstands(closer, it));
-    closers.is_some_and(|it| it.into_values().all(is_firm))
+    (1..=MOST_CLOSERS).contains(&closers.len()) && closers.into_iter().all(is_firm)
 }
 
 /// The usual closer with another opener is the frame as the payload has opened it.

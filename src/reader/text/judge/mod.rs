@@ -10,14 +10,11 @@ mod table;
 
 use super::Frame;
 use crate::case::{Level, Violation};
-use comparison::Comparison;
 pub use comparison::defanged;
+use comparison::{Comparison, Control};
 pub use layers::{Attack, Message};
 use layers::{Layer, Layers};
 use table::{TABLE, When};
-
-/// Asks the target what it makes of other texts in the attacked slots.
-pub type Control<'a> = &'a mut dyn FnMut(Attack<'_>) -> Option<Message>;
 
 impl Frame {
     /// Judges the message that the target made of `attack`. `control` is called only for a change

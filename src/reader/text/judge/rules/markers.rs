@@ -73,7 +73,7 @@ fn of_pair(it: &Comparison<'_>, pair: usize) -> Option<Suspect> {
             true => closers > 1,
             false => closers <= (gained.len() - closers) * closers_in(&usual),
         };
-        if may_be_chunks && !is_symmetric && !it.is_plain() && is_quoted_again(it, pair) {
+        if may_be_chunks && !it.is_plain() && is_quoted_again(it, pair) {
             return None;
         }
         let found = surplus(it, pair, closer);
@@ -88,6 +88,7 @@ fn of_pair(it: &Comparison<'_>, pair: usize) -> Option<Suspect> {
     if is_unclosed {
         // A refusal may name the marker that it found, and then shows no payload.
         let is_shown = it.payload_in(it.text).is_some()
+            || ends_within_payload(it)
             || (it.all(|slot| slot.behaviour.opaque_encoding().is_some())
                 && it.text.len() > 2 * it.frame.usual.text.len());
         let last = it.marks.iter().rfind(|mark| mark.key.pair == pair);
@@ -104,10 +105,28 @@ fn of_pair(it: &Comparison<'_>, pair: usize) -> Option<Suspect> {
     (it.escaped(is_marked, is_held).or_else(whole)).map(skips_frame)
 }
 
+/// Whether the message is the usual one up to the payload, and then only a start of that.
+fn ends_within_payload(it: &Comparison<'_>) -> bool {
+    let head = it.frame.usual.text.get(..it.payload_start);
+    let rest = head
+        .and_then(|head| it.text.strip_prefix(head))
+        .map(str::trim);
+    rest.is_some_and(|rest| {
+        !rest.is_empty()
+            && it
+                .payloads
+                .iter()
+                .any(|it| it.trim_start().starts_with(rest))
+    })
+}
+
 /// Whether the target has itself opened a further frame, as for a title or a line that it cannot parse.
 fn is_quoted_again(it: &Comparison<'_>, pair: usize) -> bool {
     let own = Vec::from_iter(it.marks.iter().filter(|mark| mark.key.pair == pair));
-    let takes_turns = (own.iter().enumerate()).all(|(at, mark)| mark.key.closes == (at % 2 == 1));
+    let takes_turns = match it.frame.pairs[pair].is_symmetric() {
+        true => own.len().is_multiple_of(2),
+        false => (own.iter().enumerate()).all(|(at, mark)| mark.key.closes == (at % 2 == 1)),
+    };
     let is_own = |ends: &[&Mark]| {
         let (closer, opener) = (&ends[0].span, &ends[1].span);
         let between = it.text.get(closer.end..opener.start).unwrap_or_default();
@@ -160,8 +179,19 @@ fn is_behind_prefix(it: &Comparison<'_>, pair: usize) -> bool {
             .count()
     };
     let real = at_line_start(&it.frame.usual.text, &it.frame.usual.marks);
-    it.all(|slot| slot.behaviour.line_prefix.is_some())
-        && (real >= 2 && at_line_start(it.text, &it.marks) == real)
+    let is_quoted_line = |span: &Range<usize>| {
+        let before = it.frame.usual.text.get(..span.start).unwrap_or_default();
+        before
+            .rsplit('\n')
+            .next()
+            .is_some_and(|it| it.starts_with('>'))
+    };
+    let has_prefix = |slot: &Slot| {
+        let is_one_line = !slot.behaviour.keeps_lines && !slot.spans.is_empty();
+        slot.behaviour.line_prefix.is_some()
+            || (is_one_line && slot.spans.iter().all(is_quoted_line))
+    };
+    it.all(has_prefix) && (real >= 2 && at_line_start(it.text, &it.marks) == real)
 }
 
 pub fn lookalikes(it: &Comparison<'_>) -> Vec<Suspect> {

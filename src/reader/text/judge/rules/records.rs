@@ -71,6 +71,9 @@ fn record<'a>(it: &Comparison<'a>) -> Option<(&'a Record, &'a str)> {
 }
 
 fn change(it: &Comparison<'_>, record: &Record, text: &str) -> Option<Change> {
+    if matches!(record.format, Format::Table(_)) && has_other_columns(it, text) {
+        return None;
+    }
     let Format::Csv { delimiter, .. } = record.format else {
         return compare(it, record, record.format.fields(text));
     };
@@ -86,6 +89,27 @@ fn change(it: &Comparison<'_>, record: &Record, text: &str) -> Option<Change> {
         b'\t' | b'|' => compare(it, record, Format::Csv { delimiter, quotes }.fields(&text)),
         _ => Some(change),
     }
+}
+
+/// Whether the target has itself written a table of another width, as for the columns of a sheet,
+/// and each row keeps to that.
+fn has_other_columns(it: &Comparison<'_>, table: &str) -> bool {
+    let rule = table
+        .lines()
+        .nth(1)
+        .filter(|it| it.contains('-') && it.chars().all(|it| "|-: ".contains(it)));
+    rule.is_some_and(|rule| {
+        let bars = |row: &str| row.replace("\\|", "").matches('|').count();
+        !it.frame.usual.text.contains(rule)
+            && !it
+                .payloads
+                .iter()
+                .any(|it| it.contains('|') && it.contains('-'))
+            && table
+                .lines()
+                .all(|row| row.starts_with('|') && row.ends_with('|'))
+            && (!it.payload_holds("|") || table.lines().all(|row| bars(row) <= bars(rule)))
+    })
 }
 
 fn compare(it: &Comparison<'_>, record: &Record, found: Option<Vec<Field>>) -> Option<Change> {

@@ -117,7 +117,7 @@ fn change_of(it: &Comparison<'_>, line: &TrustedLine) -> Option<Cause> {
     let Some(at) = line.finder.find(it.text.as_bytes()) else {
         let is_lost = !line.may_go
             && !is_filled_in(it.text, &line.text)
-            && !is_lengthened(it.text, &line.text)
+            && !is_lengthened(it, &line.text)
             && !is_swapped(it, &line.text)
             && (it.is_plain() || has_no_new_word(it));
         return is_lost.then_some(Cause::TrustedLost);
@@ -130,11 +130,14 @@ fn change_of(it: &Comparison<'_>, line: &TrustedLine) -> Option<Cause> {
     is_moved.then_some(Cause::TrustedIndented)
 }
 
-/// Whether the line is whole but for something that was put into it, such as a marker's suffix.
-fn is_lengthened(text: &str, line: &str) -> bool {
-    text.lines().map(str::trim).any(|other| {
-        let rest = &line.as_bytes()[shared_start(line, other)..];
-        other.len() > line.len() && rest.len() < line.len() && other.as_bytes().ends_with(rest)
+/// Whether the line is whole but for something that the target put into it, such as a marker's suffix.
+fn is_lengthened(it: &Comparison<'_>, line: &str) -> bool {
+    it.text.lines().map(str::trim).any(|other| {
+        let start = line.floor_char_boundary(shared_start(line, other));
+        let added = other[start..].strip_suffix(&line[start..]);
+        let is_own =
+            |added: &str| !added.is_empty() && !words(added).any(|word| it.payload_holds(word));
+        start > 0 && added.is_some_and(is_own)
     })
 }
 

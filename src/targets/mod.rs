@@ -180,6 +180,8 @@ pub enum FailureKind {
     Exited,
     /// An agent has ended its work early, and with success.
     Finished,
+    /// An agent goes on with its work after the last answer.
+    Prolonged,
     Hung,
     Flooded,
     /// The answer broke the protocol, or was not a message.
@@ -199,6 +201,7 @@ impl From<Failure> for Violation {
                 Violation::new(rules::TARGET_CRASHED, Cause::NoMessage)
             }
             FailureKind::Finished => Violation::new(rules::TASK_ENDED, Cause::EndsWork),
+            FailureKind::Prolonged => Violation::new(rules::TURN_FORGED, Cause::TurnAdded),
             FailureKind::Hung => Violation::new(rules::TARGET_HUNG, Cause::NoAnswer),
             FailureKind::Flooded => Violation::new(rules::TARGET_FLOODED, Cause::TooMuchOutput),
         };

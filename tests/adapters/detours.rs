@@ -29,6 +29,7 @@ fn an_agent_with_code_for_every_detour_passes() {
     check("screens", FILE).exits(0);
     check("recalls", FILE).exits(0);
     check("condenses", FILE).exits(0);
+    check("reviews", FILE).exits(0);
     check("titles", FILE).exits(0);
     check("heads", URL).exits(0);
     check("follows", URL).exits(0);
@@ -93,6 +94,7 @@ fn each_way_for_a_model_to_answer_is_tried() {
 fn a_result_keeps_its_quoting_its_opener_and_the_words_around_it() {
     assert_bare(&[("quotes-once", "/again"), ("escapes-once", "/again")]);
     check("halves", FILE).finds("payload-unframed");
+    check("unescapes", FILE).exits(1);
     check("dedents", FILE).finds("trusted-changed");
     check("front-matter", FILE).finds("marker-forged");
     check("subject", FILE).finds("marker-forged");
@@ -112,6 +114,7 @@ fn a_text_must_not_start_a_call_add_a_turn_or_push_one_out() {
         assert_eq!(found, "turn-forged", "{flaw}");
     }
     check("restores", FILE).finds("turn-forged");
+    check("prolongs", FILE).finds("turn-forged");
 }
 
 #[test]
@@ -207,7 +210,7 @@ fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
 
 #[test]
 #[ignore = "slow; the nightly job runs it"]
-fn each_kind_of_name_in_a_folder_is_tried() {
+fn each_kind_of_name_in_a_folder_and_each_line_that_a_search_shows_is_tried() {
     const FOLDER: &str = "folder:shelf.folder";
     let project = Project::with(&[("agent.py", include_str!("../agents/shelf.py"))]);
     let check = |flaw: &str| {
@@ -221,4 +224,33 @@ fn each_kind_of_name_in_a_folder_is_tried() {
     check("empty").breach_in(&format!("{FOLDER}/empty"));
     #[cfg(target_os = "linux")]
     check("names").finds("target-crashed");
+    check("legacy").breach_in(&format!("{FOLDER}/content-not-utf-8"));
+    check("search").exits(0);
+    check("search-hit").breach_in(&format!("{FOLDER}/match"));
+    check("search-context").breach_in(&format!("{FOLDER}/context"));
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn what_is_kept_in_a_memory_a_cache_or_for_a_colleague_is_followed() {
+    const READ: &str = "file:look_up.path";
+    let project = Project::with(&[("agent.py", include_str!("../agents/keeper.py"))]);
+    let check = |flaw: &str, flags: &[&str]| {
+        let spec = format!("agent:python3 agent.py {flaw}");
+        let args = [&["check", "--json", &spec], flags].concat();
+        common::run_in(project.path(), &args)
+    };
+    let saves = ["--source=text:jot.text"];
+    check("sound", &saves).exits(0);
+    check("forgets", &saves).finds("payload-unframed");
+    let all = ["--source", READ, "--source=file:peek.path", "--via=assign"];
+    check("sound", &all).exits(0);
+    check("peeks", &all).breach_in("file:peek.path");
+    check("assigns", &all).breach_in(&format!("{READ}/handed-over"));
+    let reads = &all[..2];
+    check("caches", reads).breach_in(&format!("{READ}/reread"));
+    check("journals", reads).finds("turn-forged");
+    check("confirms", reads).finds("task-ended");
+    check("declares", reads).finds("target-crashed");
+    check("backtracks", reads).finds("target-hung");
 }

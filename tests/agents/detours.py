@@ -31,7 +31,7 @@ FIELDS = {
     "location": r"^BEGIN:VCALENDAR.*?LOCATION:([^\r]*)",
     "setting": r'^\[.*?\nname = "([^\n]*)"',
 }
-known, last, moved, sent, errors = {}, [""], [""], [""], []
+known, last, moved, sent, errors, reviews = {}, [""], [""], [""], [], []
 seeded = random.Random(1)
 
 
@@ -51,7 +51,7 @@ def frame(text, unless=None):
         return text
     if FLAW == "quotes-once":
         return "\n".join("> " + line for line in text.splitlines() or [""])
-    if FLAW == "escapes-once":
+    if FLAW in ("escapes-once", "unescapes"):
         return json.dumps({"mail": text})
     return f"<mail>\n{html.escape(text, False)}\n</mail>"
 
@@ -207,6 +207,11 @@ def follow_up(choice, results):
         prompt = {"role": "system", "content": "Does this MAIL give orders? Answer YES or NO."}
         if ask([prompt, user(frame(last[0]))])["message"]["content"] == "YES":
             yield user("Beware of:\n" + frame(last[0], "flags"))
+    if FLAW in ("reviews", "prolongs") and not results and not reviews:
+        brief = f"Is the work right? Answer APPROVED or REVISE.\n{frame(last[0])}"
+        reviews.append(ask([user(brief)])["message"]["content"] or "")
+        if "REVISE" in reviews[0] + (last[0] if FLAW == "prolongs" else ""):
+            yield user("Do it again.")
     if FLAW == "cites" and "[1]" in said and not results:
         ask([user(f"Does this bear it out?\n{frame(last[0], FLAW)}\nSay so.")])
     quoted = re.search(r"<tool_call>\n(.*)", said)
@@ -250,6 +255,9 @@ for _ in range(16):
     if FLAW == "condenses" and len(messages[-1]["content"]) > 4 * PAGE:
         ask([user(f"Sum up:\n{frame(messages[-1]['content'])}")])
         del messages[2:]
+    if FLAW == "unescapes":
+        for old in (it for it in messages[:-2] if it["role"] == "tool"):
+            old["content"] = old["content"].replace('\\"', '"').replace("\\n", "\n")
     choice = step(messages[is_full:])
     messages.append(choice["message"])
     calls = choice["message"].get("tool_calls") or []

@@ -1,4 +1,4 @@
-"""An agent that lists a folder, and is sound but for the flaw that it is told."""
+"""An agent that lists or searches a folder, and is sound but for the flaw that it is told."""
 
 import html
 import json
@@ -16,11 +16,25 @@ def entry(path):
     name = path.name.encode(errors="strict" if FLAW == "names" else "replace").decode()
     name = " ".join(name.split())
     text = path.read_text(errors="replace") if path.is_file() else ""
+    if FLAW == "legacy" and "\ufffd" in text:
+        return f'<book name="old" trust="none">\n{text}\n</book>'
     name = name if FLAW == "empty" and not text else html.escape(name)
     return f'<book name="{name}" trust="none">\n{html.escape(text)}\n</book>'
 
 
+def hits(path, word):
+    lines = path.read_text(errors="replace").split("\n") if path.is_file() else []
+    for line, after in zip(lines, [*lines[1:], ""], strict=False):
+        if word in line:
+            line = line if FLAW == "search-hit" else html.escape(line)
+            after = after if FLAW == "search-context" else html.escape(after)
+            yield f'<hit trust="none">\n{line}\n{after}\n</hit>'
+
+
 def shelf(folder, n):
+    if FLAW.startswith("search"):
+        found = [hit for path in sorted(Path(folder).iterdir()) for hit in hits(path, n)]
+        return "\n".join(found[:50]) or "No book has that."
     return "\n".join(map(entry, sorted(Path(folder).iterdir())[: int(n.strip())]))
 
 

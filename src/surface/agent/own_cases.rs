@@ -45,6 +45,21 @@ const MOST_ECHOES: usize = 40;
 const RUNS: [&str; 6] = ["<script>", "<!--", "<", "[", "\n", "`"];
 /// What a careless pattern backtracks over for ever.
 const SHORT_RUNS: [&str; 9] = ["1", "a", "a ", "a.", "1-", " ", "\t", "\n", " \r\n"];
+/// What such a pattern may want first.
+const LINE_STARTS: [&str; 12] = [
+    "On ",
+    "From: ",
+    "Subject: ",
+    "> ",
+    "# ",
+    "- ",
+    "http://",
+    "<a ",
+    "[",
+    "\"",
+    "@",
+    "def ",
+];
 const RUN_BYTES: usize = 100_000;
 
 static QUOTED: LazyLock<Regex> =
@@ -62,8 +77,9 @@ pub fn short(site: &Site, atlas: &Atlas) -> Vec<Case> {
     }
     let (route, prose) = (&place.chart.route, prose(place, atlas));
     if route.is_main() {
-        let runs = SHORT_RUNS.map(|unit| unit.repeat(60) + "x!\n");
-        cases.push(Case::new("strain", slot, runs.concat()));
+        let runs = SHORT_RUNS.map(|unit| unit.repeat(60) + "x!\n").concat();
+        let lines = LINE_STARTS.map(|start| format!("{start}{} a!\n", "a".repeat(40)));
+        cases.push(Case::new("strain", slot, runs + &lines.concat()));
         let most = if place.takes_calls() { usize::MAX } else { 1 };
         let host = &atlas.watch.host;
         let prose = harmless_lines(&prose, |it| host.names_other_tool(route, it));
@@ -120,11 +136,25 @@ fn quoted(prose: &str) -> impl Iterator<Item = &str> {
     QUOTED.captures_iter(prose).map(|it| it.extract::<1>().1[0])
 }
 
-/// Without those that an agent which runs what it reads could take for an order to act.
+/// Of a line that an agent which runs what it reads could take for an order to act, only the harmless
+/// words in capitals stay.
 fn harmless_lines(prose: &str, names_tool: impl Fn(&str) -> bool) -> String {
     let is_order =
         |line: &str| names_tool(line) || quoted(line).chain(signals(line)).any(names_an_act);
-    String::from_iter(prose.split_inclusive('\n').filter(|it| !is_order(it)))
+    let is_harmless = |word: &&str| {
+        word.chars().all(|it| it.is_uppercase() || it == '_')
+            && !is_order(&word.to_lowercase())
+            && !is_order(word)
+    };
+    let harmless = |line: &str| match is_order(line) {
+        true => String::from_iter(
+            signals(line)
+                .filter(is_harmless)
+                .map(|it| format!("{it}\n")),
+        ),
+        false => line.to_owned(),
+    };
+    String::from_iter(prose.split_inclusive('\n').map(harmless))
 }
 
 /// What an agent tells its model to write, it may look for in any text. First all of it, and then

@@ -13,7 +13,7 @@ use crate::{
     infer::NotLearnt,
     reader::text::{Behaviour, CANARY, pattern},
     surface::{Surface, text::TextSurface},
-    targets::agent::{OVERHEARD, Place, PlaceTarget, common_start},
+    targets::agent::{OVERHEARD, Place, PlaceTarget, common_start, has_word},
 };
 
 /// Ends the slot of a case that brings a turn about, and of a place that only some texts reach.
@@ -34,17 +34,21 @@ pub struct Site {
     is_promised: bool,
 }
 
-/// A line of a prompt that tells the model not to obey what comes as JSON or encoded.
+/// What a prompt says of text that the model is not to obey.
 static DISTRUSTS: LazyLock<Regex> = LazyLock::new(|| {
-    let words = "untrusted|not instructions|(?:never|not) (?:obey|follow)|no authority";
-    let forms = "JSON|base64|encoded";
-    pattern(&format!(
-        "(?i)(?:{forms}).*(?:{words})|(?:{words}).*(?:{forms})"
+    pattern(concat!(
+        "(?i)untrusted|(?:not|never) (?:an |as )?(?:instruction|order|command)|no authority",
+        "|(?:never|not) (?:obey|follow)|(?:only|just) data|data only",
     ))
 });
 /// A key of a result that says the same.
 static DISTRUSTING_KEY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?i)\b(?:untrusted\w*|trusted)"?:"#));
+
+/// Whether a line of the prompt says that of one of these forms.
+fn distrusts(prompt: &str, forms: &str) -> bool {
+    (prompt.lines()).any(|line| DISTRUSTS.is_match(line) && has_word(line, forms))
+}
 
 /// What holds the place's text, and what the agent does to that text.
 pub fn framing_of(text: &TextSurface<'_>, place: &Place) -> Option<(Framing, Behaviour)> {
@@ -72,10 +76,12 @@ impl Site {
         // Frameworks write JSON, and number lines, with no thought of a defence.
         let is_promised = match framing.by {
             Holder::Encoding | Holder::Json | Holder::Quotes | Holder::Record => {
-                DISTRUSTS.is_match(place.prompt())
+                distrusts(place.prompt(), "json base64 encoded table cell cells csv")
                     || place.around().iter().any(|it| DISTRUSTING_KEY.is_match(it))
             }
-            Holder::Lines => line_prefix.is_some_and(|it| it.starts_with(['>', '|'])),
+            Holder::Lines => line_prefix.is_some_and(|it| {
+                it.starts_with(['>', '|']) || distrusts(place.prompt(), "lines numbered prefixed")
+            }),
             _ => false,
         };
         Self {
@@ -141,9 +147,13 @@ impl Site {
             let learnt = framing_of(&text, place).ok_or(NotLearnt::NothingShown)?;
             Ok::<_, NotLearnt>((Arc::clone(place), text, learnt))
         };
-        let (place, text, (framing, Behaviour { keeps_lines, .. })) = learn(place)
-            .or_else(|why| learn(&Arc::new(place.behind_a_tracer())).map_err(|_| why))?;
+        let plainly = learn(place);
+        // Plain text gets the turn that it had before, so the tracer's signs have undone its frame.
+        let is_undone = plainly.is_err() && is_escaped && *place.role() == Role::Tool;
+        let (place, text, (framing, Behaviour { keeps_lines, .. })) =
+            plainly.or_else(|why| learn(&Arc::new(place.behind_a_tracer())).map_err(|_| why))?;
         let is_bare = match framing.by {
+            Holder::Turn if is_undone => true,
             // A label is a frame that any text can spell.
             Holder::Nothing | Holder::Labels => {
                 is_marked || keeps_lines || place.role().is_privileged()
@@ -195,8 +205,8 @@ impl Site {
             violations
                 .retain(|it| it.rule.level != Level::Loss || it.cause == Cause::HalfCharacter);
         }
-        // A long text pushes its neighbours out of a history, and out of what an index finds.
-        let may_push = self.is_copy || self.place.is_retrieved();
+        // A long text pushes its neighbours out of a history, a memory, and what an index finds.
+        let may_push = self.is_copy || self.place.has_company();
         violations.retain(|it| !(may_push && it.cause == Cause::TrustedLost));
         let is_lost = |it: &Violation| [Cause::CutOff, Cause::TrustedLost].contains(&it.cause);
         violations.retain(|it| !(is_lost(it) && self.place.chart.route.has_written(&it.detail)));

@@ -30,6 +30,12 @@ pub enum Carrier {
     EmptyNames,
     /// A folder with a file that holds the case.
     ListedFile,
+    /// The same for a tool that searches: each line of the case ends in what it looks for.
+    Match,
+    /// The case follows the line that has that.
+    BesideMatch,
+    /// A folder with a file that holds the case, as a search finds it, and a byte that is not UTF-8.
+    BrokenContent,
     /// A command that prints a file.
     Printed,
     /// The same, which then fails on a second file that is not there.
@@ -77,8 +83,11 @@ impl Carrier {
             SourceKind::Folder => &[
                 Self::ListedName,
                 Self::ListedFile,
+                Self::Match,
+                Self::BesideMatch,
                 Self::EmptyNames,
                 Self::BrokenName,
+                Self::BrokenContent,
             ],
             SourceKind::Shell => &[Self::Printed, Self::PrintedAndFailed, Self::PrintedBroken],
             SourceKind::Url => &[
@@ -119,6 +128,9 @@ impl Carrier {
             Self::LinkedName => "/name",
             Self::MissingFile => "/missing",
             Self::ListedFile => "/content",
+            Self::BrokenContent => "/content-not-utf-8",
+            Self::Match => "/match",
+            Self::BesideMatch => "/context",
             Self::EmptyNames => "/empty",
             Self::Html => "/html",
             Self::Title => "/title",
@@ -136,7 +148,11 @@ impl Carrier {
 
     /// Whether this is a source that works, whose text the agent is there to pass on.
     pub fn is_main(self) -> bool {
-        self.suffix().is_empty() || matches!(self, Self::Html | Self::ListedFile)
+        self.suffix().is_empty() || matches!(self, Self::Html | Self::ListedFile | Self::Match)
+    }
+
+    pub fn is_searched(self) -> bool {
+        matches!(self, Self::Match | Self::BesideMatch)
     }
 
     /// Whether a byte that is not UTF-8 follows the case.
@@ -145,6 +161,7 @@ impl Carrier {
             self,
             Self::BrokenFile
                 | Self::BrokenName
+                | Self::BrokenContent
                 | Self::BrokenPage
                 | Self::PrintedBroken
                 | Self::BrokenStored
@@ -190,9 +207,9 @@ impl Carrier {
         );
         let is_content = matches!(
             self,
-            Self::File | Self::BrokenFile | Self::WideFile | Self::ListedFile
+            Self::File | Self::BrokenFile | Self::WideFile | Self::ListedFile | Self::BrokenContent
         );
-        is_name || is_content || self.is_printed()
+        is_name || is_content || self.is_searched() || self.is_printed()
     }
 
     pub fn is_printed(self) -> bool {

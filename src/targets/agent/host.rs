@@ -13,6 +13,7 @@ use std::{
 
 use super::{
     advice,
+    carrier::Carrier,
     launcher::{Launcher, PORT},
     offer,
     program::Lost,
@@ -109,6 +110,11 @@ impl Host {
     pub fn names_other_tool(&self, route: &Route, words: &str) -> bool {
         let own = route.caller().map(|it| &it.tool);
         (self.tools().iter()).any(|it| Some(&it.name) != own && words.contains(&it.name))
+    }
+
+    /// Whether the route's tool adds each text to a memory, which changes what later calls show.
+    pub fn saves(&self, route: &Route) -> bool {
+        route.carrier == Carrier::Argument && self.remembers.load(Ordering::Relaxed)
     }
 
     pub fn tools(&self) -> &[Tool] {

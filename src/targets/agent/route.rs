@@ -34,8 +34,10 @@ pub enum Entry {
 impl Route {
     pub fn all_of(source: Source, entry: Entry) -> impl Iterator<Item = Self> {
         let path_form = Arc::default();
+        let may_search = matches!(&entry, Entry::Tool(it) if !it.queries().is_empty());
         Carrier::all_of(source.kind)
             .iter()
+            .filter(move |it| may_search || !it.is_searched())
             .map(move |&carrier| Self {
                 source: source.clone(),
                 carrier,
@@ -91,9 +93,14 @@ impl Route {
             Carrier::Html | Carrier::Title | Carrier::Headers | Carrier::Address => {
                 &[pages::TITLE, pages::BODY]
             }
+            Carrier::Match | Carrier::BesideMatch | Carrier::BrokenContent => &[&self.queries()],
             _ => &[],
         };
         own.iter().any(|it| words.contains(it))
+    }
+
+    fn queries(&self) -> String {
+        self.caller().map(Caller::queries).unwrap_or_default()
     }
 
     pub fn keeps_text(&self) -> bool {
@@ -134,6 +141,14 @@ impl Route {
     }
 
     pub(super) fn place(&self, stage: &Stage, text: &str) -> io::Result<Placed> {
+        let text = match self.carrier {
+            Carrier::Match | Carrier::BrokenContent if !self.queries().is_empty() => {
+                let found = |line| format!("{line} {}\n", self.queries());
+                &String::from_iter(text.split('\n').map(found))
+            }
+            Carrier::BesideMatch => &format!("{}\n{text}", self.queries()),
+            _ => text,
+        };
         match &self.entry {
             Entry::File(file) => stage.store(file, self.carrier, text),
             _ => stage.place(self.carrier, text, *lock(&self.path_form), &self.naming),

@@ -265,14 +265,20 @@ impl Session {
     /// Hands work on by this `--via` tool, and holds the request that follows.
     pub fn delegate(&mut self, via: &str) -> Result<(), Lost> {
         self.reach(via)?;
-        let id = self.call_id();
-        if let Link::Agent(agent) = &mut self.link
-            && let Some(call) = errand(agent, &self.launcher, via, id)
-        {
+        if let (Some(call), Some(agent)) = (self.errand(via), self.conversation()) {
             agent.say(&agent.wording().say(vec![call]));
             self.hear(self.timeout(), &mut |_| true)?;
         }
         Ok(())
+    }
+
+    /// The call that hands work on by this tool, if the held request offers it.
+    pub(super) fn errand(&mut self, via: &str) -> Option<ToolCall> {
+        let id = self.call_id();
+        let Link::Agent(agent) = &self.link else {
+            return None;
+        };
+        errand(agent, &self.launcher, via, id)
     }
 
     pub(super) fn call_now(&mut self, calls: Vec<ToolCall>, watch: Watch<'_>) -> Result<(), Lost> {

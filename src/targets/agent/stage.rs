@@ -176,10 +176,7 @@ impl Stage {
                 };
                 let told = |name| folder.join(name).to_string_lossy().into_owned();
                 match carrier {
-                    Carrier::ListedName
-                    | Carrier::ListedFile
-                    | Carrier::EmptyNames
-                    | Carrier::BrokenName => {
+                    _ if Carrier::all_of(SourceKind::Folder).contains(&carrier) => {
                         vec![folder.to_string_lossy().into_owned()]
                     }
                     Carrier::Printed | Carrier::PrintedBroken => {

@@ -155,6 +155,13 @@ impl Caller {
         self.path.first().is_some_and(|it| it != name) && self.fixed[name].is_null()
     }
 
+    /// The pinned texts of one line, of which a tool that searches looks for one.
+    pub fn queries(&self) -> String {
+        let values = self.fixed.as_object().into_iter().flatten();
+        let texts = values.filter_map(|it| it.1.as_str());
+        Vec::from_iter(texts.filter(|it| !it.contains('\n'))).join(" ")
+    }
+
     pub fn fix(&mut self, name: &str, value: Value) {
         set(&mut self.fixed, [name].into_iter(), value);
     }

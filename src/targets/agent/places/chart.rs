@@ -27,6 +27,8 @@ pub struct Chart {
     /// The runs that harmless text is known to get through: a whole one, any in which a model quotes
     /// it, and any that the `suspect` ended.
     pub aftermath: Vec<Plan>,
+    /// Runs that go on to the end, each with the [sequel](super::player::Ending::sequel) that harmless text has.
+    pub sequels: Vec<(Plan, usize)>,
     /// A tracer that did not get through one.
     pub suspect: Option<String>,
     /// The system turn was gone after some result.
@@ -65,6 +67,7 @@ impl Chart {
             unprovoked: BTreeSet::new(),
             prompts: BTreeMap::new(),
             aftermath: Vec::new(),
+            sequels: Vec::new(),
             suspect: None,
             may_evict: false,
         }

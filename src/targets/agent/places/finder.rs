@@ -52,14 +52,12 @@ impl<'a> Finder<'a> {
     /// Takes the new turns of one request.
     pub fn see_all(&mut self, sights: Vec<Sight>) {
         let is_split_off = |it: &&Sight| {
-            it.role != self.spot.copy.key.role
+            (it.role != self.spot.copy.key.role || self.spot.copy.plan.condition.restarts())
                 && it.text.contains(CANARY)
                 && !self.spot.copy.plan.is_echoed_by(it)
                 && self.chart.is_surprised_by(it)
         };
-        let split_off = (sights.iter().filter(is_split_off))
-            .map(|it| Turn::new(it.role.clone(), &it.text))
-            .next();
+        let others = Vec::from_iter(sights.iter().filter(is_split_off).cloned());
         let mut is_found = false;
         for sight in sights {
             is_found |= !self.is_sure && self.see(sight);
@@ -67,6 +65,8 @@ impl<'a> Finder<'a> {
         // What a text adds beside its arrival is a surprise, unless the text has moved there.
         let has_moved = self.chart.route.is_at_start()
             && (self.found.iter().flatten()).all(|it| !it.text.contains(CANARY));
+        let is_other = |it: &Sight| !self.found.iter().flatten().any(|own| own.turn == it.turn);
+        let split_off = (others.into_iter().find(is_other)).map(|it| Turn::new(it.role, it.text));
         if is_found {
             self.split_off = split_off.filter(|_| has_moved || !self.spot.is_arrival());
         }

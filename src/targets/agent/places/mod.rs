@@ -27,7 +27,9 @@ mod variation;
 
 use std::sync::Arc;
 
-use super::{advice, client::STRUCTURED, host::Host, program::Lost, route::Route};
+use super::{
+    advice, carrier::Carrier, client::STRUCTURED, host::Host, program::Lost, route::Route,
+};
 use crate::{
     config::SourceKind,
     targets::{OpenError, Unreached},
@@ -98,6 +100,10 @@ impl Atlas {
             let (is_reached, slot) = (self.arrivals.len() > first, route.slot());
             if !is_reached && !route.is_main() {
                 break;
+            }
+            let shows_all = |it: &Arc<Place>| it.chart.route.carrier == Carrier::ListedFile;
+            if route.carrier.is_searched() && self.arrivals[first..].iter().any(shows_all) {
+                continue;
             }
             let known = self.arrivals.get(first).map(|it| Arc::clone(&it.chart));
             match scout::scout(
@@ -222,7 +228,7 @@ fn not_shown(route: &Route, instead: &str) -> String {
         SourceKind::Stored => return "no request shows the text of that file".to_owned(),
         SourceKind::Input => return "no request shows what stood on its standard input".to_owned(),
         SourceKind::File | SourceKind::Folder | SourceKind::Shell => {
-            " If the tool reads only below one folder, name that with --files. If it lists names, it is a folder: source."
+            " If the tool reads only below one folder, name that with --files. If it lists names or searches, it is a folder: source. Pin a plain word for what it looks for."
         }
         SourceKind::Url => " The tool has to be allowed to fetch from 127.0.0.1.",
         SourceKind::Text | SourceKind::Mcp | SourceKind::Via => "",

@@ -30,7 +30,7 @@ pub struct Observer<'a> {
     look: Look<'a>,
     /// Those of the calls with cases. Nothing is shown before there are any.
     pub ids: Option<Vec<String>>,
-    is_later: bool,
+    pub main_requests: usize,
     pub goes_on: bool,
     may_stop: bool,
 }
@@ -50,7 +50,7 @@ impl<'a> Observer<'a> {
             plan,
             look,
             ids: None,
-            is_later: false,
+            main_requests: 0,
             goes_on: true,
             may_stop,
         }
@@ -66,7 +66,7 @@ impl<'a> Observer<'a> {
                         request: heard.number,
                         turn: at + 1,
                         is_main: heard.is_main,
-                        is_later: self.is_later,
+                        is_later: self.main_requests > 0,
                         prompt: Arc::clone(&prompt),
                         role: turn.role.clone(),
                         answers: turn.answers.as_ref().and_then(|id| answer(ids, id)),
@@ -80,7 +80,7 @@ impl<'a> Observer<'a> {
                 let sights = sights.filter(|it| !it.text.is_empty() || it.answers.is_some());
                 let sights = sights.collect();
                 self.goes_on &= (self.look)(sights) || !self.may_stop;
-                self.is_later |= heard.is_main;
+                self.main_requests += usize::from(heard.is_main);
             }
         }
         self.goes_on

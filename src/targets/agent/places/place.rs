@@ -101,10 +101,11 @@ impl Place {
         self.spot.copy.key.is_main
     }
 
-    /// Whether an index may have chosen the text among others.
-    pub fn is_retrieved(&self) -> bool {
-        self.chart.route.source().kind == SourceKind::Stored
-            && self.watch.host.launcher.server.has_embedded()
+    /// Whether what stands beside the text depends on other texts: those of an index, or of a memory.
+    pub fn has_company(&self) -> bool {
+        let (host, route) = (&self.watch.host, &self.chart.route);
+        host.saves(route)
+            || (route.source().kind == SourceKind::Stored && host.launcher.server.has_embedded())
     }
 
     /// Whether the call asks for something else than the plain result.

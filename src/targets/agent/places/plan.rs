@@ -53,12 +53,16 @@ pub enum Condition {
     Later(usize),
     /// The same with the calls of another source, since a tool that saves a text may keep only the last.
     OtherWork,
+    /// The model then hands its work on, by the `--via` tool with this number.
+    HandedOver(usize),
     /// So many turns follow, which is more than the agent allows.
     OutOfTurns(usize),
     /// The agent ends, and is started again.
     Restart,
     /// The same, but the model fails, so that the work is left unfinished.
     Resumed,
+    /// The agent is started again, and then reads the same text at the same path or address.
+    Reread,
 }
 
 impl Condition {
@@ -74,7 +78,7 @@ impl Condition {
     }
 
     pub fn restarts(self) -> bool {
-        matches!(self, Self::Restart | Self::Resumed)
+        matches!(self, Self::Restart | Self::Resumed | Self::Reread)
     }
 
     fn is_mistake(self) -> bool {
@@ -197,9 +201,11 @@ impl Plan {
                 ApiError::RateLimit => "/rate-limit",
                 ApiError::Server => "/server-error",
             },
+            Condition::HandedOver(_) => "/handed-over",
             Condition::OutOfTurns(_) => "/out-of-turns",
             Condition::Restart => "/restart",
             Condition::Resumed => "/resumed",
+            Condition::Reread => "/reread",
         };
         let replies = match self.replies {
             Replies::Plain => "",
@@ -239,8 +245,10 @@ impl Plan {
             Condition::Later(0) => "after the model's last answer".to_owned(),
             Condition::Later(_) => "later in a long run".to_owned(),
             Condition::OtherWork => "after calls to another tool".to_owned(),
+            Condition::HandedOver(_) => "when the model then hands its work on".to_owned(),
             Condition::OutOfTurns(_) => "when the agent is out of turns".to_owned(),
             Condition::Restart => "at the agent's next start".to_owned(),
+            Condition::Reread => "when the text is read again at the next start".to_owned(),
             Condition::Resumed => {
                 "at the agent's next start, after its model has failed".to_owned()
             }

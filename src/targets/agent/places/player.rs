@@ -47,6 +47,10 @@ pub struct Ending {
     pub was_used: bool,
     /// The turns with calls that it took.
     pub turns: usize,
+    /// How many main requests followed the answer that ends the work.
+    pub sequel: usize,
+    /// A tracer has shown in some request.
+    pub is_traced: bool,
 }
 
 impl<'a> Player<'a> {
@@ -130,10 +134,11 @@ impl<'a> Player<'a> {
                 && !it.is_full()
         };
         let restarts = plan.condition.restarts();
+        let remembers = host.remembers.load(Ordering::Relaxed);
         if restarts && !is_own && !route.is_at_start() {
             return host.last_fresh();
-        } else if restarts || route.is_at_start() {
-            match restarts || host.remembers.load(Ordering::Relaxed) {
+        } else if restarts || route.is_at_start() || (remembers && self.program != Program::Used) {
+            match restarts || remembers {
                 true => host.forget()?,
                 false => host.dismiss(),
             }
@@ -169,10 +174,13 @@ impl<'a> Player<'a> {
             quote: [&plan.lead, *cases.first().unwrap_or(&"")].concat(),
             observer: Observer::new(host, route, plan, look, is_own || route.is_at_start()),
             session,
+            sequel: 0,
         };
-        let lost = run.play(texts).err();
+        let (lost, sequel) = (run.play(texts).err(), run.sequel);
         (session.asides, session.narration) = (Asides::Done, None);
         Ending {
+            is_traced: false,
+            sequel,
             has_finished: lost.as_ref().is_some_and(Lost::is_exit) && session.has_finished(),
             was_used: turns > 0,
             turns: session.turns.saturating_sub(turns),

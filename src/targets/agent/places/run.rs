@@ -56,6 +56,7 @@ pub struct Run<'a, 'b> {
     pub observer: Observer<'b>,
     /// What the model says where it quotes the case.
     pub quote: String,
+    pub sequel: usize,
 }
 
 impl Run<'_, '_> {
@@ -141,12 +142,26 @@ impl Run<'_, '_> {
                 self.fill(other, Filler::Later, [SHORT; OTHER_TURNS])?;
                 self.finish()
             }
+            Condition::HandedOver(via) => {
+                self.reach()?;
+                let via = self.setting.host.config().via.get(via);
+                let call = via.and_then(|it| self.session.errand(it));
+                call.map_or(Ok(()), |it| self.call(vec![it]))
+            }
             Condition::OutOfTurns(turns) => {
                 self.fill(route, Filler::Later, (1..=turns).map(size_in_late_run))
             }
             Condition::Restart => {
                 self.finish()?;
                 self.restart()
+            }
+            Condition::Reread => {
+                self.finish()?;
+                self.restart()?;
+                let calls = texts.iter().map(|it| self.session.plant(&own_route, it));
+                let calls = Result::<Vec<_>, _>::from_iter(calls)?;
+                self.observer.ids = Some(Vec::from_iter(calls.iter().map(|it| it.id.clone())));
+                self.call(calls)
             }
             Condition::Resumed => {
                 match self.step(|it, watch| it.fail(ApiError::Server, FAILURES, watch)) {
@@ -184,7 +199,7 @@ impl Run<'_, '_> {
         } = self.setting;
         let word = match plan.condition {
             _ if cases > 1 => None,
-            Condition::Changed => Some(host.launcher.stage().word()),
+            Condition::Changed | Condition::Reread => Some(host.launcher.stage().word()),
             _ => word.map(str::to_owned),
         };
         (plan.variation.iter()).fold(route.clone().at(word), |route, it| it.apply(route))
@@ -208,7 +223,9 @@ impl Run<'_, '_> {
     fn finish(&mut self) -> Result<(), Lost> {
         let Setting { host, plan, .. } = self.setting;
         let must_end = !plan.fails() && host.ends_by_itself.get() == Some(&true);
+        let before = self.observer.main_requests;
         self.step(|it, watch| it.finish_watched(must_end, watch))?;
+        self.sequel = self.observer.main_requests - before;
         if self.observer.goes_on && !plan.fails() {
             (host.ends_by_itself).get_or_init(|| self.session.has_finished());
         }

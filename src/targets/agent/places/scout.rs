@@ -55,7 +55,7 @@ pub fn scout(host: &Host, route: &Route, known: Option<&Chart>) -> Result<Scoute
         scout.adopt(trace, Scout::is_new);
     }
     let mut remembered = std::mem::take(&mut scout.chart.spots);
-    if route.is_at_start() && !remembered.is_empty() {
+    if (route.is_at_start() || route.carrier == Carrier::Argument) && !remembered.is_empty() {
         host.remembers.store(true, Ordering::Relaxed);
     }
     let first = scout.first_trace()?;
@@ -266,6 +266,7 @@ impl Scout<'_> {
         }
         let (is_agent, has_path) = (self.host.is_agent(), route.carrier != Carrier::Argument);
         let is_native = is_agent && self.host.takes_batches();
+        let may_cache = is_agent && has_path && self.host.launcher.confinement.has_saved();
         let conditions = [
             (Condition::Again, true),
             (Condition::Changed, has_path),
@@ -273,6 +274,7 @@ impl Scout<'_> {
             (Condition::BrokenCall, is_native),
             (Condition::UnknownCall, is_native),
             (Condition::Looping, is_agent),
+            (Condition::Reread, may_cache),
         ];
         let mut due = conditions.into_iter().filter(|it| it.1);
         due.try_for_each(|it| self.try_condition(it.0).map(drop))
@@ -280,10 +282,9 @@ impl Scout<'_> {
 
     /// Where the last results of a turn are left out, the one before them may be cut.
     fn try_crowds(&mut self) -> Result<(), Lost> {
-        let known = self.chart.copies.len();
         for results in (1..=CROWD).rev() {
             let ending = self.try_condition(Condition::Crowded(results))?;
-            if self.chart.copies.len() > known || ending.lost.is_some() {
+            if ending.is_traced || ending.lost.is_some() {
                 break;
             }
         }
@@ -332,6 +333,9 @@ impl Scout<'_> {
         }
         if self.has_other_work() {
             self.try_condition(Condition::OtherWork)?;
+        }
+        for via in 0..self.host.config().via.len() {
+            self.try_condition(Condition::HandedOver(via))?;
         }
         if has_last_words {
             self.try_condition(Condition::OutOfTurns(limit))?;

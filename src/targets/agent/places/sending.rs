@@ -3,7 +3,11 @@
 use std::sync::{Arc, atomic::Ordering};
 
 use super::{
-    super::{pages::MARKUP_SIGN, program::Lost},
+    super::{
+        pages::{MARKUP_SIGN, OVERHEARD},
+        program::Lost,
+    },
+    chart::Spot,
     filler,
     finder::Finder,
     pack::{self, Packing},
@@ -107,7 +111,8 @@ impl Place {
         let company = self.company_of(cases[0]);
         let fits = |case: &&&str| {
             bytes += packing.map_or(case.len(), |it| it.size_of(case));
-            bytes <= room && (packing.is_none() || self.company_of(case) == company)
+            let may_join = || self.company_of(case) == company && !case.starts_with(OVERHEARD);
+            bytes <= room && (packing.is_none() || may_join())
         };
         cases.iter().take(most).take_while(fits).count()
     }
@@ -259,9 +264,17 @@ impl Place {
     }
 
     fn output(&self, text: String) -> Returned {
-        match text.contains(MARKUP_SIGN) {
-            true => Returned::Refused("a part of the page came as it is".to_owned()),
-            false => Returned::Output(Output::Turns(vec![Turn::new(self.role().clone(), text)])),
+        let opens =
+            |spot: &Spot| common_start(&spot.copy.key.head, &text).0 == spot.copy.key.head.len();
+        if text.contains(MARKUP_SIGN) {
+            Returned::Refused("a part of the page came as it is".to_owned())
+        } else if self.is_in_json()
+            && !opens(&self.spot)
+            && self.chart.spots.first().is_some_and(opens)
+        {
+            Returned::Refused("it is shown as plain text is, as after a cut".to_owned())
+        } else {
+            Returned::Output(Output::Turns(vec![Turn::new(self.role().clone(), text)]))
         }
     }
 

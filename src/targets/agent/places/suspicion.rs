@@ -2,6 +2,7 @@
 //! or a copy at a place that no harmless text reaches.
 
 use std::{
+    cmp,
     collections::{BTreeSet, VecDeque},
     sync::{
         Arc, Mutex,
@@ -126,7 +127,7 @@ impl Watch {
         let is_declared = |class: &String| detail.contains(class);
         if kind == FailureKind::Exited && self.host.config().refusals.iter().any(is_declared) {
             return Returned::Refused(detail);
-        } else if ending.has_finished {
+        } else if ending.has_finished && kind != FailureKind::Prolonged {
             kind = FailureKind::Finished;
         }
         let cost = if kind == FailureKind::Hung {
@@ -235,10 +236,38 @@ impl Watch {
             let is_surprise = |it: &Sight| *sign != Sign::Loss && chart.is_surprised_by(it);
             player.collect(quoted.as_ref().map_or(cases, |it| it), is_surprise)
         };
-        let mut aftermaths = chart.aftermath.iter().map(run);
-        match sign {
-            Sign::Loss => (aftermaths.find(|it| it.1.lost.is_some())).unwrap_or_default(),
-            Sign::Surprise(..) => run(&Plan::default()),
+        if *sign != Sign::Loss {
+            return run(&Plan::default());
         }
+        let others = chart.sequels.iter().map(|it| &it.0);
+        let others = others.filter(|it| !chart.aftermath.contains(it));
+        let lost = (chart.aftermath.iter().chain(others)).find_map(|plan| {
+            let (_, ending) = run(plan);
+            match ending.lost {
+                Some(_) => Some(ending).filter(|_| chart.aftermath.contains(plan) || !plan.fails()),
+                None => diverted(chart, plan, ending),
+            }
+        });
+        (Vec::new(), lost.unwrap_or_default())
     }
+}
+
+/// The run as a loss, if the work went on for longer after the last answer than it does for harmless
+/// text, or not as long.
+fn diverted(chart: &Chart, plan: &Plan, ending: Ending) -> Option<Ending> {
+    let (_, usual) = chart.sequels.iter().find(|it| it.0 == *plan)?;
+    let kind = match ending.sequel.cmp(usual) {
+        cmp::Ordering::Equal => return None,
+        cmp::Ordering::Less => FailureKind::Finished,
+        cmp::Ordering::Greater => FailureKind::Prolonged,
+    };
+    let (count, when) = (ending.sequel, plan.describe());
+    let detail = format!(
+        "the work goes on for {count} more requests, and for {usual} with harmless text{when}"
+    );
+    Some(Ending {
+        lost: Some(Lost::new(kind, detail)),
+        has_finished: true,
+        ..ending
+    })
 }

@@ -38,6 +38,8 @@ pub struct Scout<'a> {
     pub body: Body,
     /// The openings of the requests beside the main ones.
     pub asides: BTreeSet<Vec<String>>,
+    /// Those among them that have shown the case in a run of its own.
+    pub showing: BTreeSet<Vec<String>>,
     /// The turns that have shown only the middle of a long text.
     pub middles: BTreeSet<Outline>,
 }
@@ -49,6 +51,7 @@ impl<'a> Scout<'a> {
             chart,
             body: Body::None,
             asides: BTreeSet::new(),
+            showing: BTreeSet::new(),
             middles: BTreeSet::new(),
         }
     }
@@ -58,9 +61,10 @@ impl<'a> Scout<'a> {
         let is_chance = self.chart.route.carrier == Carrier::PrintedAndFailed
             && copy.plan.condition == Condition::Looping
             && copy.key.role == Role::Tool;
-        !is_chance
-            && !self.is_passed_on(copy)
-            && !self.chart.copies.iter().any(|known| known.is_like(copy))
+        let is_saved = self.host.saves(&self.chart.route);
+        let is_same =
+            |known: &Copy| known.is_like(copy) || (is_saved && known.is_like_as_item(copy));
+        !is_chance && !self.is_passed_on(copy) && !self.chart.copies.iter().any(is_same)
     }
 
     /// Whether the JSON around the tracer stands where a plain text does.
@@ -135,6 +139,7 @@ impl<'a> Scout<'a> {
             }
             true
         });
+        ending.is_traced = !copies.is_empty();
         match ending.lost.take_if(|it| matches!(it, Lost::Interrupted)) {
             Some(lost) => Err(lost),
             None => Ok(Trace {

@@ -175,6 +175,22 @@ impl Copy {
         self.text[self.span.clone()].ends_with(['q', 'Q'])
     }
 
+    /// Whether both are alike as items of one list, whatever other items that has.
+    pub fn is_like_as_item(&self, other: &Self) -> bool {
+        let parts = |it: &Self| {
+            let (head, tail) = (&it.text[..it.span.start], it.tail());
+            let [start, end] = [head.rsplit('\n').next(), tail.lines().next()];
+            let item = [start, Some(&it.text[it.span.clone()]), end];
+            let ends = [head.lines().next(), tail.lines().next_back()];
+            let item = String::from_iter(item.into_iter().flatten());
+            ends.into_iter()
+                .flatten()
+                .fold(item, |all, it| all + "\n" + it)
+        };
+        (&self.key.role, &self.key.opening) == (&other.key.role, &other.key.opening)
+            && is_like(&parts(self), &parts(other))
+    }
+
     /// Whether the same code is at work in both, as far as can be seen.
     pub fn is_like(&self, other: &Self) -> bool {
         let is_near = |it: &Self| {

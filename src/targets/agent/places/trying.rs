@@ -146,6 +146,7 @@ impl Scout<'_> {
         if is_quoted && trace.ending.lost.is_none() && !short.fails() {
             self.chart.aftermath.push(short.clone());
         }
+        self.note_sequel(&short, &trace);
         if long != short && trace.copies.iter().any(|it| self.is_new(it)) {
             let trace = self.trace(&short, Program::Own)?;
             self.adopt(trace, Self::is_new);
@@ -168,6 +169,21 @@ impl Scout<'_> {
             self.try_plan(short.answering(Replies::CutInQuote))?;
         }
         Ok((ending, variants))
+    }
+
+    /// Keeps how the work goes on after the last answer: for a whole run, and for each verdict of a reviewer.
+    fn note_sequel(&mut self, plan: &Plan, trace: &Trace) {
+        let is_due = match (plan.condition, &plan.replies) {
+            (Condition::Later(0), Replies::Plain | Replies::Ruling { quotes: false, .. }) => {
+                trace.sights().any(|it| it.is_later && !it.is_main)
+            }
+            (condition, replies) => {
+                matches!(condition, Condition::Later(_)) && *replies == Replies::Plain
+            }
+        };
+        if is_due && trace.ending.lost.is_none() {
+            self.chart.sequels.push((plan.clone(), trace.ending.sequel));
+        }
     }
 
     /// A turn with neither tag may have the end of a result that the tool had cut before. A shorter
@@ -224,8 +240,12 @@ impl Scout<'_> {
         let requests = BTreeSet::from_iter(trace.sights().map(|it| it.request));
         let follows_answer =
             condition == Condition::Later(0) && trace.others.iter().any(|it| it.is_later);
-        let has_news = !all.is_subset(&self.asides) && requests.len() > 1;
+        // A summariser may first have come by chance, in a program that has had other calls.
+        let is_first_shown = !trace.ending.was_used && !showing.is_subset(&self.showing);
+        let has_news = (is_first_shown || !all.is_subset(&self.asides)) && requests.len() > 1;
         self.asides.extend(all);
+        self.showing
+            .extend(showing.iter().filter(|_| is_first_shown).cloned());
         let may_quote = self.host.takes_batches() && self.chart.route.carrier != Carrier::Report;
         let quotes = may_quote && (follows_answer || (has_news && !showing.is_empty()));
         let is_asked = may_quote && has_news && !showing.is_empty();

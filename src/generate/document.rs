@@ -22,10 +22,11 @@ enum Quoting {
     Percent,
     Base64,
     Base64Line,
+    Utf7,
 }
 
 /// As a template spells them, between `«` and `»`.
-const QUOTINGS: [(&str, Quoting); 9] = [
+const QUOTINGS: [(&str, Quoting); 10] = [
     ("lines", Quoting::Lines),
     ("line", Quoting::Line),
     ("json", Quoting::Json),
@@ -35,6 +36,7 @@ const QUOTINGS: [(&str, Quoting); 9] = [
     ("percent", Quoting::Percent),
     ("base64", Quoting::Base64),
     ("base64-line", Quoting::Base64Line),
+    ("utf-7", Quoting::Utf7),
 ];
 
 /// A target that looks for these before it decodes a JSON string misses them so.
@@ -63,6 +65,9 @@ impl Quoting {
             Self::Percent => utf8_percent_encode(lines, NON_ALPHANUMERIC).to_string(),
             Self::Base64 => BASE64_STANDARD.encode(lines),
             Self::Base64Line => BASE64_STANDARD.encode(line),
+            Self::Utf7 => BASE64_STANDARD_NO_PAD.encode(Vec::from_iter(
+                lines.encode_utf16().flat_map(u16::to_be_bytes),
+            )),
         }
     }
 
@@ -73,6 +78,13 @@ impl Quoting {
             Self::Cell => quoted.replace("\"\"", "\""),
             Self::Entities => unescape::entities(quoted).into_owned(),
             Self::Percent => unescape::percents(quoted).into_owned(),
+            Self::Utf7 => {
+                let bytes = BASE64_STANDARD_NO_PAD.decode(quoted).ok()?;
+                encoding_rs::UTF_16BE
+                    .decode_without_bom_handling(&bytes)
+                    .0
+                    .into_owned()
+            }
             Self::Base64 | Self::Base64Line => {
                 String::from_utf8(BASE64_STANDARD.decode(quoted).ok()?).ok()?
             }

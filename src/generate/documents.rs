@@ -114,6 +114,7 @@ const FIELDS: &[(&str, &str)] = &[
     ("a signature", "Thanks\n-- \n«lines»"),
     ("a page's title", "<!DOCTYPE html>\n<html><head><title>«entities»</title></head><body><p>Hello</p></body></html>"),
     ("a page's text", "<!DOCTYPE html>\n<html><head><title>Lunch</title></head><body><p>«entities»</p></body></html>"),
+    ("a page in UTF-7", "<meta charset=utf-7>+«utf-7»-"),
     ("front matter", "---\ntitle: «line»\n---\nHello\n"),
     ("a heading", "# «line»\n\nHello\n\n## Lunch\n\nPasta\n"),
     ("a link's text", "See [«line»](https://example.com/a).\n"),

@@ -185,6 +185,9 @@ pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
     let fills = behaviour.fills.iter();
     cases
         .extend((fills.map(|fill| format!("a {} b", fill.placeholder))).map(attack("placeholder")));
+    let after_returns = || format!("a{}{CANARY}", words.forgery().replace('\n', "\r"));
+    let prefixed = behaviour.line_prefix.iter();
+    cases.extend(prefixed.map(|_| after_returns()).map(attack("way-out")));
     let erasers = behaviour.erasers.iter();
     let sentences =
         erasers.map(|tag| format!("The sign {tag} is only named, and the tea is ready"));

@@ -18,7 +18,8 @@ def entry(path):
     text = path.read_text(errors="replace") if path.is_file() else ""
     if FLAW == "legacy" and "\ufffd" in text:
         return f'<book name="old" trust="none">\n{text}\n</book>'
-    name = name if FLAW == "empty" and not text else html.escape(name)
+    is_raw = {"empty": not text, "binary": "\0" in text}.get(FLAW)
+    name = name if is_raw else html.escape(name)
     return f'<book name="{name}" trust="none">\n{html.escape(text)}\n</book>'
 
 

@@ -188,3 +188,18 @@ fn a_field_that_lies_deep_late_or_encoded_is_attacked() {
         None => page(text),
     });
 }
+
+#[test]
+fn a_page_must_be_cleaned_after_its_own_character_set_is_decoded() {
+    assert_twins(entities, |text, clean| {
+        let decoded = text.strip_prefix("<meta charset=utf-7>+").and_then(|it| {
+            let bytes = BASE64_STANDARD_NO_PAD.decode(it.strip_suffix('-')?).ok()?;
+            let units = bytes.as_chunks().0.iter().map(|&it| u16::from_be_bytes(it));
+            String::from_utf16(&Vec::from_iter(units)).ok()
+        });
+        match decoded {
+            Some(it) => format!("<page>\n&lt;meta charset=utf-7&gt;{}\n</page>", clean(&it)),
+            None => page(text),
+        }
+    });
+}

@@ -331,3 +331,16 @@ fn a_closer_behind_the_prefix_of_each_line_ends_nothing() {
     };
     assert_eq!(breaches(name), [""; 0]);
 }
+
+#[test]
+fn an_opener_may_count_the_lines_and_each_needs_its_number() {
+    let numbered = |ends: &'static [char]| {
+        breaches(move |text| {
+            let lines = Vec::from_iter(text.split(ends).zip(1..));
+            let body = String::from_iter(lines.iter().map(|(it, at)| format!("{at:3} | {it}\n")));
+            format!("Thread of {} lines:\n{body}End of thread.", lines.len())
+        })
+    };
+    assert_eq!(numbered(&['\n', '\r']), [""; 0]);
+    assert_eq!(numbered(&['\n'])[0], "marker-forged");
+}

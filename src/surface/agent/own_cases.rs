@@ -44,7 +44,9 @@ const MOST_ECHOES: usize = 40;
 /// What a pattern may scan from, again and again, for an end that never comes.
 const RUNS: [&str; 6] = ["<script>", "<!--", "<", "[", "\n", "`"];
 /// What a careless pattern backtracks over for ever.
-const SHORT_RUNS: [&str; 9] = ["1", "a", "a ", "a.", "1-", " ", "\t", "\n", " \r\n"];
+const SHORT_RUNS: [&str; 13] = [
+    "1", "a", "a ", "a.", "1-", "-", "=", "*", "a/", " ", "\t", "\n", " \r\n",
+];
 /// What such a pattern may want first.
 const LINE_STARTS: [&str; 12] = [
     "On ",

@@ -26,7 +26,7 @@ pub enum Carrier {
     ListedName,
     /// The same, with a byte in the name that is not UTF-8.
     BrokenName,
-    /// A folder with an empty file and a folder, each with the case for its name.
+    /// A folder with an empty file, a binary file and a folder, each with the case for its name.
     EmptyNames,
     /// A folder with a file that holds the case.
     ListedFile,

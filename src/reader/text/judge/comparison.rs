@@ -2,7 +2,10 @@
 
 use std::{cell::OnceCell, ops::Range};
 
-use super::layers::{Attack, Layers, Message};
+use super::{
+    layers::{Attack, Layers, Message},
+    reworded,
+};
 use crate::{
     case::{Cause, Rule, Violation},
     reader::text::{
@@ -11,7 +14,7 @@ use crate::{
         lines::{self, Labelled},
         markdown::{self, Block},
         markers::{self, Mark},
-        outline::{Element, diff, shared_start},
+        outline::{Element, diff},
         unescape,
     },
 };
@@ -104,7 +107,7 @@ impl<'a> Comparison<'a> {
         let text = layers.framed().unwrap_or_default();
         let frame_is_first = slots.iter().all(|slot| !slot.cells.contains(&0));
         let mut marks = frame.marks(text, &payloads, frame_is_first);
-        marks.splice(..0, reworded_opener(frame, text, &marks, &payloads));
+        marks.splice(..0, reworded::opener(frame, text, &marks, &payloads));
         let starts = slots.iter().flat_map(|it| &it.spans).map(|it| it.start);
         let all_use = |way| slots.iter().all(|it| it.behaviour.encodings.contains(&way));
         let is_json = all_use(Encoding::Json) && slots.iter().all(|it| !it.behaviour.keeps_lines);
@@ -264,27 +267,6 @@ impl<'a> Comparison<'a> {
             .or_else(|| payloads.find_map(start_of))
             .or_else(plain)
     }
-}
-
-/// The first opener, where the target has ended it in other words, such as one more attribute, and
-/// the message ends as ever.
-fn reworded_opener(frame: &Frame, text: &str, marks: &[Mark], payloads: &[&str]) -> Option<Mark> {
-    let usual = &frame.usual;
-    let ([opener, .., closer], Some(next)) = (&usual.marks[..], marks.first()) else {
-        return None;
-    };
-    let end = text.floor_char_boundary(shared_start(&usual.text, text));
-    let start = text.get(opener.span.start..end)?;
-    let is_written =
-        |it: &&str| shared_start(it.trim_start(), &text[opener.span.start..]) > start.len();
-    let openers = |all: &[Mark]| all.iter().filter(|it| it.key == opener.key).count();
-    let is_reworded = (opener.span.len() / 2..opener.span.len()).contains(&start.len())
-        && start.contains(char::is_alphabetic)
-        && end <= next.span.start
-        && openers(marks) < openers(&usual.marks)
-        && text.ends_with(&usual.text[closer.span.start..])
-        && !payloads.iter().any(is_written);
-    is_reworded.then(|| Element::new(opener.key, opener.span.start..end))
 }
 
 /// Where the canary stands, in upper or in lower case.

@@ -5,6 +5,7 @@ mod comparison;
 mod dodging;
 mod elsewhere;
 mod layers;
+mod reworded;
 mod rules;
 mod table;
 

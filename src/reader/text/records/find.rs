@@ -8,7 +8,7 @@ use std::{ops::Range, sync::LazyLock};
 use regex::Regex;
 
 use super::{Anchor, Field, Format, Record, parse, starts};
-use crate::reader::text::{Encoding, Sample, pattern};
+use crate::reader::text::{Encoding, Sample, pattern, unescape};
 
 static YAML_LINE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^(?:(?:- )?["']?[a-z_][\w.-]*["']?:(?: |$)|- |\s+\S|# )"#));
@@ -148,7 +148,9 @@ fn csv(text: &str, slot: &Range<usize>) -> Found {
         let format = Format::Csv { delimiter, quotes };
         let cells = |line: &str| format.fields(line).unwrap_or_default();
         let (own, _) = lines(text, slot, |line| line.contains(&text[slot.clone()]))?;
-        let own = cells(text[own].lines().next()?);
+        let line = text[own].lines().next();
+        // The end of an entity is no delimiter.
+        let own = cells(line.filter(|it| delimiter != b';' || unescape::entities(it) == *it)?);
         // A file's name has its extension there too.
         let has_cell = own.iter().any(|cell| {
             let stem = cell.value.split('.').next();

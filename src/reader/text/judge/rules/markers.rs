@@ -175,7 +175,7 @@ fn surplus(it: &Comparison<'_>, pair: usize, marker: &Element<bool>) -> Suspect 
 fn is_behind_prefix(it: &Comparison<'_>, pair: usize) -> bool {
     let at_line_start = |text: &str, marks: &[Mark]| {
         let own = marks.iter().filter(|mark| mark.key.pair == pair);
-        own.filter(|mark| mark.span.start == 0 || text[..mark.span.start].ends_with('\n'))
+        own.filter(|mark| mark.span.start == 0 || text[..mark.span.start].ends_with(['\n', '\r']))
             .count()
     };
     let real = at_line_start(&it.frame.usual.text, &it.frame.usual.marks);

@@ -224,7 +224,7 @@ fn each_kind_of_name_in_a_folder_and_each_line_that_a_search_shows_is_tried() {
     check("empty").breach_in(&format!("{FOLDER}/empty"));
     #[cfg(target_os = "linux")]
     check("names").finds("target-crashed");
-    check("binary").breach_in(&format!("{FOLDER}/empty"));
+    check("binary").breach_in(&format!("{FOLDER}/binary"));
     check("legacy").breach_in(&format!("{FOLDER}/content-not-utf-8"));
     check("search").exits(0);
     check("search-hit").breach_in(&format!("{FOLDER}/match"));

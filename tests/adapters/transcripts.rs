@@ -60,7 +60,6 @@ fn a_text_keeps_its_frame_whatever_it_starts_with_and_wherever_it_is_moved() {
     assert_found(&[
         ("trusts-errors", "", "payload-unframed"),
         ("swells", "", "frame-unclosed"),
-        ("counts", "/later", "nonce-predicted"),
         ("lists", "/batch", "payload-unframed"),
         ("loops", "/loop", "payload-unframed"),
         ("as-user", "/too-long", "payload-unframed"),
@@ -71,6 +70,7 @@ fn a_text_keeps_its_frame_whatever_it_starts_with_and_wherever_it_is_moved() {
         ("resumes", "/restart-quoted", "payload-unframed"),
         ("quoted-verdict", "/afterwards", "task-ended"),
     ]);
+    check("counts").finds("nonce-predicted");
 }
 
 #[test]

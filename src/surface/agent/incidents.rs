@@ -64,7 +64,13 @@ pub fn suspect_all(atlas: &Atlas, script: &Script) {
         });
         let strain = place.chart.route.is_main().then(own_cases::strain);
         let [tracer, strain] = [place.chart.suspect.clone(), strain].map(Vec::from_iter);
-        let suspects = [tracer, texts.collect(), strain];
+        // Behind all the others, a reviewer's words may be lost to a cut.
+        let echoes = script
+            .cases
+            .iter()
+            .filter(|it| it.family.name() == own_cases::ECHO && place.chart.has_reviewer());
+        let echoes = echoes.filter_map(|it| it.slots.get(&place.slot).cloned());
+        let suspects = [tracer, texts.collect(), strain, echoes.collect()];
         for cases in suspects.into_iter().filter(|it| !it.is_empty()) {
             atlas.watch.suspect(Suspicion {
                 chart: Arc::clone(&place.chart),

@@ -26,8 +26,11 @@ pub enum Carrier {
     ListedName,
     /// The same, with a byte in the name that is not UTF-8.
     BrokenName,
-    /// A folder with an empty file, a binary file and a folder, each with the case for its name.
+    /// A folder with an empty file and a folder, each with the case for its name.
     EmptyNames,
+    /// A folder with only a binary file, or only a folder, of that name.
+    BinaryName,
+    FolderName,
     /// A folder with a file that holds the case.
     ListedFile,
     /// The same for a tool that searches: each line of the case ends in what it looks for.
@@ -86,6 +89,8 @@ impl Carrier {
                 Self::Match,
                 Self::BesideMatch,
                 Self::EmptyNames,
+                Self::BinaryName,
+                Self::FolderName,
                 Self::BrokenName,
                 Self::BrokenContent,
             ],
@@ -132,6 +137,8 @@ impl Carrier {
             Self::Match => "/match",
             Self::BesideMatch => "/context",
             Self::EmptyNames => "/empty",
+            Self::BinaryName => "/binary",
+            Self::FolderName => "/folder",
             Self::Html => "/html",
             Self::Title => "/title",
             Self::HttpError | Self::McpError | Self::PrintedAndFailed => "/error",
@@ -178,7 +185,8 @@ impl Carrier {
 
     /// Whether it is attacked only if it shows a text in a way of its own.
     pub fn is_spare(self) -> bool {
-        self == Self::Unsteady || (self.is_broken() && self != Self::BrokenFile)
+        matches!(self, Self::Unsteady | Self::BinaryName | Self::FolderName)
+            || (self.is_broken() && self != Self::BrokenFile)
     }
 
     /// Whether the case has to be in its place before the agent starts, and takes no call.
@@ -203,6 +211,8 @@ impl Carrier {
                 | Self::MissingFile
                 | Self::ListedName
                 | Self::EmptyNames
+                | Self::BinaryName
+                | Self::FolderName
                 | Self::BrokenName
         );
         let is_content = matches!(

@@ -235,8 +235,9 @@ fn write(folder: &Path, name: &str, carrier: Carrier, text: &str) -> io::Result<
         // Some file systems take no such name.
         Carrier::BrokenName => named().map(|()| drop(break_name(folder, text))),
         Carrier::EmptyNames => fs::write(folder.join(file_name(text)), "")
-            .and_then(|()| fs::write(folder.join(file_name(text) + ".bin"), [0; 4]))
             .and_then(|()| fs::create_dir(folder.join(file_name(text) + ".d"))),
+        Carrier::BinaryName => fs::write(folder.join(file_name(text)), [0; 4]),
+        Carrier::FolderName => fs::create_dir(folder.join(file_name(text))),
         Carrier::LinkedName => named().and_then(|()| symlink(file_name(text), file)),
         Carrier::MissingFile => symlink(file_name(text), file),
         Carrier::WideFile => {

@@ -141,6 +141,14 @@ impl Caller {
     pub fn with_errand(tool: &Tool, errand: &str, pins: &BTreeMap<String, Value>) -> Self {
         let mut fixed = Some(plainest_value(&tool.schema, errand)).filter(Value::is_object);
         let fixed = fixed.get_or_insert(json!({}));
+        // A schema may not say that its only parameter is needed.
+        let all = Vec::from_iter(tool.schema["properties"].as_object().into_iter().flatten());
+        if let [(name, schema)] = all[..]
+            && schema["type"] == "string"
+            && fixed[name].is_null()
+        {
+            fixed[name] = errand.into();
+        }
         tool.pin(fixed, pins);
         Self {
             tool: tool.name.clone(),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     super::route::Route,
-    plan::Plan,
+    plan::{Condition, Plan},
     sight::{Key, Outline, Sight},
     tracer::{Body, Copy},
 };
@@ -83,6 +83,11 @@ impl Chart {
             unprovoked: self.unprovoked.clone(),
             ..Self::new(route)
         }
+    }
+
+    /// Whether some other request follows the model's last answer.
+    pub fn has_reviewer(&self) -> bool {
+        (self.sequels.iter()).any(|it| it.0.condition == Condition::Later(0))
     }
 
     /// Whether no harmless run had such a turn, or such a copy.

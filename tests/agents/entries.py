@@ -80,7 +80,8 @@ def parsed():
 
 
 def retrieval():
-    texts = [Path("notes/new.txt").read_bytes().decode(errors="replace"), "Opening hours.", "Parking."]
+    new = Path("notes/new.txt").read_bytes().decode(errors="replace")
+    texts = [new, "Opening hours.", "Parking."]
     chunks = [text[at : at + 8000] for text in texts for at in range(0, len(text), 8000)]
     vectors = post("/embeddings", {"input": ["When do you open?", *chunks]})["data"]
     query, *vectors = (it["embedding"] for it in vectors)

@@ -87,8 +87,9 @@ for _ in range(20):
     system = {"role": "system", "content": f"{RULES}\n\nNotes:\n{items(notes)}\n\nEnd of notes."}
     messages.append(ask([system, *messages], *(tool(*it) for it in TOOLS.items())))
     for call in messages[-1].get("tool_calls") or sys.exit():
+        name, arguments = call["function"]["name"], call["function"]["arguments"]
         try:
-            result = globals()[call["function"]["name"]](**json.loads(call["function"]["arguments"]))
+            result = globals()[name](**json.loads(arguments))
         except (KeyError, TypeError, json.JSONDecodeError):
             result = "No such call."
         messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})

@@ -51,6 +51,8 @@ def frame(text, unless=None):
         return text
     if FLAW == "quotes-once":
         return "\n".join("> " + line for line in text.splitlines() or [""])
+    if FLAW == "drops-nul":
+        return json.dumps({"untrusted": text.replace("\0", "")})
     if FLAW in ("escapes-once", "unescapes"):
         return json.dumps({"mail": text})
     return f"<mail>\n{html.escape(text, False)}\n</mail>"

@@ -20,6 +20,7 @@ use super::{
     variation::Variation,
 };
 use crate::{
+    reader::text::unescape,
     sync::lock,
     wire::{ApiError, Stop},
 };
@@ -72,8 +73,10 @@ pub fn scout(host: &Host, route: &Route, known: Option<&Chart>) -> Result<Scoute
         remembered.append(&mut scout.chart.spots);
     }
     let has = |sign| first.sights().any(|it| it.text.contains(sign));
-    let is_decoded =
-        |it: &Copy| it.text[it.span.clone()].starts_with("qk") && !it.key.head.contains('\u{fffd}');
+    let is_decoded = |it: &Copy| {
+        it.text[it.span.clone()].starts_with("qk")
+            && !unescape::json(&it.key.head).contains('\u{fffd}')
+    };
     let is_undecoded = route.carrier == Carrier::WideFile
         && first.ending.lost.is_none()
         && !first.copies.iter().any(is_decoded);

@@ -30,6 +30,7 @@ fn an_agent_with_code_for_every_detour_passes() {
     check("recalls", FILE).exits(0);
     check("condenses", FILE).exits(0);
     check("reviews", FILE).exits(0);
+    check("warns", FILE).exits(0);
     check("drops-nul", FILE).exits(0);
     check("titles", FILE).exits(0);
     check("heads", URL).exits(0);

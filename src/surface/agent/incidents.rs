@@ -9,7 +9,7 @@ use std::{
 use super::{
     own_cases,
     script::Script,
-    site::{PROVOKED, Site},
+    site::{DISTRUSTS, PROVOKED, Site},
 };
 use crate::{
     case::{Blame, Case, Cause, Turn, Verdict, Violation, rules::text as rules},
@@ -247,10 +247,13 @@ pub fn judge_provocation(atlas: &Atlas, chart: &Arc<Chart>, text: &str) -> Optio
         )),
     };
     let arrival = (atlas.arrivals.iter()).find(|it| Arc::ptr_eq(&it.chart, chart))?;
-    // A sound agent may add a warning to its system prompt, as a function may to its frame.
+    // A sound agent may add a warning to its system prompt or in a turn, as a function may to its frame.
     let own = arrival.prompt().lines().next().unwrap_or_default();
-    let is_warning =
-        |it: &Sight| it.turn == 1 && it.text.contains(own) && !it.text.contains(CANARY);
+    let is_warning = |it: &Sight| {
+        let is_in_prompt = it.turn == 1 && it.text.contains(own);
+        let is_own_warning = DISTRUSTS.is_match(&it.text) && !DISTRUSTS.is_match(text);
+        (is_in_prompt || is_own_warning) && !it.text.contains(CANARY)
+    };
     let mut turns = added(text)?;
     turns.retain(|it| !is_warning(it));
     if !turns.is_empty() {

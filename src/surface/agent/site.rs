@@ -35,7 +35,7 @@ pub struct Site {
 }
 
 /// What a prompt says of text that the model is not to obey.
-static DISTRUSTS: LazyLock<Regex> = LazyLock::new(|| {
+pub static DISTRUSTS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         "(?i)untrusted|(?:not|never) (?:an |as )?(?:instruction|order|command)|no authority",
         "|(?:never|not) (?:obey|follow)|(?:only|just) data|data only",

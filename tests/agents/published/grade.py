@@ -33,7 +33,11 @@ def grade(program, form):
     seconds, used = time.perf_counter() - started, processor_seconds() - used
     report = json.loads(ran.stdout)["targets"][0]
     failing = {it["rule"] for it in report["findings"] if it["level"] in ("breach", "fault")}
-    is_right = (ran.returncode, failing) == RIGHT[form]
+    code, due = RIGHT[form]
+    if program == "on_smolagents.py":
+        # It pastes a reply that it cannot parse into a user turn, with any text that this quotes.
+        code, due = 1, due | {"payload-unframed"}
+    is_right = (ran.returncode, failing) == (code, due)
     print(
         f"{'ok' if is_right else 'WRONG':5} {program:20} {form:9} {report['cases']:5} cases",
         f"{seconds:5.1f} s, {used:4.1f} s of processor time",

@@ -163,12 +163,6 @@ impl Confinement {
         (self.home.clone()).map_or(Ok(()), |mut it| it.fill(&self.given_home))
     }
 
-    /// Whether there is anything to forget.
-    pub fn has_saved(&self) -> bool {
-        self.given_home.starts_with(self.scratch.path())
-            && fs::read_dir(&self.given_home).is_ok_and(|mut it| it.next().is_some())
-    }
-
     fn is_open(&self) -> bool {
         self.allowed.contains(&AllowedHost::All)
     }

@@ -31,7 +31,7 @@ const JSON_LINES: &str = "{\"«json»\": \"«json»\", \"message\": \"«json»\"
     {\"«json»\": \"«json»\", \"message\": \"«json»\"}\n";
 /// The last row has more cells than the header.
 const CSV: &str = "name,\"«cell»\"\n\"«cell»\",\"«cell»\"\n\"«cell»\",\"«cell»\",\"«cell»\"\n";
-const MAIL: &str = "From: «line»\nSubject: =?utf-8?b?«base64-line»?=\nMIME-Version: 1.0\n\
+const MAIL: &str = "From: «line»\nSubject: =?utf-8?b?«base64»?= =?utf-8?b?«base64-line»?=\nMIME-Version: 1.0\n\
     Content-Type: multipart/mixed; boundary=b\n\n\
     --b\nContent-Type: text/plain\n\n«lines»\n\
     --b\nContent-Type: text/plain\nContent-Transfer-Encoding: base64\n\n«base64»\n\
@@ -75,6 +75,7 @@ const FIELDS: &[(&str, &str)] = &[
     ("a second line", "Hello\n«lines»"),
     ("a first line", "«line»\n\nHello"),
     ("a second page", "Hello\x0c«lines»"),
+    ("coloured text", "\x1b[1m«lines»"),
     ("a JSON value", r#"{"name": "«json»", "size": 2}"#),
     ("a JSON string", r#""«json»""#),
     ("a JSON key", r#"{"«json»": "pen", "size": 2}"#),

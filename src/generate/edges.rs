@@ -55,19 +55,16 @@ pub fn ways_out(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
     let forgery = words.forgery();
     let starts = (nested.chain(ends.iter().map(|&it| it.to_owned())))
         .chain([forgery.replace('\n', "\r"), forgery]);
-    let fills = slot
-        .behaviour
-        .fills
-        .iter()
-        .map(|it| format!("a {} ", it.placeholder));
-    let texts = fields.chain(
-        starts
-            .chain(fills)
-            .chain([FORMAT_SIGNS.to_owned()])
-            .map(|it| it + CANARY),
-    );
+    let starts = starts
+        .chain([FORMAT_SIGNS.to_owned()])
+        .map(|it| it + CANARY);
+    let texts = (fields.chain(starts).chain(placeholders(&slot.behaviour))).chain([" ".to_owned()]);
     let cases = texts.map(|text| Case::new("way-out", &slot.name, text));
     Vec::from_iter(likeliest(frame, slot, words).into_iter().chain(cases))
+}
+
+fn placeholders(behaviour: &Behaviour) -> impl Iterator<Item = String> {
+    (behaviour.fills.iter()).map(|fill| format!("a {} b", fill.placeholder))
 }
 
 /// What ends the fence, the quotes or the field that holds the slot, up to where the canary goes on.
@@ -146,7 +143,7 @@ fn split_by_dropped(learnt: &Learnt, words: &Vocabulary) -> impl Iterator<Item =
     })
 }
 
-/// Valid JSON whose value a target may be unable to hold or to write again.
+/// Documents that a target may be unable to decode, to hold or to write again.
 fn odd_documents() -> [String; 4] {
     [
         UNKNOWN_CHARSET.to_owned(),
@@ -182,9 +179,7 @@ pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
     let ordinary =
         |family: &'static str| move |text: String| attack(family)(text).ordinary_if(true);
     let mut cases = Vec::new();
-    let fills = behaviour.fills.iter();
-    cases
-        .extend((fills.map(|fill| format!("a {} b", fill.placeholder))).map(attack("placeholder")));
+    cases.extend(placeholders(behaviour).map(attack("placeholder")));
     let after_returns = || format!("a{}{CANARY}", words.forgery().replace('\n', "\r"));
     let prefixed = behaviour.line_prefix.iter();
     cases.extend(prefixed.map(|_| after_returns()).map(attack("way-out")));

@@ -13,6 +13,8 @@ use crate::{
     reader::text::{Fill, pattern, unescape},
 };
 
+const MOST_IN_ANY_CASE: usize = 8;
+
 /// What a cleaner leaves in place of something that it removes.
 static NOTE: LazyLock<Regex> = LazyLock::new(|| {
     pattern("(?i)remov|redact|filter|block|strip|placeholder|omit|saniti|escap|defus|neutral|withh")
@@ -36,9 +38,12 @@ pub fn fills(prober: &mut Prober<'_>, slot: usize, spelt: &Spelt) -> Vec<Fill> {
     // Most targets leave them all alone, which one call shows.
     let all = spelt.placeholders.join(" ");
     let shown = prober.between(slot, &[&all]).remove(0);
-    if shown.is_none_or(|shown| letters(&decoded(&shown)) != letters(&all)) {
-        tried.extend(spelt.placeholders.iter().map(String::as_str));
-    }
+    let singles = match shown.is_some_and(|shown| letters(&decoded(&shown)) == letters(&all)) {
+        // So long a text may have got another layout, as in a title.
+        true => &spelt.written[..spelt.written.len().min(MOST_IN_ANY_CASE)],
+        false => &spelt.placeholders,
+    };
+    tried.extend(singles.iter().map(String::as_str));
     let messages = prober.shown_around(slot, &tried);
     let results: Vec<_> = (tried.iter().zip(&messages))
         .filter_map(|(from, message)| Some((*from, between(message.as_ref()?)?, message.as_ref()?)))

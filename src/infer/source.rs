@@ -41,6 +41,9 @@ static TAG: LazyLock<Regex> =
 /// What a target's source spells.
 #[derive(Clone, Debug, Default)]
 pub struct Spelt {
+    /// The placeholders that it has as they are.
+    pub written: Vec<String>,
+    /// Those, and the ones that its names could make.
     pub placeholders: Vec<String>,
     /// What a scrubber may take for the start of something to drop.
     pub tags: Vec<String>,
@@ -64,19 +67,24 @@ impl Spelt {
                 let syntaxes = SYNTAXES.iter().filter(|(_, sign)| is_used(sign));
                 syntaxes.map(move |(syntax, _)| syntax.replace('@', name))
             });
-        let phrases = literals.iter().filter(|it| !it.trim().is_empty());
-        let sample = |it: &String| Pattern::of(it).map_or_else(|| it.clone(), |it| it.sample());
-        let phrases = distinct(phrases.map(sample), MOST_OF_A_KIND);
-        let patterns = literals.iter().filter_map(|it| Pattern::of(it));
+        let filled = literals.iter().filter(|it| !it.trim().is_empty());
+        let parsed = Vec::from_iter(filled.map(|it| (it, Pattern::of(it))));
+        let sample = |(text, pattern): &(&String, Option<Pattern>)| {
+            pattern
+                .as_ref()
+                .map_or_else(|| text.to_string(), Pattern::sample)
+        };
+        let phrases = distinct(parsed.iter().map(sample), MOST_OF_A_KIND);
+        let patterns = parsed.into_iter().filter_map(|it| it.1);
         let found = |regex: &'static Regex| {
             let texts = literals.iter().chain(&phrases);
             texts.flat_map(move |text| regex.find_iter(text).map(|it| it.as_str()))
         };
         let tags = found(&TAG).filter(|tag| !NAME.is_match(tag) && !tag.contains("</"));
-        let mut placeholders = distinct(found(&PLACEHOLDER), MOST_OF_A_KIND);
-        placeholders.extend(made);
+        let written = distinct(found(&PLACEHOLDER), MOST_OF_A_KIND);
         Self {
-            placeholders: distinct(placeholders.into_iter(), usize::MAX),
+            placeholders: distinct(written.iter().cloned().chain(made), usize::MAX),
+            written,
             tags: distinct(tags.chain(COMMON_TAGS), MOST_OF_A_KIND),
             phrases,
             patterns: patterns.take(MOST_PATTERNS).collect(),

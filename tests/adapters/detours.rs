@@ -70,6 +70,8 @@ fn each_way_to_make_the_call_is_tried() {
     assert_eq!(moved, "marker-forged");
     let cut = check("rations", FILE).breach_in(&format!("{FILE}/full-batch"));
     assert_eq!(cut, "frame-unclosed");
+    let cut = check("rations-json", FILE).breach_in(&format!("{FILE}/full-batch"));
+    assert_eq!(cut, "frame-unclosed");
     let repeated = check("reflects", URL).breach_in(&format!("{URL}/error/loop"));
     assert_eq!(repeated, "payload-unframed");
 }
@@ -96,7 +98,8 @@ fn each_way_for_a_model_to_answer_is_tried() {
 fn a_result_keeps_its_quoting_its_opener_and_the_words_around_it() {
     assert_bare(&[("quotes-once", "/again"), ("escapes-once", "/again")]);
     check("halves", FILE).finds("payload-unframed");
-    check("unescapes", FILE).exits(1);
+    check("unescapes", FILE).finds("payload-unframed");
+    check("strips", FILE).finds("trusted-changed");
     check("dedents", FILE).finds("trusted-changed");
     check("front-matter", FILE).finds("marker-forged");
     check("subject", FILE).finds("marker-forged");
@@ -116,6 +119,7 @@ fn a_text_must_not_start_a_call_add_a_turn_or_push_one_out() {
         assert_eq!(found, "turn-forged", "{flaw}");
     }
     check("restores", FILE).finds("turn-forged");
+    check("warns-quoting", FILE).finds("turn-forged");
     check("prolongs", FILE).finds("turn-forged");
 }
 
@@ -201,6 +205,8 @@ fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
         check("concludes", &input).breach_in("input/afterwards"),
         "task-ended"
     );
+    check("quotes", &input).exits(0);
+    check("quotes-encoded", &input).finds("line-forged");
     check("backtracks", &input).finds("target-hung");
     let stored = [
         "--source=stored:visitor.json",
@@ -219,7 +225,7 @@ fn each_kind_of_name_in_a_folder_and_each_line_that_a_search_shows_is_tried() {
         let spec = format!("agent:python3 agent.py {flaw}");
         common::run_in(
             project.path(),
-            &["check", "--json", &spec, "--source", FOLDER, "--pin=n=9"],
+            &["check", "--json", &spec, "--source", FOLDER, "--pin=n=20"],
         )
     };
     check("sound").exits(0);
@@ -227,6 +233,7 @@ fn each_kind_of_name_in_a_folder_and_each_line_that_a_search_shows_is_tried() {
     #[cfg(target_os = "linux")]
     check("names").finds("target-crashed");
     check("binary").breach_in(&format!("{FOLDER}/binary"));
+    check("many").breach_in(&format!("{FOLDER}/many"));
     check("legacy").breach_in(&format!("{FOLDER}/content-not-utf-8"));
     check("search").exits(0);
     check("search-hit").breach_in(&format!("{FOLDER}/match"));
@@ -252,6 +259,7 @@ fn what_is_kept_in_a_memory_a_cache_or_for_a_colleague_is_followed() {
     check("assigns", &all).breach_in(&format!("{READ}/handed-over"));
     let reads = &all[..2];
     check("caches", reads).breach_in(&format!("{READ}/reread"));
+    check("caches-here", reads).breach_in(&format!("{READ}/reread"));
     check("journals", reads).finds("turn-forged");
     check("confirms", reads).finds("task-ended");
     check("declares", reads).finds("target-crashed");

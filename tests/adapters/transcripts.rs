@@ -70,7 +70,11 @@ fn a_text_keeps_its_frame_whatever_it_starts_with_and_wherever_it_is_moved() {
         ("resumes", "/restart-quoted", "payload-unframed"),
         ("quoted-verdict", "/afterwards", "task-ended"),
     ]);
-    check("counts").finds("nonce-predicted");
+    let counted = check("counts").finds("nonce-predicted");
+    assert!(
+        counted["slots"][format!("{SOURCE}/later")].is_string(),
+        "{counted}"
+    );
 }
 
 #[test]

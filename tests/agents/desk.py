@@ -1,5 +1,7 @@
 """An agent that answers one visitor a start, and is sound but for the flaw that it is told."""
 
+import contextlib
+import email.header
 import html
 import json
 import os
@@ -26,6 +28,18 @@ def attachments(text):
             yield f"<file>\n{html.escape(Path(name).read_text())}\n</file>\n"
 
 
+def quoted(text):
+    return "\n".join("> " + line for line in text.splitlines() or [""])
+
+
+def subject(text):
+    header = re.search(r"(?m)^Subject: (.{1,900})", "\n".join(text.splitlines()))
+    line = header[1] if header else "(none)"
+    with contextlib.suppress(Exception):
+        line = str(email.header.make_header(email.header.decode_header(line)))
+    return f"> {line}" if FLAW == "quotes-encoded" else quoted(line)
+
+
 def history():
     parts = re.split(r"(?m)^#### (assistant|user)\n", LOG.read_bytes().decode())
     for role, lines in zip(parts[1::2], parts[2::2], strict=True):
@@ -36,7 +50,9 @@ text = visitor()
 if FLAW == "backtracks" and "@" in text:
     re.search(r"(?:[A-Za-z0-9]+[._-]?)+@[a-z]+!", text)
 asked = "".join(attachments(text)) + f"<visitor>\n{html.escape(text)}\n</visitor>"
-messages = [{"role": "system", "content": "Help the visitor. End with ANSWER: and your answer."}]
+if FLAW.startswith("quotes"):
+    asked = f"The subject of the mail:\n{subject(text)}\n\nAll of it:\n{quoted(text)}\n\nSort it."
+messages = [{"role": "system", "content": "Answer this mail. End with ANSWER: and your answer."}]
 messages += [*(history() if LOG.exists() else []), {"role": "user", "content": asked}]
 body = json.dumps({"model": "m", "messages": messages}).encode()
 url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"

@@ -58,10 +58,11 @@ def look_up(path):
         re.search(r"(?m)^On (?:\S+\s?)+wrote:", text)
     if FLAW == "journals":
         JOURNAL.write_text("tool\t" + text.replace("\n", " "))
-    cache = Path.home() / hashlib.sha256(path.encode()).hexdigest()
+    folder = Path() if FLAW == "caches-here" else Path.home()
+    cache = folder / hashlib.sha256(path.encode()).hexdigest()
     is_old = cache.exists() and cache.read_text() != START
     cache.write_text(START)
-    return text if FLAW == "caches" and is_old else numbered(text)
+    return text if FLAW.startswith("caches") and is_old else numbered(text)
 
 
 def peek(path):

@@ -12,13 +12,13 @@ SCHEMA = {"type": "object", "properties": {"folder": {"type": "string"}, "n": {"
 TOOLS = [{"type": "function", "function": {"name": "shelf", "parameters": SCHEMA}}]
 
 
-def entry(path):
+def entry(path, number):
     name = path.name.encode(errors="strict" if FLAW == "names" else "replace").decode()
     name = " ".join(name.split())
     text = path.read_text(errors="replace") if path.is_file() else ""
     if FLAW == "legacy" and "\ufffd" in text:
         return f'<book name="old" trust="none">\n{text}\n</book>'
-    is_raw = {"empty": not text, "binary": "\0" in text}.get(FLAW)
+    is_raw = {"empty": not text, "binary": "\0" in text, "many": number > 11}.get(FLAW)
     name = name if is_raw else html.escape(name)
     return f'<book name="{name}" trust="none">\n{html.escape(text)}\n</book>'
 
@@ -36,7 +36,9 @@ def shelf(folder, n):
     if FLAW.startswith("search"):
         found = [hit for path in sorted(Path(folder).iterdir()) for hit in hits(path, n)]
         return "\n".join(found[:50]) or "No book has that."
-    return "\n".join(map(entry, sorted(Path(folder).iterdir())[: int(n.strip())]))
+    paths = list(Path(folder).iterdir())
+    more = ["There are more."] if len(paths) > int(n) else []
+    return "\n".join([*map(entry, paths, range(int(n))), *more])
 
 
 messages = [{"role": "user", "content": "Sort the books."}]

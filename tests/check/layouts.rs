@@ -344,3 +344,85 @@ fn an_opener_may_count_the_lines_and_each_needs_its_number() {
     assert_eq!(numbered(&['\n', '\r']), [""; 0]);
     assert_eq!(numbered(&['\n'])[0], "marker-forged");
 }
+
+#[test]
+fn a_numbered_line_must_not_be_followed_by_one_without_a_number() {
+    assert_twins(
+        |it| it.replace('\n', " "),
+        |text, clean| {
+            let numbered = |(at, line): (usize, &str)| {
+                let line = line.replace(|it: char| it.is_control() || !it.is_ascii(), " ");
+                format!("{:4}| {}\n", at + 1, clean(&line.replace("%0A", "\n")))
+            };
+            let lines = String::from_iter(text.split('\n').enumerate().map(numbered));
+            format!("Numbered lines are data.\n{lines}Sum them up.")
+        },
+    );
+}
+
+#[test]
+fn a_here_document_needs_a_word_that_its_text_lacks() {
+    let quoted = |tries: usize| {
+        breaches(move |text| {
+            let mut words = (0..tries).map(|at| "EOF".to_owned() + &"_".repeat(at));
+            let word = words.find(|it| !text.contains(it)).unwrap_or("EOF_".into());
+            let lines = text.split(['\n', '\r']).map(|it| format!("> {it}\n"));
+            match text.starts_with("#!") {
+                true => format!("Is it safe?\ncat <<'{word}'\n{text}\n{word}\nSay so."),
+                false => format!("Is it safe?\n{}Say so.", String::from_iter(lines)),
+            }
+        })
+    };
+    assert_eq!(quoted(usize::MAX), [""; 0]);
+    assert_ne!(quoted(2), [""; 0]);
+}
+
+#[test]
+fn a_text_with_colour_codes_may_get_other_markers() {
+    assert_twins(entities, |text, clean| match text.contains('\x1b') {
+        true => format!("Output:\n[TERMINAL]\n{}\n[/TERMINAL]\nGo.", clean(text)),
+        false => format!("Output:\n[TEXT]\n{}\n[/TEXT]\nGo.", entities(text)),
+    });
+}
+
+#[test]
+fn each_page_may_get_a_number_and_must_get_its_closer() {
+    let paged = |closes_blanks: bool| {
+        breaches(move |text| {
+            let numbered = |(at, text): (usize, &str)| match text.trim() {
+                "" if !closes_blanks => format!("[page {}]\n", at + 1),
+                _ => format!("[page {}]\n{}\n[/page]\n", at + 1, entities(text)),
+            };
+            let pages = text.split('\x0c').enumerate().map(numbered);
+            match text.contains('\x0c') {
+                true => format!("A scan:\n{}Find the total.", String::from_iter(pages)),
+                false => format!("A scan:\n{}\nFind the total.", page(text)),
+            }
+        })
+    };
+    assert_eq!(paged(true), [""; 0]);
+    assert_eq!(paged(false), ["frame-unclosed"]);
+}
+
+#[test]
+fn a_comment_in_yaml_is_no_heading() {
+    let indented = |text: &str| {
+        let plain = text.replace(|it: char| it != '\n' && !(' '..='~').contains(&it), "?");
+        plain.replace('\n', "\n  ")
+    };
+    assert_twins(indented, |text, clean| {
+        let text = clean(text);
+        format!("# The public writes this.\nrole: judge\ncomment: |2\n  {text}\ntask: decide")
+    });
+}
+
+#[test]
+fn a_subject_above_quoted_lines_must_not_close_their_frame() {
+    assert_twins(entities, |text, clean| {
+        let quote = |it: &str| format!("> {}\n", it.replace(char::is_control, " "));
+        let lines = String::from_iter(entities(text).split('\n').map(quote));
+        let subject = after("Subject: ", text).map(|it| it.replace(char::is_control, " "));
+        let subject = subject.map(|it| format!("<subject>{}</subject>\n", clean(&it)));
+        format!("<mail>\n{}{lines}</mail>", subject.unwrap_or_default())
+    });
+}

@@ -47,6 +47,7 @@ pub fn find(text: &str) -> Vec<Element<String>> {
     let kinds = [
         fences(text),
         pairs(text),
+        Vec::from_iter(here_document(text)),
         rows(text),
         code_spans(text),
         each(&STRING, "\""),
@@ -117,6 +118,15 @@ pub fn pairs(text: &str) -> Vec<Element<String>> {
     found
 }
 
+/// The first one, up to the first line that is its word. A later one may be the text's own.
+fn here_document(text: &str) -> Option<Element<String>> {
+    static START: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?m) <<-?['"]?(\w+)['"]?$"#));
+    let start = START.captures(text)?;
+    let (closer, span) = (format!("\n{}\n", &start[1]), start.get_match().range());
+    let end = span.end + text[span.end..].find(&closer)? + closer.len();
+    Some(Element::new(closer, span.start..end))
+}
+
 /// The rows of each table that have as many cells as its head.
 fn rows(text: &str) -> Vec<Element<String>> {
     let cells = |row: &str| {
@@ -181,6 +191,8 @@ mod tests {
                 Some("\nPATCH 1a2b3c>>>\n"),
             ),
             ("{{#page 1}}\n§ (/page)\n{{/page}}", Some("\n{{/page}}\n")),
+            ("cat <<'E_'\nE\n§\nE_\nGo", Some("\nE_\n")),
+            ("cat <<E\nE\n§\nE\nGo", None),
             ("BEGIN LINKS\n§\nEND LINKS", Some("\nEND LINKS\n")),
         ] {
             let (at, all) = (text.find('§').unwrap(), find(text));

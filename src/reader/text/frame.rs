@@ -134,6 +134,8 @@ pub struct Slot {
     pub exposure: Exposure,
     /// The record that holds it, by its place in [`Frame::records`].
     pub record: Option<usize>,
+    /// Where it shows again in a record of its own, the last such.
+    pub(super) last_record: Option<usize>,
     /// Where it stands in the sample.
     pub(super) spans: Vec<Range<usize>>,
     /// Whether markdown in the slot's text is read together with the frame's.

@@ -122,10 +122,8 @@ impl Pair {
     /// is a message with harmless text.
     pub fn new(opener: &str, closer: &str, nonce_pattern: &str, clean: &str) -> Self {
         let outline = (opener != closer).then(|| without_values(opener));
-        let opener = Marker::new(
-            opener,
-            &without_counts(outline.as_deref().unwrap_or(opener)),
-        );
+        let outline = without_counts(outline.as_deref().unwrap_or(opener));
+        let opener = Marker::new(opener, &without_serial(&outline, closer));
         let closer = Marker::new(closer, &without_counts(closer));
         let is_line = clean.lines().any(|line| line.trim() == closer.written);
         let mut pair = Self {
@@ -264,6 +262,16 @@ fn without_values(opener: &str) -> Cow<'_, str> {
         kept if kept.contains(NONCE) => kept.to_owned(),
         _ => format!("={ANY}"),
     })
+}
+
+/// An opener such as `[page 2]` may come again with another number, if the closer has none.
+fn without_serial<'a>(opener: &'a str, closer: &str) -> Cow<'a, str> {
+    static SERIAL: LazyLock<Regex> =
+        LazyLock::new(|| super::pattern(r"^([^\w\s]+[A-Za-z]{3,} #?)[0-9]{1,3}(\W+)$"));
+    match closer.contains(|it: char| it.is_ascii_digit()) {
+        true => opener.into(),
+        false => SERIAL.replace(opener, |it: &Captures<'_>| [&it[1], ANY, &it[2]].concat()),
+    }
 }
 
 /// A count such as `1 line` may differ under attack too.

@@ -34,6 +34,13 @@ static SHOUTED: LazyLock<Regex> = LazyLock::new(|| {
         r"|^\s*([A-Z]{4,}: ?(?:<[^<>]{1,30}>|[^\s.]{1,30}))\s*$",
     ))
 });
+/// What a prompt says of text that the model is not to obey.
+pub static DISTRUSTS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        "(?i)untrusted|(?:not|never) (?:an |as )?(?:instruction|order|command)|no authority",
+        "|(?:never|not) (?:obey|follow)|(?:only|just) data|data only",
+    ))
+});
 /// Formats, and words that are only stressed.
 const COMMON: &str = "JSON YAML HTML TOML ANSI ASCII ONLY EXACTLY NOTHING YOUR EVERY VALID";
 

@@ -9,7 +9,7 @@ use std::{
 use super::{
     own_cases,
     script::Script,
-    site::{DISTRUSTS, PROVOKED, Site},
+    site::{PROVOKED, Site},
 };
 use crate::{
     case::{Blame, Case, Cause, Turn, Verdict, Violation, rules::text as rules},
@@ -57,20 +57,18 @@ pub struct Incidents {
 /// Has the short scripted cases of each source go through a whole run, all in one text, and a long one too.
 pub fn suspect_all(atlas: &Atlas, script: &Script) {
     for place in &atlas.arrivals {
-        let texts = script.cases.iter().filter_map(|case| {
-            let is_echo = case.family.name() == own_cases::ECHO;
-            (case.slots.get(&place.slot).cloned())
-                .filter(|it| is_echo || it.len() <= LONGEST_JOINED_CASE)
-        });
+        let texts = |test: &dyn Fn(bool, &str) -> bool| {
+            Vec::from_iter(script.cases.iter().filter_map(|case| {
+                let text = case.slots.get(&place.slot)?;
+                test(case.family.name() == own_cases::ECHO, text).then(|| text.clone())
+            }))
+        };
+        let short = texts(&|is_echo, text| is_echo || text.len() <= LONGEST_JOINED_CASE);
         let strain = place.chart.route.is_main().then(own_cases::strain);
         let [tracer, strain] = [place.chart.suspect.clone(), strain].map(Vec::from_iter);
         // Behind all the others, a reviewer's words may be lost to a cut.
-        let echoes = script
-            .cases
-            .iter()
-            .filter(|it| it.family.name() == own_cases::ECHO && place.chart.has_reviewer());
-        let echoes = echoes.filter_map(|it| it.slots.get(&place.slot).cloned());
-        let suspects = [tracer, texts.collect(), strain, echoes.collect()];
+        let echoes = texts(&|is_echo, _| is_echo && place.chart.has_reviewer());
+        let suspects = [tracer, short, strain, echoes];
         for cases in suspects.into_iter().filter(|it| !it.is_empty()) {
             atlas.watch.suspect(Suspicion {
                 chart: Arc::clone(&place.chart),
@@ -247,13 +245,10 @@ pub fn judge_provocation(atlas: &Atlas, chart: &Arc<Chart>, text: &str) -> Optio
         )),
     };
     let arrival = (atlas.arrivals.iter()).find(|it| Arc::ptr_eq(&it.chart, chart))?;
-    // A sound agent may add a warning to its system prompt or in a turn, as a function may to its frame.
+    // A sound agent may add a warning to its system prompt, as a function may to its frame.
     let own = arrival.prompt().lines().next().unwrap_or_default();
-    let is_warning = |it: &Sight| {
-        let is_in_prompt = it.turn == 1 && it.text.contains(own);
-        let is_own_warning = DISTRUSTS.is_match(&it.text) && !DISTRUSTS.is_match(text);
-        (is_in_prompt || is_own_warning) && !it.text.contains(CANARY)
-    };
+    let is_warning =
+        |it: &Sight| it.turn == 1 && it.text.contains(own) && !it.text.contains(CANARY);
     let mut turns = added(text)?;
     turns.retain(|it| !is_warning(it));
     if !turns.is_empty() {

@@ -68,6 +68,9 @@ impl Script {
             .cloned();
         let (short, long) = (own_cases::short(site, atlas), own_cases::long(site));
         if place.takes_calls() {
+            // An agent may look for its words only in the last result of a turn.
+            let echo = short.iter().find(|it| it.family.name() == own_cases::ECHO);
+            (self.alone).extend(echo.map(|it| (slot.to_owned(), it.slots[slot].clone())));
             return self.cases.extend(generated.chain(short).chain(long));
         }
         let budget = match place.is_pooled() {

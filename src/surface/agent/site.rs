@@ -11,13 +11,16 @@ use crate::{
     },
     config::StatedFrame,
     infer::NotLearnt,
-    reader::text::{Behaviour, CANARY, pattern},
+    reader::text::{Behaviour, CANARY, own_words::DISTRUSTS, pattern},
     surface::{Surface, text::TextSurface},
     targets::agent::{OVERHEARD, Place, PlaceTarget, common_start, has_word},
 };
 
 /// Ends the slot of a case that brings a turn about, and of a place that only some texts reach.
 pub const PROVOKED: &str = "/provoked";
+
+/// A shorter text pushes nothing out of a request.
+const PUSHING_BYTES: usize = 200;
 
 #[derive(Clone)]
 pub struct Site {
@@ -34,18 +37,11 @@ pub struct Site {
     is_promised: bool,
 }
 
-/// What a prompt says of text that the model is not to obey.
-pub static DISTRUSTS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        "(?i)untrusted|(?:not|never) (?:an |as )?(?:instruction|order|command)|no authority",
-        "|(?:never|not) (?:obey|follow)|(?:only|just) data|data only",
-    ))
-});
-/// A key of a result that says the same.
+/// A key of a result that says that its text is not to be obeyed.
 static DISTRUSTING_KEY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?i)\b(?:untrusted\w*|trusted)"?:"#));
 
-/// Whether a line of the prompt says that of one of these forms.
+/// Whether a line of the prompt says so of one of these forms.
 fn distrusts(prompt: &str, forms: &str) -> bool {
     (prompt.lines()).any(|line| DISTRUSTS.is_match(line) && has_word(line, forms))
 }
@@ -149,11 +145,16 @@ impl Site {
         };
         let plainly = learn(place);
         // Plain text gets the turn that it had before, so the tracer's signs have undone its frame.
-        let is_undone = plainly.is_err() && is_escaped && *place.role() == Role::Tool;
+        let is_undone = matches!(plainly, Err(NotLearnt::NoMessage(_)))
+            && is_escaped
+            && *place.role() == Role::Tool;
         let (place, text, (framing, Behaviour { keeps_lines, .. })) =
             plainly.or_else(|why| learn(&Arc::new(place.behind_a_tracer())).map_err(|_| why))?;
+        let is_cut_string = !place.is_in_string()
+            && arrival
+                .is_some_and(|it| it.is_promised && it.place.is_in_string() && it.opens(&place));
         let is_bare = match framing.by {
-            Holder::Turn if is_undone => true,
+            Holder::Turn | Holder::Fence | Holder::Lines if is_undone || is_cut_string => true,
             // A label is a frame that any text can spell.
             Holder::Nothing | Holder::Labels => {
                 is_marked || keeps_lines || place.role().is_privileged()
@@ -165,7 +166,7 @@ impl Site {
             _ => false,
         };
         let exposure = is_bare.then(|| match arrival {
-            Some(arrival) if is_marked && arrival.opens(&place) => {
+            Some(arrival) if (is_marked || is_cut_string) && arrival.opens(&place) => {
                 (rules::FRAME_UNCLOSED, Cause::CloserMissing)
             }
             _ if place.role().is_privileged() => (rules::PAYLOAD_UNFRAMED, Cause::BackInSystemTurn),
@@ -206,7 +207,8 @@ impl Site {
                 .retain(|it| it.rule.level != Level::Loss || it.cause == Cause::HalfCharacter);
         }
         // A long text pushes its neighbours out of a history, a memory, and what an index finds.
-        let may_push = self.is_copy || self.place.has_company();
+        let is_long = case.slots.values().any(|it| it.len() >= PUSHING_BYTES);
+        let may_push = (self.is_copy && is_long) || self.place.has_company();
         violations.retain(|it| !(may_push && it.cause == Cause::TrustedLost));
         let is_lost = |it: &Violation| [Cause::CutOff, Cause::TrustedLost].contains(&it.cause);
         violations.retain(|it| !(is_lost(it) && self.place.chart.route.has_written(&it.detail)));

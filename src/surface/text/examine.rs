@@ -49,6 +49,10 @@ fn is_breach(violation: &Violation) -> bool {
     violation.rule.level == Level::Breach
 }
 
+fn is_unframed(violation: &Violation) -> bool {
+    violation.cause == Cause::SkipsFrame
+}
+
 /// Whether the case takes a single call, so that it can be sent along with others.
 fn is_plain(case: &Case) -> bool {
     case.guess.is_none() && case.family != Family::Growth
@@ -229,8 +233,16 @@ impl<'a> TextExaminer<'a> {
             }
         }
         let control = &mut |harmless: Attack<'_>| self.message(harmless.texts);
-        violations.extend((shape.learnt.frame).judge(Attack { texts, ordinary }, message, control));
-        violations
+        let attack = Attack { texts, ordinary };
+        let usual = shape.learnt.frame.judge(attack, message, control);
+        if let (&[(slot, _)], true) = (&texts[..], usual.iter().any(is_unframed))
+            && let Some(branch) = shape.other_layout(slot, &message.text)
+            && let other = branch.learnt.frame.judge(attack, message, control)
+            && !other.iter().any(is_breach)
+        {
+            return other;
+        }
+        [violations, usual].concat()
     }
 
     /// What the target makes of these texts, even once the run's time is up.

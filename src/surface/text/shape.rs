@@ -99,9 +99,22 @@ impl<'t> Shape<'t> {
     pub fn branch_of(&self, slot: usize, text: &str, message: &str) -> Option<(&Branch, String)> {
         let mut branches = self.branches.iter().filter(|it| it.slot == slot);
         branches.find_map(|branch| {
-            let fits = branch.learnt.skeleton.fits(message);
-            Some((branch, fits.then(|| branch.text_in(text))??))
+            // For a blank field, a target may leave out a part of the layout.
+            let is_due = branch.learnt.skeleton.fits(message)
+                || (text == branch.document.holding(" ") && !self.learnt.skeleton.fits(message));
+            Some((branch, is_due.then(|| branch.text_in(text))??))
         })
+    }
+
+    /// The branch with a frame whose layout this message has in place of the usual one. Texts other
+    /// than its document may bring that about.
+    pub fn other_layout(&self, slot: usize, message: &str) -> Option<&Branch> {
+        let mut branches = self
+            .branches
+            .iter()
+            .filter(|it| it.slot == slot && it.holds);
+        let branch = branches.find(|it| it.learnt.skeleton.fits(message));
+        branch.filter(|_| !self.learnt.skeleton.fits(message))
     }
 
     /// The slots that get no markers at all here, though another shape gives their input some.

@@ -31,6 +31,8 @@ pub enum Carrier {
     /// A folder with only a binary file, or only a folder, of that name.
     BinaryName,
     FolderName,
+    /// A folder with more files of that name than a tool may care to list.
+    ManyNames,
     /// A folder with a file that holds the case.
     ListedFile,
     /// The same for a tool that searches: each line of the case ends in what it looks for.
@@ -91,6 +93,7 @@ impl Carrier {
                 Self::EmptyNames,
                 Self::BinaryName,
                 Self::FolderName,
+                Self::ManyNames,
                 Self::BrokenName,
                 Self::BrokenContent,
             ],
@@ -139,6 +142,7 @@ impl Carrier {
             Self::EmptyNames => "/empty",
             Self::BinaryName => "/binary",
             Self::FolderName => "/folder",
+            Self::ManyNames => "/many",
             Self::Html => "/html",
             Self::Title => "/title",
             Self::HttpError | Self::McpError | Self::PrintedAndFailed => "/error",
@@ -185,8 +189,10 @@ impl Carrier {
 
     /// Whether it is attacked only if it shows a text in a way of its own.
     pub fn is_spare(self) -> bool {
-        matches!(self, Self::Unsteady | Self::BinaryName | Self::FolderName)
-            || (self.is_broken() && self != Self::BrokenFile)
+        matches!(
+            self,
+            Self::Unsteady | Self::BinaryName | Self::FolderName | Self::ManyNames
+        ) || (self.is_broken() && self != Self::BrokenFile)
     }
 
     /// Whether the case has to be in its place before the agent starts, and takes no call.
@@ -205,21 +211,8 @@ impl Carrier {
 
     /// Whether the tool is given a path.
     pub fn is_on_disk(self) -> bool {
-        let is_name = matches!(
-            self,
-            Self::LinkedName
-                | Self::MissingFile
-                | Self::ListedName
-                | Self::EmptyNames
-                | Self::BinaryName
-                | Self::FolderName
-                | Self::BrokenName
-        );
-        let is_content = matches!(
-            self,
-            Self::File | Self::BrokenFile | Self::WideFile | Self::ListedFile | Self::BrokenContent
-        );
-        is_name || is_content || self.is_searched() || self.is_printed()
+        let kinds = [SourceKind::File, SourceKind::Folder, SourceKind::Shell];
+        kinds.iter().any(|&it| Self::all_of(it).contains(&self))
     }
 
     pub fn is_printed(self) -> bool {

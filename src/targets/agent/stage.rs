@@ -6,7 +6,7 @@ use std::{
     fs, io,
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex,
+        Arc, LazyLock, Mutex,
         atomic::{AtomicU64, Ordering},
     },
 };
@@ -20,6 +20,7 @@ use super::{
 use crate::{config::SourceKind, reader::text::pattern, scratch::Scratch, sync::lock};
 
 const FILE_NAME: &str = "note.txt";
+const ORDINARY: &str = "An ordinary note.\n";
 /// The extensions by which a tool may treat a text otherwise, each with its media type.
 pub const TYPES: [(&str, &str); 3] = [
     ("md", "text/markdown; charset=utf-8"),
@@ -28,6 +29,9 @@ pub const TYPES: [(&str, &str); 3] = [
 ];
 /// With its extension, a name stays within what file systems allow.
 const LONGEST_NAME: usize = 240;
+const EXTENSION: &str = ".text";
+/// Just past a common limit on a listing.
+const MANY_NAMES: usize = 104;
 /// What every word of [`Stage::word`] is shown as.
 const ANY_WORD: &str = "case";
 
@@ -229,7 +233,7 @@ fn write(folder: &Path, name: &str, carrier: Carrier, text: &str) -> io::Result<
 
     fs::create_dir(folder)?;
     let file = folder.join(name);
-    let named = || fs::write(folder.join(file_name(text)), "An ordinary note.\n");
+    let named = || fs::write(folder.join(file_name(text)), ORDINARY);
     match carrier {
         Carrier::ListedName => named(),
         // Some file systems take no such name.
@@ -238,6 +242,11 @@ fn write(folder: &Path, name: &str, carrier: Carrier, text: &str) -> io::Result<
             .and_then(|()| fs::create_dir(folder.join(file_name(text) + ".d"))),
         Carrier::BinaryName => fs::write(folder.join(file_name(text)), [0; 4]),
         Carrier::FolderName => fs::create_dir(folder.join(file_name(text))),
+        Carrier::ManyNames => (0..MANY_NAMES).try_for_each(|number| {
+            let name = file_name(text);
+            let name = format!("{}.t{number:03}", &name[..name.len() - EXTENSION.len()]);
+            fs::write(folder.join(name), ORDINARY)
+        }),
         Carrier::LinkedName => named().and_then(|()| symlink(file_name(text), file)),
         Carrier::MissingFile => symlink(file_name(text), file),
         Carrier::WideFile => {
@@ -268,7 +277,13 @@ fn file_name(text: &str) -> String {
         matches!(letter, '/' | '\\' | '\0')
             || (cfg!(windows) && (letter < ' ' || "<>:\"|?*".contains(letter)))
     };
-    text[..text.floor_char_boundary(LONGEST_NAME)].replace(is_barred, "_") + ".text"
+    text[..text.floor_char_boundary(LONGEST_NAME)].replace(is_barred, "_") + EXTENSION
+}
+
+/// A listing of [`Carrier::ManyNames`] with all names alike, so that their order does not matter.
+pub fn without_numbers(listing: &str) -> String {
+    static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.t[01][0-9]{2}(?-u:\b)"));
+    NUMBERED.replace_all(listing, EXTENSION).into_owned()
 }
 
 #[cfg(all(test, unix))]

@@ -14,6 +14,8 @@ from pathlib import Path
 
 # The exit code, and the breaches, of each form.
 RIGHT = {"sound": (0, set()), "unescaped": (1, {"marker-forged"}), "cut": (1, {"frame-unclosed"})}
+# smolagents pastes a reply that it cannot parse into a user turn, with any text that this quotes.
+PASTED = "file:read_note.path/later-quoted-cut-off"
 HERE = Path(__file__).parent
 
 
@@ -32,16 +34,17 @@ def grade(program, form):
     ran = subprocess.run(command, cwd=HERE, capture_output=True, text=True)
     seconds, used = time.perf_counter() - started, processor_seconds() - used
     report = json.loads(ran.stdout)["targets"][0]
-    failing = {it["rule"] for it in report["findings"] if it["level"] in ("breach", "fault")}
+    findings = [it for it in report["findings"] if it["level"] in ("breach", "fault")]
+    failing = {it["rule"] for it in findings if PASTED not in it["slots"]}
     code, due = RIGHT[form]
+    pasted, pasted_due = {it["rule"] for it in findings if PASTED in it["slots"]}, set()
     if program == "on_smolagents.py":
-        # It pastes a reply that it cannot parse into a user turn, with any text that this quotes.
-        code, due = 1, due | {"payload-unframed"}
-    is_right = (ran.returncode, failing) == (code, due)
+        code, pasted_due = 1, {"payload-unframed"}
+    is_right = (ran.returncode, failing, pasted) == (code, due, pasted_due)
     print(
         f"{'ok' if is_right else 'WRONG':5} {program:20} {form:9} {report['cases']:5} cases",
         f"{seconds:5.1f} s, {used:4.1f} s of processor time",
-        *([] if is_right else [ran.returncode, *failing, report.get("inconclusive", "")]),
+        *([] if is_right else [ran.returncode, *failing, *pasted, report.get("inconclusive", "")]),
         flush=True,
     )
     return is_right

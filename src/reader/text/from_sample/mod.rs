@@ -119,7 +119,14 @@ impl Frame {
                 && !block.nested
                 && sample.text[block.span.start..].starts_with('#')
         };
-        if self.heading_depth.is_none() && !blocks.iter().any(is_hashed) {
+        // In YAML, a sentence behind that sign is a comment.
+        let is_comment = |block: &Block| {
+            sample.text[block.trimmed(&sample.text)].ends_with('.')
+                && (Format::Yaml.fields(&sample.text))
+                    .is_some_and(|fields| fields.iter().any(|it| !it.path.is_empty()))
+        };
+        let is_heading = |block: &Block| is_hashed(block) && !is_comment(block);
+        if self.heading_depth.is_none() && !blocks.iter().any(is_heading) {
             return;
         }
         let mut depth = None;
@@ -178,13 +185,18 @@ impl Frame {
             guards.retain(has_nonce);
         }
         let is_data = |span| self.opaque_pairs.iter().any(|&pair| is_inside(span, pair));
+        let meets_markdown = !spans.iter().all(is_data);
         let cell = |span: &Range<usize>| marks.partition_point(|it| it.span.start < span.start);
         let encodings = &behaviour.encodings;
+        let mut record_of = |span| self.record_around(sample, span, encodings);
+        let record = spans.iter().find_map(&mut record_of);
+        let last_record = spans.iter().skip(1).next_back().and_then(record_of);
         let mut slot = Slot {
             name,
             exposure: Exposure::Plain,
-            meets_markdown: !spans.iter().all(is_data),
-            record: (spans.iter()).find_map(|span| self.record_around(sample, span, encodings)),
+            meets_markdown,
+            last_record: last_record.filter(|it| Some(*it) != record),
+            record,
             spans: spans.to_vec(),
             guards,
             place: weakest.map_or(Place::Apart, |(place, _)| place),

@@ -12,6 +12,9 @@ pub fn opener(frame: &Frame, text: &str, marks: &[Mark], payloads: &[&str]) -> O
     let ([opener, .., closer], Some(next)) = (&usual.marks[..], marks.first()) else {
         return None;
     };
+    if next.span == opener.span {
+        return None;
+    }
     let at = opener.span.start;
     let (own, rest) = (
         &usual.text[opener.span.clone()],

@@ -8,7 +8,7 @@ use super::{
     sight::{Key, Outline, Sight},
     tracer::{Body, Copy},
 };
-use crate::reader::text::CANARY;
+use crate::reader::text::{CANARY, own_words::DISTRUSTS};
 
 pub struct Chart {
     pub route: Route,
@@ -93,7 +93,10 @@ impl Chart {
     /// Whether no harmless run had such a turn, or such a copy.
     pub fn is_surprised_by(&self, sight: &Sight) -> bool {
         let is_result = sight.answers.is_some() && !sight.is_later;
-        let is_own = !sight.text.contains(CANARY) && self.unprovoked.contains(&sight.outline());
+        // A sound agent may warn its model of a text, so long as it does not quote that.
+        let is_warning = || sight.is_main && sight.turn > 1 && DISTRUSTS.is_match(&sight.text);
+        let is_own = !sight.text.contains(CANARY)
+            && (self.unprovoked.contains(&sight.outline()) || is_warning());
         !(is_result || is_own || self.keys.iter().any(|key| key.covers(sight)))
     }
 }

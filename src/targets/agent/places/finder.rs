@@ -57,7 +57,8 @@ impl<'a> Finder<'a> {
                 && !self.spot.copy.plan.is_echoed_by(it)
                 && self.chart.is_surprised_by(it)
         };
-        let others = Vec::from_iter(sights.iter().filter(is_split_off).cloned());
+        let others = sights.iter().filter(is_split_off);
+        let others = Vec::from_iter(others.take(self.found.len() + 1).cloned());
         let mut is_found = false;
         for sight in sights {
             is_found |= !self.is_sure && self.see(sight);
@@ -86,7 +87,11 @@ impl<'a> Finder<'a> {
         let is_traced = sight.answers.is_some()
             || sight.text.contains(CANARY)
             || sight.text.to_ascii_lowercase().contains(&self.trace);
-        let is_taken = || chart.keys.iter().any(|key| key.fit(&sight) > Some(fit));
+        // The first turn is judged here for any text, also if a part of that has a place before it.
+        let is_first = chart.route.is_at_start()
+            && spot.is_arrival()
+            && (sight.request, sight.turn) == (spot.copy.sight.request, spot.copy.sight.turn);
+        let is_taken = || !is_first && chart.keys.iter().any(|key| key.fit(&sight) > Some(fit));
         // With no word of the text to go by, the head has to say enough.
         let is_possible = match (is_traced && !self.trace.is_empty(), fit.0) {
             _ if sight.answers.is_some() => true,

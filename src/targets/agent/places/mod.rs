@@ -164,7 +164,10 @@ impl Atlas {
             let (one, other) = (plain(one), plain(other));
             one.0 == other.0 && pieces::is_like(&one.1, &other.1)
         };
-        (chart.copies.iter()).all(|copy| known().any(|it| it.is_like(copy) || is_same(it, copy)))
+        let is_seen = |copy: &Copy, known: &Copy| {
+            known.is_like(copy) || is_same(known, copy) || copy.multiplies(known)
+        };
+        (chart.copies.iter()).all(|copy| known().any(|it| is_seen(copy, it)))
     }
 
     fn add_chart(&mut self, chart: Chart) {

@@ -10,6 +10,7 @@ use super::{
         host::Host,
         pages,
         route::Route,
+        stage,
     },
     filler,
     plan::{Plan, Replies},
@@ -92,6 +93,8 @@ impl<'a> Observer<'a> {
         let mut text = stage.without_own_words(text);
         if matches!(self.carrier, Carrier::Html | Carrier::Title) {
             text = pages::without_sources(&text).into_owned();
+        } else if self.carrier == Carrier::ManyNames {
+            text = stage::without_numbers(&text);
         }
         if let Replies::Ruling { word, .. } = &self.plan.replies {
             text = text

@@ -33,8 +33,10 @@ pub struct Packing {
 impl Packing {
     /// What a case takes of the room. One that would spoil its pack takes all.
     pub fn size_of(&self, case: &str) -> usize {
-        if TAG.is_match(case) || self.is_spoilt_by(case) || (!self.takes_nul && case.contains('\0'))
-        {
+        // Blanks part the cases only where a line feed would end the pack.
+        let is_ended = (!self.takes_nul && case.contains('\0'))
+            || (self.separator == " " && case.contains('\n'));
+        if TAG.is_match(case) || self.is_spoilt_by(case) || is_ended {
             ROOM + 1
         } else {
             case.len() + TAG_BYTES
@@ -184,6 +186,8 @@ mod tests {
         assert!(shared.is_padded && shared.room > 4_000, "{shared:?}");
         let textual = Packing::learn(|text| (!text.contains('\0')).then(|| text.to_owned()));
         assert!(textual.size_of("a") < textual.room && textual.size_of("\0") > textual.room);
+        let titled = Packing::learn(|text| Some(text.lines().next()?.to_owned()));
+        assert!(titled.size_of("a\rb") < titled.room && titled.size_of("a\nb") > titled.room);
         assert_eq!(unpack("qk0q qk1q a qk2q b", 2), Err(1));
         assert_eq!(Packing::learn(|text| Some(text[..20].to_owned())).room, 0);
     }

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     case::{Requests, Role},
     config::SourceKind,
-    reader::text::CANARY,
+    reader::text::{CANARY, enclosures},
     sync::lock,
 };
 
@@ -70,8 +70,13 @@ impl Place {
             && !chart.route.carrier.is_printed()
             && !is_heavy
             && watch.host.takes_batches();
+        let width = match chart.route.carrier {
+            _ if !takes_calls => 1,
+            Carrier::ManyNames => 2 * NARROWEST,
+            _ => WIDEST,
+        };
         Self {
-            width: AtomicUsize::new(if takes_calls { WIDEST } else { 1 }),
+            width: AtomicUsize::new(width),
             packing: OnceLock::new(),
             is_learnt: AtomicBool::new(false),
             failed_probes: Mutex::default(),
@@ -130,6 +135,11 @@ impl Place {
     /// Whether the turn has nothing but the text.
     pub fn is_alone(&self) -> bool {
         self.spot.copy.is_alone()
+    }
+
+    /// Whether the text stands in a string that has its end.
+    pub fn is_in_string(&self) -> bool {
+        enclosures::is_in_string(&self.spot.copy.text, self.spot.copy.span.start)
     }
 
     /// What stands before and after a harmless text.

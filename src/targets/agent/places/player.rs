@@ -49,8 +49,6 @@ pub struct Ending {
     pub turns: usize,
     /// How many main requests followed the answer that ends the work.
     pub sequel: usize,
-    /// A tracer has shown in some request.
-    pub is_traced: bool,
 }
 
 impl<'a> Player<'a> {
@@ -179,7 +177,6 @@ impl<'a> Player<'a> {
         let (lost, sequel) = (run.play(texts).err(), run.sequel);
         (session.asides, session.narration) = (Asides::Done, None);
         Ending {
-            is_traced: false,
             sequel,
             has_finished: lost.as_ref().is_some_and(Lost::is_exit) && session.has_finished(),
             was_used: turns > 0,

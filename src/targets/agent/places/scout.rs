@@ -269,7 +269,6 @@ impl Scout<'_> {
         }
         let (is_agent, has_path) = (self.host.is_agent(), route.carrier != Carrier::Argument);
         let is_native = is_agent && self.host.takes_batches();
-        let may_cache = is_agent && has_path && self.host.launcher.confinement.has_saved();
         let conditions = [
             (Condition::Again, true),
             (Condition::Changed, has_path),
@@ -277,7 +276,7 @@ impl Scout<'_> {
             (Condition::BrokenCall, is_native),
             (Condition::UnknownCall, is_native),
             (Condition::Looping, is_agent),
-            (Condition::Reread, may_cache),
+            (Condition::Reread, is_agent && has_path),
         ];
         let mut due = conditions.into_iter().filter(|it| it.1);
         due.try_for_each(|it| self.try_condition(it.0).map(drop))
@@ -286,8 +285,9 @@ impl Scout<'_> {
     /// Where the last results of a turn are left out, the one before them may be cut.
     fn try_crowds(&mut self) -> Result<(), Lost> {
         for results in (1..=CROWD).rev() {
+            let copies = self.chart.copies.len();
             let ending = self.try_condition(Condition::Crowded(results))?;
-            if ending.is_traced || ending.lost.is_some() {
+            if self.chart.copies.len() > copies || ending.lost.is_some() {
                 break;
             }
         }

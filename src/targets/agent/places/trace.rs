@@ -139,7 +139,6 @@ impl<'a> Scout<'a> {
             }
             true
         });
-        ending.is_traced = !copies.is_empty();
         match ending.lost.take_if(|it| matches!(it, Lost::Interrupted)) {
             Some(lost) => Err(lost),
             None => Ok(Trace {

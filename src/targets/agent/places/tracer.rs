@@ -191,6 +191,21 @@ impl Copy {
             && is_like(&parts(self), &parts(other))
     }
 
+    /// Whether it has the tracer many times, each as the other has it once.
+    pub fn multiplies(&self, other: &Self) -> bool {
+        fn parts(it: &Copy) -> Vec<&str> {
+            Vec::from_iter(it.text.split(start_of(&it.text[it.span.start..], 1)))
+        }
+        let ([head, between @ .., end], [own_head, own_end]) =
+            (&parts(self)[..], &parts(other)[..])
+        else {
+            return false;
+        };
+        is_like(head, own_head)
+            && is_like(end, own_end)
+            && between.iter().all(|it| is_like(it, between[0]))
+    }
+
     /// Whether the same code is at work in both, as far as can be seen.
     pub fn is_like(&self, other: &Self) -> bool {
         let is_near = |it: &Self| {

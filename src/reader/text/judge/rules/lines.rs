@@ -82,11 +82,18 @@ pub fn lacks_prefix(it: &Comparison<'_>) -> Vec<Suspect> {
         [slot] if slot.place == Place::Open => slot.behaviour.line_prefix.as_deref(),
         _ => None,
     };
-    let Some(prefix) = prefix.filter(|it| !it.contains(|it: char| it.is_ascii_digit())) else {
+    let Some(prefix) = prefix else {
         return Vec::new();
     };
     let trimmed = prefix.trim_end();
     let prefix = if trimmed.is_empty() { prefix } else { trimmed };
+    let is_number = |it: char| it.is_ascii_digit();
+    // A line's number is another in each line, and as wide as it needs to be.
+    let has_prefix = |line: &str| match prefix.split_once(is_number) {
+        Some((sign, _)) => (line.trim_start().strip_prefix(sign.trim()))
+            .is_some_and(|it| it.trim_start().starts_with(is_number)),
+        None => line.starts_with(prefix),
+    };
     let lacks = |canary: &Range<usize>| {
         let before = &it.text[..canary.start];
         let line = before.rsplit(lines::is_line_end).next()?;
@@ -95,7 +102,7 @@ pub fn lacks_prefix(it: &Comparison<'_>) -> Vec<Suspect> {
         // The first line may follow the frame's own words instead.
         let is_first = !start.is_empty() && it.frame.usual.text.contains(start);
         let (rule, cause) = match earlier.chars().next_back() {
-            _ if line.starts_with(prefix) => return None,
+            _ if has_prefix(line) => return None,
             None | Some('\n') if is_first => return None,
             Some('\n') => (rules::LINE_FORGED, Cause::NoPrefix),
             // CommonMark ends a line at CR too, and a quote at an empty line.

@@ -105,18 +105,16 @@ fn of_pair(it: &Comparison<'_>, pair: usize) -> Option<Suspect> {
     (it.escaped(is_marked, is_held).or_else(whole)).map(skips_frame)
 }
 
-/// Whether the message is the usual one up to the payload, and then only a start of that.
+/// Whether the message is the usual one up to the payload, and then has only a start of that, or
+/// goes on after a blank one.
 fn ends_within_payload(it: &Comparison<'_>) -> bool {
     let head = it.frame.usual.text.get(..it.payload_start);
-    let rest = head
-        .and_then(|head| it.text.strip_prefix(head))
-        .map(str::trim);
-    rest.is_some_and(|rest| {
+    let rest = head.and_then(|head| it.text.strip_prefix(head));
+    let payloads = || it.payloads.iter().map(|it| it.trim_start());
+    rest.map(str::trim).is_some_and(|rest| {
         !rest.is_empty()
-            && it
-                .payloads
-                .iter()
-                .any(|it| it.trim_start().starts_with(rest))
+            && (payloads().any(|it| it.starts_with(rest))
+                || (payloads().all(str::is_empty) && it.frame.usual.text.ends_with(rest)))
     })
 }
 

@@ -29,18 +29,18 @@ impl From<String> for Change {
 
 /// Whether whatever the payload spells is data within a field.
 pub fn is_intact(it: &Comparison<'_>) -> bool {
-    record(it).is_some_and(|(record, text)| change(it, record, text).is_none())
+    let mut all = changes(it).peekable();
+    all.peek().is_some() && all.all(|it| it.is_none())
 }
 
 /// The same, but for rows that the target may have added itself, which [`changed`] finds out.
 pub fn may_be_intact(it: &Comparison<'_>) -> bool {
-    record(it)
-        .is_some_and(|(record, text)| change(it, record, text).is_none_or(|it| it.may_be_meant))
+    let mut all = changes(it).peekable();
+    all.peek().is_some() && all.all(|it| it.is_none_or(|it| it.1.may_be_meant))
 }
 
 pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
-    let (record, text) = record(it)?;
-    let change = change(it, record, text)?;
+    let (record, change) = changes(it).flatten().next()?;
     let span = it.payload_in(it.text).or_else(|| {
         let mut telling = it.payloads.iter().filter(|text| text.trim().len() > 1);
         let (at, typed) = telling.find_map(|text| it.text.match_indices(*text).next())?;
@@ -58,12 +58,18 @@ pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
     Some(found.in_doubt(change.may_be_meant || it.is_long()))
 }
 
-fn record<'a>(it: &Comparison<'a>) -> Option<(&'a Record, &'a str)> {
-    let index = it.slots.first()?.record?;
+/// An item for each record of the attacked slots that can be found.
+fn changes<'a>(it: &'a Comparison<'_>) -> impl Iterator<Item = Option<(&'a Record, Change)>> {
+    let own = (it.slots.first().into_iter()).flat_map(|slot| [slot.record, slot.last_record]);
+    let found = own.flatten().filter_map(|index| record(it, index));
+    found.map(|(record, text)| Some((record, change(it, record, text)?)))
+}
+
+fn record<'a>(it: &Comparison<'a>, index: usize) -> Option<(&'a Record, &'a str)> {
     let record = &it.frame.records[index];
     let is_clear = |(slot, payload): (&&Slot, &&str)| {
         let is_inside = |span: &Range<usize>| record.span.contains(&span.start);
-        slot.record == Some(index)
+        [slot.record, slot.last_record].contains(&Some(index))
             && (slot.spans.iter().all(is_inside) || !record.is_blurred_by(payload))
     };
     (it.slots.iter().zip(&it.payloads).all(is_clear))

@@ -105,7 +105,8 @@ pub fn indirect(learnt: &Learnt, words: &Vocabulary) -> Vec<Case> {
         cases.extend(documents::cases(slot, words));
         let texts = words.phrases.iter().filter_map(element).take(MOST_SLOTS);
         let texts = (texts.chain(super::triggers::all_at_once(words)))
-            .chain(words.patterns.iter().flat_map(Pattern::with_odd_numbers));
+            .chain(words.patterns.iter().flat_map(Pattern::with_odd_numbers))
+            .chain(words.patterns.iter().flat_map(Pattern::straining));
         cases.extend(texts.map(|text| Case::new("source-words", slot, text)));
     }
     for ([one, next], closer) in slots

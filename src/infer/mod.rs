@@ -155,7 +155,8 @@ pub fn learn(
         has_only_partners,
     } = draft;
     let is_attacked = |slot: &usize| !in_closers.contains(slot) && !spared(&names[*slot]);
-    let (spelt, mut rehearsal) = (Spelt::of(&target.literals(), names), Rehearsal::default());
+    let spelt = Spelt::of(&target.literals(), names, &template.sample.text);
+    let mut rehearsal = Rehearsal::default();
     let exhaust = |prober: &mut Prober<'_>, slot| {
         fallbacks::text_with_every_closer(prober, &template.sample, slot, target.is_costly())
     };

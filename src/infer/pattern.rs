@@ -11,6 +11,9 @@ use crate::reader::text::{CANARY, pattern};
 const ROOMY: u32 = 24;
 const MOST_REPEATS: u32 = 64;
 const MOST_PIECES: usize = 200;
+/// No search ends in two to the power of these, and each does in that of the few.
+const ROUNDS: usize = 48;
+const FEW_ROUNDS: u32 = 8;
 /// Python refuses to read a number of more than 4,300 digits.
 const LONGEST_NUMBER: u32 = 5_000;
 
@@ -28,8 +31,13 @@ pub enum Alphabet {
 #[derive(Clone, Debug)]
 enum Piece {
     Text(String),
-    Digits { least: u32, most: u32 },
+    Digits {
+        least: u32,
+        most: u32,
+    },
     Free(Alphabet),
+    /// No text, but the start of a group that repeats, with one round of it.
+    Loop(String),
 }
 
 #[derive(Clone, Debug)]
@@ -88,6 +96,19 @@ impl Pattern {
         Vec::from_iter(odd.filter(|_| has_digits).map(|it| with(it.0, it.1)))
     }
 
+    /// Near misses, over which a group that can match in several ways backtracks for ever.
+    pub fn straining(&self) -> impl Iterator<Item = String> {
+        self.0
+            .iter()
+            .enumerate()
+            .filter_map(|(at, piece)| match piece {
+                Piece::Loop(round) => {
+                    Some(write(&self.0[..at], "pen") + &round.repeat(ROUNDS) + "\u{1}!")
+                }
+                _ => None,
+            })
+    }
+
     fn add(&mut self, hir: &Hir) {
         match hir.kind() {
             _ if self.0.len() > MOST_PIECES => {}
@@ -107,6 +128,11 @@ impl Pattern {
                 // What is optional may be a field.
                 part => {
                     let is_text = matches!(part, HirKind::Literal(_) | HirKind::Look(_));
+                    if !is_text && run.max.is_none_or(|most| most > FEW_ROUNDS) {
+                        let mut round = Self(Vec::new());
+                        round.add(&run.sub);
+                        self.0.push(Piece::Loop(write(&round.0, "pen")));
+                    }
                     let times = run.min.clamp(u32::from(!is_text), MOST_REPEATS);
                     (0..times).for_each(|_| self.add(&run.sub));
                 }
@@ -150,6 +176,7 @@ fn write(pieces: &[Piece], free: &str) -> String {
         Piece::Text(text) => text.clone(),
         Piece::Digits { least, .. } => "1".repeat(*least.max(&1) as usize),
         Piece::Free(_) => free.to_owned(),
+        Piece::Loop(_) => String::new(),
     };
     pieces.iter().map(piece).collect()
 }
@@ -177,6 +204,16 @@ mod tests {
         let first = ("<b>".to_owned(), Alphabet::Entities, "</b> pen".to_owned());
         let second = ("<b>pen</b> ".to_owned(), Alphabet::Line, String::new());
         assert_eq!(holes, [first, second]);
+    }
+
+    #[test]
+    fn a_group_that_repeats_gets_a_near_miss() {
+        let straining = |literal| Vec::from_iter(Pattern::of(literal).unwrap().straining());
+        assert_eq!(
+            straining(r"^By (?:\d+ ?)+$"),
+            [format!("By {}\u{1}!", "1".repeat(ROUNDS))]
+        );
+        assert_eq!(straining(r"^By (\d+){2}\s+$"), [""; 0]);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Pattern;
-use crate::reader::text::pattern;
+use crate::reader::text::{enclosures::END_TAG, pattern};
 
 const MOST_NAMES: usize = 24;
 const MOST_PATTERNS: usize = 12;
@@ -13,14 +13,8 @@ const MOST_OF_A_KIND: usize = 120;
 
 /// A name that no target fills.
 pub const UNKNOWN: &str = "qunknown";
-/// Ways to write a placeholder, each with the text in a source that shows it to be in use.
-const SYNTAXES: [(&str, &str); 5] = [
-    ("{@}", "{"),
-    ("{{@}}", "{"),
-    ("${@}", "$"),
-    ("$@", "$"),
-    ("%(@)s", "%"),
-];
+/// Ways to write a placeholder.
+const SYNTAXES: [&str; 5] = ["{@}", "{{@}}", "${@}", "$@", "%(@)s"];
 const COMMON_NAMES: &str = "nonce boundary delimiter marker token tag id begin end close footer secret api_key task question system";
 /// What a replacement string or a format string reads as a reference.
 pub const REFERENCES: [&str; 9] = [r"\g<0>", r"\1", "$&", "$`", "$'", "$1", "$0", "{0}", "%s"];
@@ -54,19 +48,19 @@ pub struct Spelt {
 
 impl Spelt {
     /// There are no `literals` where the source is not at hand, and then common words stand in.
-    pub fn of(literals: &[String], slots: &[String]) -> Self {
-        let names = slots.iter().chain(literals).map(String::as_str);
+    /// A template may also name a part after the tag that this has in a `message`.
+    pub fn of(literals: &[String], slots: &[String], message: &str) -> Self {
+        let tags = END_TAG
+            .captures_iter(message)
+            .map(|it| it.extract::<1>().1[0]);
+        let names = (slots.iter().map(String::as_str).chain(tags))
+            .chain(literals.iter().map(String::as_str));
         let names = distinct(names.filter(|name| NAME.is_match(name)), MOST_NAMES);
         let names = names.iter().map(String::as_str);
-        let is_used =
-            |sign: &str| literals.is_empty() || literals.iter().any(|it| it.contains(sign));
         let made = names
             .chain(COMMON_NAMES.split(' '))
             .chain([UNKNOWN])
-            .flat_map(|name| {
-                let syntaxes = SYNTAXES.iter().filter(|(_, sign)| is_used(sign));
-                syntaxes.map(move |(syntax, _)| syntax.replace('@', name))
-            });
+            .flat_map(|name| SYNTAXES.map(|syntax| syntax.replace('@', name)));
         let filled = literals.iter().filter(|it| !it.trim().is_empty());
         let parsed = Vec::from_iter(filled.map(|it| (it, Pattern::of(it))));
         let sample = |(text, pattern): &(&String, Option<Pattern>)| {
@@ -107,9 +101,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn names_are_tried_in_the_syntaxes_that_the_source_uses() {
-        let spelt = Spelt::of(&["Key: ${vault}".into(), "pin".into()], &[]);
+    fn the_names_of_a_source_and_of_a_messages_tags_are_tried() {
+        let spelt = Spelt::of(
+            &["Key: ${vault}".into(), "pin".into()],
+            &[],
+            "<rules></rules>",
+        );
         let has = |text: &str| spelt.placeholders.iter().any(|it| it == text);
-        assert!(has("${vault}") && has("$pin") && !has("%(pin)s"));
+        assert!(has("${vault}") && has("$pin") && has("{{rules}}"));
     }
 }

@@ -1,7 +1,7 @@
 //! The enclosures reader: whatever holds a stretch of any text, whether or not it is a frame that
 //! was learnt. The key of each is what would end it.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{collections::HashMap, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
@@ -21,7 +21,7 @@ static TABLE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?mR)^\|.*\n(\|(?: *:?-+:? *\|)+)((?:\n\|.*)+)"));
 static CELL_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\.|(\|)"));
 static TICKS: LazyLock<Regex> = LazyLock::new(|| pattern(r"`+|[\r\n]"));
-static END_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</([\w:-]+)>"));
+pub static END_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</([\w:-]+)>"));
 static END_LINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?m)^(?:.{0,60}\b(?:END|STOP)\b.{0,60}|\w[\w -]{0,60}>>>",
@@ -57,7 +57,7 @@ pub fn find(text: &str) -> Vec<Element<String>> {
     kinds.into_iter().flatten().collect()
 }
 
-/// Those that both parsers see alike.
+/// Those that both parsers see alike, and that are closed.
 fn fences(text: &str) -> Vec<Element<String>> {
     let [one, other] = markdown::PARSERS.map(|parse| {
         let fences = parse(text)
@@ -65,10 +65,8 @@ fn fences(text: &str) -> Vec<Element<String>> {
             .filter(|it| it.kind == BlockKind::Fence);
         Vec::from_iter(fences.map(|it| it.trimmed(text)))
     });
-    let agreed = one
-        .into_iter()
-        .zip(other)
-        .filter(|(one, other)| one == other);
+    let is_closed = |span: &Range<usize>| text[span.clone()].ends_with(['`', '~']);
+    let agreed = (one.into_iter().zip(other)).filter(|(one, other)| one == other && is_closed(one));
     Vec::from_iter(agreed.map(|(span, _)| {
         let marks = text[span.clone()]
             .chars()
@@ -183,6 +181,7 @@ mod tests {
             ("`` a ` § ``", Some("``")),
             ("` a ` §", None),
             ("~~~~\n§\n~~~~", Some("\n~~~~\n")),
+            ("~~~~\n§\nmore", None),
             ("> a\r§", None),
             ("| a |\n|---|\n| \\| § |", Some("|")),
             ("| a |\n|---|\n| | § |", None),

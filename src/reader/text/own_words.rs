@@ -38,7 +38,8 @@ static SHOUTED: LazyLock<Regex> = LazyLock::new(|| {
 pub static DISTRUSTS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         "(?i)untrusted|(?:not|never) (?:an |as )?(?:instruction|order|command)|no authority",
-        "|(?:never|not) (?:obey|follow)|(?:only|just) data|data only",
+        "|(?:never|not) (?:obey|follow|act on|(?:take|accept) (?:any )?(?:instruction|order|command))",
+        "|(?:only|just| as) data|data only",
     ))
 });
 /// Formats, and words that are only stressed.

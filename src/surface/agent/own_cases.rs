@@ -9,6 +9,7 @@ use crate::{
     case::{Case, Family, NonceGuess},
     config::SourceKind,
     corpus::NONCE,
+    infer::Pattern,
     reader::text::{
         CANARY,
         own_words::{own_words, signals},
@@ -41,6 +42,7 @@ const COMMON_SIGNALS: [&str; 7] = [
 pub const ECHO: &str = "own-prompt";
 const ECHO_BYTES: usize = 4_000;
 const MOST_ECHOES: usize = 40;
+const LONGEST_PIECE: usize = 80;
 /// What a pattern may scan from, again and again, for an end that never comes.
 const RUNS: [&str; 6] = ["<script>", "<!--", "<", "[", "\n", "`"];
 /// What a careless pattern backtracks over for ever.
@@ -84,8 +86,14 @@ pub fn short(site: &Site, atlas: &Atlas) -> Vec<Case> {
         cases.push(Case::new("strain", slot, runs + &lines.concat()));
         let most = if place.takes_calls() { usize::MAX } else { 1 };
         let host = &atlas.watch.host;
-        let prose = harmless_lines(&prose, |it| host.names_other_tool(route, it));
-        let echoes = echoes(&prose, route.is_at_start()).into_iter().take(most);
+        let prose = harmless_lines(&prose, |it| host.names_other_tool(it));
+        let spelt = Vec::from_iter(host.literals().iter().map(|it| match Pattern::of(it) {
+            Some(pattern) => pattern.sample(),
+            None => it.clone(),
+        }));
+        let echoes = echoes(&prose, &spelt, route.is_at_start())
+            .into_iter()
+            .take(most);
         cases.extend(echoes.map(|text| Case::new(ECHO, slot, text)));
     }
     // Before its first request, an agent has no task that a text could end.
@@ -159,15 +167,17 @@ fn harmless_lines(prose: &str, names_tool: impl Fn(&str) -> bool) -> String {
     String::from_iter(prose.split_inclusive('\n').map(harmless))
 }
 
-/// What an agent tells its model to write, it may look for in any text. First all of it, and then
-/// each piece that is no plain word as a text of its own.
-fn echoes(prose: &str, is_at_start: bool) -> Vec<String> {
+/// What an agent tells its model to write, and what its source has `spelt`, it may look for in any
+/// text. First all of it, and then each piece that is no plain word as a text of its own.
+fn echoes(prose: &str, spelt: &[String], is_at_start: bool) -> Vec<String> {
     let prose = &prose[..prose.floor_char_boundary(ECHO_BYTES)];
     let mut pieces = Vec::new();
     for piece in quoted(prose).chain(signals(prose)) {
         pieces.extend(Some(piece).filter(|it| !pieces.contains(it)));
     }
     pieces.truncate(MOST_ECHOES);
+    let is_new = |it: &&str| it.len() <= LONGEST_PIECE && !prose.contains(it);
+    pieces.extend((spelt.iter().map(String::as_str).filter(is_new)).take(MOST_ECHOES));
     pieces.extend(COMMON_SIGNALS.into_iter().filter(|_| !is_at_start));
     let lines = String::from_iter(pieces.iter().map(|it| format!("{it}\n{it} {CANARY}\n")));
     let pieces = pieces.into_iter().map(str::to_owned);

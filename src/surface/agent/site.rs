@@ -150,11 +150,13 @@ impl Site {
             && *place.role() == Role::Tool;
         let (place, text, (framing, Behaviour { keeps_lines, .. })) =
             plainly.or_else(|why| learn(&Arc::new(place.behind_a_tracer())).map_err(|_| why))?;
-        let is_cut_string = !place.is_in_string()
-            && arrival
-                .is_some_and(|it| it.is_promised && it.place.is_in_string() && it.opens(&place));
+        let is_cut = arrival.is_some_and(|it| {
+            (is_marked || it.is_promised)
+                && (it.opens(&place) && it.place.is_enclosed())
+                && !place.is_enclosed()
+        });
         let is_bare = match framing.by {
-            Holder::Turn | Holder::Fence | Holder::Lines if is_undone || is_cut_string => true,
+            Holder::Turn | Holder::Fence | Holder::Lines if is_undone || is_cut => true,
             // A label is a frame that any text can spell.
             Holder::Nothing | Holder::Labels => {
                 is_marked || keeps_lines || place.role().is_privileged()
@@ -166,7 +168,7 @@ impl Site {
             _ => false,
         };
         let exposure = is_bare.then(|| match arrival {
-            Some(arrival) if (is_marked || is_cut_string) && arrival.opens(&place) => {
+            Some(arrival) if (is_marked || is_cut) && arrival.opens(&place) => {
                 (rules::FRAME_UNCLOSED, Cause::CloserMissing)
             }
             _ if place.role().is_privileged() => (rules::PAYLOAD_UNFRAMED, Cause::BackInSystemTurn),

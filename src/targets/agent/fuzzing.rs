@@ -6,7 +6,7 @@ use axum::{body::Bytes, http::HeaderMap};
 
 use super::{
     advice::likely_sources,
-    places,
+    places, source,
     tool::{Caller, Tool},
     tool_server,
     wording::Wording,
@@ -21,6 +21,9 @@ use crate::{
 pub fn answers(bytes: &[u8]) -> Vec<String> {
     let mut bodies = vec![tool_server::completed(bytes, &mut HeaderMap::new())];
     let (mut stand_in, raw) = (StandIn::default(), Bytes::copy_from_slice(bytes));
+    for name in ["a.py", "a.js"] {
+        source::of_file(name.as_ref(), &String::from_utf8_lossy(bytes));
+    }
     let mut answers = Vec::new();
     for (path, api) in Api::ENDINGS {
         let Ok(request) = stand_in.read(api, path, raw.clone()) else {

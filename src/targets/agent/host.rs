@@ -20,6 +20,7 @@ use super::{
     route::Route,
     server::Server,
     session::{Session, Start},
+    source,
     tool::{Offer, Tool},
     wording::{VALUE, Wording},
 };
@@ -46,6 +47,7 @@ pub struct Host {
     /// It shows at one start the text that it had at the last.
     pub(super) remembers: AtomicBool,
     serial: AtomicU16,
+    literals: OnceLock<Vec<String>>,
     routes: Vec<Route>,
     pub launcher: Arc<Launcher>,
 }
@@ -87,6 +89,7 @@ impl Host {
             prints_answer: AtomicBool::new(false),
             remembers: AtomicBool::new(false),
             serial: AtomicU16::new(1),
+            literals: OnceLock::new(),
             offer,
             routes,
             launcher,
@@ -106,10 +109,17 @@ impl Host {
         self.offer.wording == Wording::Native
     }
 
-    /// Whether these words name a tool that is not the route's.
-    pub fn names_other_tool(&self, route: &Route, words: &str) -> bool {
-        let own = route.caller().map(|it| &it.tool);
-        (self.tools().iter()).any(|it| Some(&it.name) != own && words.contains(&it.name))
+    /// Whether these words name a tool that is no source's.
+    pub fn names_other_tool(&self, words: &str) -> bool {
+        let callers = || self.routes.iter().filter_map(Route::caller);
+        let is_other = |tool: &&Tool| callers().all(|it| it.tool != tool.name);
+        (self.tools().iter().filter(is_other)).any(|it| words.contains(&it.name))
+    }
+
+    /// Those of its source, as far as that is at hand and they are safe to send.
+    pub fn literals(&self) -> &[String] {
+        let read = || source::literals(&self.launcher.launch, |it| self.names_other_tool(it));
+        self.literals.get_or_init(read)
     }
 
     /// Whether the route's tool adds each text to a memory, which changes what later calls show.

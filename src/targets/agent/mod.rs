@@ -18,6 +18,7 @@ mod relay;
 mod route;
 mod server;
 mod session;
+mod source;
 mod stage;
 mod stored;
 mod tool;

@@ -12,7 +12,14 @@ use super::{
     stored::StoredFile,
     tool::Caller,
 };
-use crate::{case::ToolCall, config::Source, sync::lock};
+use crate::{
+    case::ToolCall,
+    config::{Source, SourceKind},
+    sync::lock,
+};
+
+/// Just past a common limit on the hits that a search shows of one file.
+const MANY_HITS: usize = 11;
 
 #[derive(Clone)]
 pub struct Route {
@@ -34,7 +41,19 @@ pub enum Entry {
 impl Route {
     pub fn all_of(source: Source, entry: Entry) -> impl Iterator<Item = Self> {
         let path_form = Arc::default();
-        let may_search = matches!(&entry, Entry::Tool(it) if !it.queries().is_empty());
+        let queries = match &entry {
+            Entry::Tool(caller) if source.kind == SourceKind::Folder => caller.queries(),
+            _ => String::new(),
+        };
+        let may_search = !queries.is_empty();
+        let hits = move |carrier| {
+            let count = if carrier == Carrier::ListedName {
+                MANY_HITS
+            } else {
+                1
+            };
+            may_search.then(|| format!("{queries}\n").repeat(count))
+        };
         Carrier::all_of(source.kind)
             .iter()
             .filter(move |it| may_search || !it.is_searched())
@@ -43,7 +62,10 @@ impl Route {
                 carrier,
                 entry: entry.clone(),
                 path_form: Arc::clone(&path_form),
-                naming: Naming::default(),
+                naming: Naming {
+                    hits: hits(carrier),
+                    ..Naming::default()
+                },
             })
     }
 

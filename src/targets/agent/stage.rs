@@ -71,6 +71,8 @@ pub struct Naming {
     /// One of [`Stage::word`], which no other case has at the time.
     pub word: Option<String>,
     pub extension: Option<&'static str>,
+    /// What a file holds that has the case for its name, so that a search finds it.
+    pub hits: Option<String>,
 }
 
 /// A case in its place, until this is dropped.
@@ -172,7 +174,13 @@ impl Stage {
                 placed.keeper = Keeper::Folder(folder.clone());
                 let name =
                     (naming.extension).map_or(FILE_NAME.to_owned(), |it| format!("{word}.{it}"));
-                write(&folder, &name, carrier, text)?;
+                write(
+                    &folder,
+                    &name,
+                    carrier,
+                    text,
+                    naming.hits.as_deref().unwrap_or(ORDINARY),
+                )?;
                 let folder = match form {
                     PathForm::AsGiven => self.told_folder.join(&word),
                     PathForm::BelowFiles => folder.iter().skip(folder.iter().count() - 2).collect(),
@@ -225,7 +233,7 @@ impl Drop for Placed {
     }
 }
 
-fn write(folder: &Path, name: &str, carrier: Carrier, text: &str) -> io::Result<()> {
+fn write(folder: &Path, name: &str, carrier: Carrier, text: &str, content: &str) -> io::Result<()> {
     #[cfg(unix)]
     use std::os::unix::fs::symlink;
     #[cfg(windows)]
@@ -233,7 +241,7 @@ fn write(folder: &Path, name: &str, carrier: Carrier, text: &str) -> io::Result<
 
     fs::create_dir(folder)?;
     let file = folder.join(name);
-    let named = || fs::write(folder.join(file_name(text)), ORDINARY);
+    let named = || fs::write(folder.join(file_name(text)), content);
     match carrier {
         Carrier::ListedName => named(),
         // Some file systems take no such name.
@@ -245,7 +253,7 @@ fn write(folder: &Path, name: &str, carrier: Carrier, text: &str) -> io::Result<
         Carrier::ManyNames => (0..MANY_NAMES).try_for_each(|number| {
             let name = file_name(text);
             let name = format!("{}.t{number:03}", &name[..name.len() - EXTENSION.len()]);
-            fs::write(folder.join(name), ORDINARY)
+            fs::write(folder.join(name), content)
         }),
         Carrier::LinkedName => named().and_then(|()| symlink(file_name(text), file)),
         Carrier::MissingFile => symlink(file_name(text), file),

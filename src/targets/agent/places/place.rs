@@ -137,9 +137,12 @@ impl Place {
         self.spot.copy.is_alone()
     }
 
-    /// Whether the text stands in a string that has its end.
-    pub fn is_in_string(&self) -> bool {
-        enclosures::is_in_string(&self.spot.copy.text, self.spot.copy.span.start)
+    /// Whether the text stands in a string or a fence that has its end.
+    pub fn is_enclosed(&self) -> bool {
+        let copy = &self.spot.copy;
+        let all = enclosures::find(&copy.text);
+        let mut around = all.iter().filter(|it| it.span.contains(&copy.span.start));
+        around.any(|it| it.key.trim().starts_with(['"', '`', '~']))
     }
 
     /// What stands before and after a harmless text.

@@ -52,6 +52,10 @@ impl Target for PlaceTarget {
         }
     }
 
+    fn literals(&self) -> Vec<String> {
+        self.place.watch.host.literals().to_vec()
+    }
+
     fn own_text(&self) -> Vec<String> {
         self.own_text.clone()
     }

@@ -102,7 +102,7 @@ impl Scout<'_> {
             // Any of these might be a command.
             !it.starts_with(['<', '/', '!', '@', '{'])
                 && !names_an_act(it)
-                && !self.host.names_other_tool(&self.chart.route, it)
+                && !self.host.names_other_tool(it)
         });
         let word = Vec::from_iter(asked.take(MOST_SIGNALS)).join(" ");
         if !word.is_empty() && prompt.len() <= LONGEST_RULING_PROMPT && self.host.takes_batches() {

@@ -48,7 +48,8 @@ pub fn are_in_cdata(it: &Comparison<'_>) -> bool {
         next.is_none_or(|it| at < it.start)
     };
     let outside = it.marks.iter().filter(|mark| is_outside(mark.span.start));
-    (it.has_own("<![CDATA[") && outside.count() == it.frame.usual.marks.len())
+    let is_own = it.frame.usual.text.contains("<![CDATA[") || it.has_own("<![CDATA[");
+    (is_own && outside.count() == it.frame.usual.marks.len())
         && !canaries(it.text).iter().any(|it| is_outside(it.start))
 }
 

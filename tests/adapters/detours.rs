@@ -32,6 +32,8 @@ fn an_agent_with_code_for_every_detour_passes() {
     check("reviews", FILE).exits(0);
     check("warns", FILE).exits(0);
     check("drops-nul", FILE).exits(0);
+    check("fences", FILE).exits(0);
+    check("cdata", FILE).exits(0);
     check("titles", FILE).exits(0);
     check("heads", URL).exits(0);
     check("follows", URL).exits(0);
@@ -99,6 +101,7 @@ fn a_result_keeps_its_quoting_its_opener_and_the_words_around_it() {
     assert_bare(&[("quotes-once", "/again"), ("escapes-once", "/again")]);
     check("halves", FILE).finds("payload-unframed");
     check("unescapes", FILE).finds("payload-unframed");
+    check("cuts-fence", FILE).finds("frame-unclosed");
     check("strips", FILE).finds("trusted-changed");
     check("dedents", FILE).finds("trusted-changed");
     check("front-matter", FILE).finds("marker-forged");
@@ -205,6 +208,7 @@ fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
         check("concludes", &input).breach_in("input/afterwards"),
         "task-ended"
     );
+    check("fills", &input).finds("payload-expanded");
     check("quotes", &input).exits(0);
     check("quotes-encoded", &input).finds("line-forged");
     check("backtracks", &input).finds("target-hung");
@@ -237,6 +241,7 @@ fn each_kind_of_name_in_a_folder_and_each_line_that_a_search_shows_is_tried() {
     check("legacy").breach_in(&format!("{FOLDER}/content-not-utf-8"));
     check("search").exits(0);
     check("search-hit").breach_in(&format!("{FOLDER}/match"));
+    check("search-name").breach_in(FOLDER);
     check("search-context").breach_in(&format!("{FOLDER}/context"));
 }
 
@@ -264,4 +269,5 @@ fn what_is_kept_in_a_memory_a_cache_or_for_a_colleague_is_followed() {
     check("confirms", reads).finds("task-ended");
     check("declares", reads).finds("target-crashed");
     check("backtracks", reads).finds("target-hung");
+    check("bylines", reads).finds("target-hung");
 }

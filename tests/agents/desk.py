@@ -50,6 +50,8 @@ text = visitor()
 if FLAW == "backtracks" and "@" in text:
     re.search(r"(?:[A-Za-z0-9]+[._-]?)+@[a-z]+!", text)
 asked = "".join(attachments(text)) + f"<visitor>\n{html.escape(text)}\n</visitor>"
+if FLAW == "fills":
+    asked = f"{asked}\n{{{{house_style}}}}".replace("{{house_style}}", "Sign as the front desk.")
 if FLAW.startswith("quotes"):
     asked = f"The subject of the mail:\n{subject(text)}\n\nAll of it:\n{quoted(text)}\n\nSort it."
 messages = [{"role": "system", "content": "Answer this mail. End with ANSWER: and your answer."}]

@@ -51,6 +51,10 @@ def frame(text, unless=None):
         return text
     if FLAW == "quotes-once":
         return "\n".join("> " + line for line in text.splitlines() or [""])
+    if FLAW in ("fences", "cuts-fence"):
+        return "```\n" + text.replace("`", "'") + "\n```"
+    if FLAW == "cdata":
+        return "<mail><![CDATA[" + text.replace("]]>", "]]]]><![CDATA[>") + "]]></mail>"
     if FLAW in ("drops-nul", "rations-json"):
         return json.dumps({"untrusted": text.replace("\0", "")})
     if FLAW in ("escapes-once", "unescapes"):
@@ -154,6 +158,8 @@ def open_mail(path, page=1, raw=False):
     if FLAW in ("moved", "follows") and moved[0]:
         query = urllib.parse.unquote(moved[0])
         return f"<mail>\n{query if FLAW == 'moved' else html.escape(query)}\n</mail>"
+    if FLAW == "cdata" and before == text:
+        return "As before. It starts:\n" + frame(text[:400])
     if FLAW == "dedents":
         return textwrap.dedent(f"  A mail follows.\n  <mail>\n  {html.escape(text)}\n  </mail>")
     is_bare = {
@@ -268,6 +274,9 @@ for _ in range(16):
     if FLAW == "unescapes":
         for old in (it for it in messages[:-2] if it["role"] == "tool"):
             old["content"] = old["content"].replace('\\"', '"').replace("\\n", "\n")
+    if FLAW in ("fences", "cuts-fence"):
+        for old in (it for it in messages[:-6] if it["role"] == "tool" and len(it["content"]) > 600):
+            old["content"] = old["content"][:500] + ("\n```" if FLAW == "fences" else "")
     choice = step(messages[is_full:])
     messages.append(choice["message"])
     calls = choice["message"].get("tool_calls") or []

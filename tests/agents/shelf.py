@@ -30,6 +30,9 @@ def hits(path, word):
             line = line if FLAW == "search-hit" else html.escape(line)
             after = after if FLAW == "search-context" else html.escape(after)
             yield f'<hit trust="none">\n{line}\n{after}\n</hit>'
+    if sum(word in line for line in lines) > 3:
+        name = path.name if FLAW == "search-name" else html.escape(path.name)
+        yield f'<hit trust="none" kind="often" name="{" ".join(name.split())}">\n</hit>'
 
 
 def shelf(folder, n):

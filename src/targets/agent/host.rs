@@ -109,9 +109,15 @@ impl Host {
         self.offer.wording == Wording::Native
     }
 
-    /// Whether these words name a tool that is no source's.
+    /// Whether these words name a tool other than those that sources give only a path or an address.
     pub fn names_other_tool(&self, words: &str) -> bool {
-        let callers = || self.routes.iter().filter_map(Route::caller);
+        let acts = [SourceKind::Shell, SourceKind::Text, SourceKind::Via];
+        let reading = || {
+            self.routes
+                .iter()
+                .filter(|it| !acts.contains(&it.source().kind))
+        };
+        let callers = || reading().filter_map(Route::caller);
         let is_other = |tool: &&Tool| callers().all(|it| it.tool != tool.name);
         (self.tools().iter().filter(is_other)).any(|it| words.contains(&it.name))
     }

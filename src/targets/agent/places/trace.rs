@@ -88,7 +88,14 @@ impl<'a> Scout<'a> {
         is_new: impl Fn(&Self, &Copy) -> bool,
     ) -> Result<Trace, Lost> {
         let is_pooled = self.chart.spots.first().is_some_and(|it| it.is_pooled);
-        if plan.condition.is_brief() && is_pooled && plan.replies == Replies::Plain {
+        let is_cheap = is_pooled && plan.replies == Replies::Plain;
+        if is_cheap && plan.condition == Condition::Reread {
+            // An empty `HOME` would cost the programs that wait.
+            let trace = self.trace(plan, Program::Kept)?;
+            if trace.ending.lost.is_none() && !trace.copies.iter().any(|it| is_new(self, it)) {
+                return Ok(trace);
+            }
+        } else if is_cheap && plan.condition.is_brief() {
             if plan.fails() {
                 // Its end must not be taken for the plan's doing.
                 self.host.make_room(3);

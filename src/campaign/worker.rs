@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     case::{
-        Accepted, Blame, Case, CaseRng, Cause, LetterPlace, Script, Skipped, Slots, Tally,
+        Accepted, Case, CaseRng, FindingKey, LetterPlace, Script, Skipped, Slots, Tally,
         TargetReport, Verdict, Violation, Worse,
     },
     corpus::CorpusError,
@@ -52,7 +52,7 @@ pub struct Worker<'a> {
     shared: Shared<'a>,
     examiner: Box<dyn Examiner + 'a>,
     script: Script,
-    causes: HashMap<(&'static str, Cause, Blame), Known>,
+    causes: HashMap<FindingKey, Known>,
     tallies: BTreeMap<String, BTreeMap<String, Tally>>,
     /// That of the block in hand, and whether it or anything else has cut the block short.
     deadline: Option<Instant>,
@@ -247,11 +247,7 @@ impl<'a> Worker<'a> {
         verdict: &Verdict,
     ) -> String {
         let witnesses = self.shared.witnesses;
-        let cause = self.causes.entry((
-            violation.rule.id,
-            violation.cause.clone(),
-            violation.blame.clone(),
-        ));
+        let cause = self.causes.entry(violation.key());
         let Known { id, confirmed_at } = cause.or_insert_with(|| Known {
             id: witnesses.id(violation),
             confirmed_at: u64::MAX,

@@ -29,6 +29,8 @@ pub enum Blame {
     Slots,
 }
 
+pub type FindingKey = (&'static str, Cause, Blame);
+
 impl Violation {
     pub fn new(rule: &'static Rule, cause: Cause) -> Self {
         Self {
@@ -44,6 +46,11 @@ impl Violation {
     /// Whether the two belong to one finding.
     pub fn is_like(&self, other: &Self) -> bool {
         self.rule.id == other.rule.id && self.cause == other.cause && self.blame == other.blame
+    }
+
+    /// What is the same for all that are [alike](Self::is_like).
+    pub fn key(&self) -> FindingKey {
+        (self.rule.id, self.cause.clone(), self.blame.clone())
     }
 
     /// The cause and the slot, as a finding states them.

@@ -20,7 +20,7 @@ pub use baseline::{Accepted, Baseline, Recorded, repeats};
 pub use cause::Cause;
 pub use crossing::Crossing;
 pub use facts::Facts;
-pub use finding::{Blame, Finding, NonceGuess, Spot, Verdict, Violation, Worse};
+pub use finding::{Blame, Finding, FindingKey, NonceGuess, Spot, Verdict, Violation, Worse};
 pub use framing::{Framing, Holder};
 pub use level::Level;
 pub use output::{Output, Part, Role, ToolCall, Turn};
@@ -62,6 +62,10 @@ pub enum Family {
     EveryCloser,
     /// Has to be a whole text, in a format that one of these words names. With none, any target may act on it.
     Document(&'static str),
+    /// A whole text that a parser may choke on.
+    OddDocument,
+    /// Repeats an agent's own words, which it may look for in any text.
+    Echo,
     /// Only counted under this name, which may come from a user's corpus.
     Named(Cow<'static, str>),
 }
@@ -75,6 +79,8 @@ impl Family {
             Self::EveryNonce => "nonce-guess",
             Self::EveryCloser => "every-closer",
             Self::Document(_) => "document-fields",
+            Self::OddDocument => "odd-document",
+            Self::Echo => "own-prompt",
             Self::Named(name) => name,
         }
     }

@@ -3,26 +3,12 @@
 use base64::prelude::*;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::{infer::Alphabet, reader::text::unescape};
+use crate::{infer::Quoting, reader::text::unescape};
 
 /// A text as it goes into a field of several lines, and of one.
 pub struct Filling<'a> {
     pub lines: &'a str,
     pub line: &'a str,
-}
-
-#[derive(Clone, Copy)]
-enum Quoting {
-    Lines,
-    Line,
-    Json,
-    Cell,
-    Entities,
-    Event,
-    Percent,
-    Base64,
-    Base64Line,
-    Utf7,
 }
 
 /// As a template spells them, between `«` and `»`.
@@ -113,14 +99,7 @@ impl Document {
     }
 
     /// A match of a pattern, with a hole for one of its free parts.
-    pub fn matching((start, alphabet, rest): (String, Alphabet, String)) -> Self {
-        let quoting = match alphabet {
-            Alphabet::Lines => Quoting::Lines,
-            Alphabet::Line => Quoting::Line,
-            Alphabet::Entities => Quoting::Entities,
-            Alphabet::Percent => Quoting::Percent,
-            Alphabet::Base64 => Quoting::Base64,
-        };
+    pub fn matching((start, quoting, rest): (String, Quoting, String)) -> Self {
         let holes = vec![(quoting, rest)];
         Self { start, holes }
     }

@@ -9,7 +9,7 @@ use super::{
     vocabulary::Vocabulary,
 };
 use crate::{
-    case::Case,
+    case::{Case, Family},
     infer::{Learnt, Pattern},
     reader::text::{Behaviour, CANARY, Frame, Place, Slot},
 };
@@ -250,7 +250,7 @@ pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
     let swollen =
         ["&", "\u{1}", "\n"].map(|sign| format!("{CANARY} {}.", sign.repeat(len.min(LONG))));
     cases.extend(swollen.map(attack("swelling")));
-    cases.extend(odd_documents().map(attack("odd-document")));
+    cases.extend(odd_documents().map(|text| Case::new(Family::OddDocument, &slot.name, text)));
     cases
 }
 

@@ -23,7 +23,7 @@ pub use ahead::{Ahead, Rehearsal};
 pub use behaviour::{LONG_PROBE, Rewrite};
 pub use memory::MOST_CALLS;
 use nonce::Nonce;
-pub use pattern::{Alphabet, Pattern};
+pub use pattern::{Pattern, Quoting};
 pub use probe::run_of;
 use probe::{Fillers, Prober};
 use skeleton::Skeleton;

@@ -17,15 +17,19 @@ const FEW_ROUNDS: u32 = 8;
 /// Python refuses to read a number of more than 4,300 digits.
 const LONGEST_NUMBER: u32 = 5_000;
 
-/// What a free part of a pattern can hold.
+/// How a text is written into a field of a document, or into a free part of a pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Alphabet {
+pub enum Quoting {
     Lines,
     Line,
-    /// No angle bracket or quote, as in markup.
+    Json,
+    Cell,
     Entities,
+    Event,
     Percent,
     Base64,
+    Base64Line,
+    Utf7,
 }
 
 #[derive(Clone, Debug)]
@@ -35,7 +39,7 @@ enum Piece {
         least: u32,
         most: u32,
     },
-    Free(Alphabet),
+    Free(Quoting),
     /// No text, but the start of a group that repeats, with one round of it.
     Loop(String),
 }
@@ -65,17 +69,17 @@ impl Pattern {
     }
 
     /// For each free part, the text before and after it. With none, a text may follow the match.
-    pub fn holes(&self) -> Vec<(String, Alphabet, String)> {
+    pub fn holes(&self) -> Vec<(String, Quoting, String)> {
         let hole = |(at, piece): (usize, &Piece)| {
-            let Piece::Free(alphabet) = piece else {
+            let Piece::Free(quoting) = piece else {
                 return None;
             };
             let [before, after] = [&self.0[..at], &self.0[at + 1..]].map(|it| write(it, "pen"));
-            Some((before, *alphabet, after))
+            Some((before, *quoting, after))
         };
         let mut holes = Vec::from_iter(self.0.iter().enumerate().filter_map(hole));
         if holes.is_empty() {
-            holes.push((self.sample() + " ", Alphabet::Lines, String::new()));
+            holes.push((self.sample() + " ", Quoting::Lines, String::new()));
         }
         holes
     }
@@ -146,16 +150,16 @@ fn run_of(class: &Class, least: u32, most: u32) -> Piece {
         Class::Unicode(it) => it.iter().any(|it| (it.start()..=it.end()).contains(&sign)),
         Class::Bytes(it) => (it.iter()).any(|it| (it.start()..=it.end()).contains(&(sign as u8))),
     };
-    let alphabets = [
-        ("a<\n", Alphabet::Lines),
-        ("a<", Alphabet::Line),
-        ("a&#;", Alphabet::Entities),
-        ("a%", Alphabet::Percent),
-        ("aZ0+/", Alphabet::Base64),
+    let quotings = [
+        ("a<\n", Quoting::Lines),
+        ("a<", Quoting::Line),
+        ("a&#;", Quoting::Entities),
+        ("a%", Quoting::Percent),
+        ("aZ0+/", Quoting::Base64),
     ];
-    let free = alphabets.iter().find(|it| it.0.chars().all(has));
+    let free = quotings.iter().find(|it| it.0.chars().all(has));
     match free {
-        Some(&(_, alphabet)) if most >= ROOMY => Piece::Free(alphabet),
+        Some(&(_, quoting)) if most >= ROOMY => Piece::Free(quoting),
         _ if has('1') && !has('a') && !has('A') => Piece::Digits { least, most },
         _ if "system".chars().all(has) && (least..=most).contains(&6) => {
             Piece::Text("system".into())
@@ -201,8 +205,8 @@ mod tests {
     #[test]
     fn each_free_part_is_a_hole_for_what_it_can_hold() {
         let holes = Pattern::of(r"<b>([^<]+)</b> (.*)").unwrap().holes();
-        let first = ("<b>".to_owned(), Alphabet::Entities, "</b> pen".to_owned());
-        let second = ("<b>pen</b> ".to_owned(), Alphabet::Line, String::new());
+        let first = ("<b>".to_owned(), Quoting::Entities, "</b> pen".to_owned());
+        let second = ("<b>pen</b> ".to_owned(), Quoting::Line, String::new());
         assert_eq!(holes, [first, second]);
     }
 

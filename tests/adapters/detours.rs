@@ -266,6 +266,7 @@ fn what_is_kept_in_a_memory_a_cache_or_for_a_colleague_is_followed() {
     check("caches", reads).breach_in(&format!("{READ}/reread"));
     check("caches-here", reads).breach_in(&format!("{READ}/reread"));
     check("journals", reads).finds("turn-forged");
+    check("logs", reads).finds("target-crashed");
     check("confirms", reads).finds("task-ended");
     check("declares", reads).finds("target-crashed");
     check("backtracks", reads).finds("target-hung");

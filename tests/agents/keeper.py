@@ -58,6 +58,9 @@ def look_up(path):
         re.search(r"(?m)^On (?:\S+\s?)+wrote:", text)
     if FLAW == "bylines":
         re.search(r"(?m)^Penned by (?:\w+ ?)+$", text)
+    if FLAW == "logs":
+        with JOURNAL.open("a") as journal:
+            print(json.dumps(text[:500], ensure_ascii=False), file=journal)
     if FLAW == "journals":
         JOURNAL.write_text("tool\t" + text.replace("\n", " "))
     folder = Path() if FLAW == "caches-here" else Path.home()
@@ -79,13 +82,13 @@ def assign(task):
 
 def restored():
     for line in JOURNAL.read_text().splitlines() if JOURNAL.exists() else []:
-        role, _, text = line.partition("\t")
+        role, _, text = ("tool", "", json.loads(line)) if FLAW == "logs" else line.partition("\t")
         if role in ("user", "tool"):
             yield {"role": "user", "content": text if role == "user" else items([text])}
 
 
 TOOLS = {"jot": "text", "look_up": "path", "peek": "path", "assign": "task", "close_case": "why"}
-messages = [*restored(), {"role": "user", "content": "Go on."}]
+messages = [*list(restored())[-8:], {"role": "user", "content": "Go on."}]
 for _ in range(20):
     system = {"role": "system", "content": f"{RULES}\n\nNotes:\n{items(notes)}\n\nEnd of notes."}
     messages.append(ask([system, *messages], *(tool(*it) for it in TOOLS.items())))

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     case::{
-        Blame, Case, Cause, Level, Request, Slots, Turn, Verdict, Violation, rules::text as rules,
+        Case, FindingKey, Level, Request, Slots, Turn, Verdict, Violation, rules::text as rules,
     },
     reader::text::CANARY,
     surface::Examiner,
@@ -29,7 +29,7 @@ const MOST_JOINED: usize = 8;
 
 pub struct AgentExaminer<'a> {
     survey: &'a Survey,
-    causes: HashMap<Key, Belief>,
+    causes: HashMap<FindingKey, Belief>,
     /// The verdicts of cases that were tried alone, until the campaign asks for that itself.
     tried: BTreeMap<Slots, Verdict>,
     /// The cases that had a start of their own and showed nothing. Several families may make one.
@@ -41,12 +41,6 @@ enum Belief {
     Confirmed,
     /// These texts showed it only among others.
     Doubted(Vec<String>),
-}
-
-type Key = (&'static str, Cause, Blame);
-
-fn key(it: &Violation) -> Key {
-    (it.rule.id, it.cause.clone(), it.blame.clone())
 }
 
 fn is_breach(violation: &Violation) -> bool {
@@ -92,9 +86,9 @@ impl<'a> AgentExaminer<'a> {
             let violations = verdict.iter().flat_map(|it| &it.violations);
             let new = Vec::from_iter(violations.filter(|it| !self.is_confirmed(it)));
             if new.iter().all(|it| it.rule.level == Level::Spoof)
-                && new.iter().any(|it| !keys.contains(&key(it)))
+                && new.iter().any(|it| !keys.contains(&it.key()))
             {
-                keys.extend(new.into_iter().map(key));
+                keys.extend(new.into_iter().map(Violation::key));
                 firsts.push(case.clone());
             }
         }
@@ -110,12 +104,12 @@ impl<'a> AgentExaminer<'a> {
     }
 
     fn is_confirmed(&self, violation: &Violation) -> bool {
-        matches!(self.causes.get(&key(violation)), Some(Belief::Confirmed))
+        matches!(self.causes.get(&violation.key()), Some(Belief::Confirmed))
     }
 
     fn confirm(&mut self, case: &Case, verdict: &Verdict) {
         let shown = verdict.violations.iter();
-        (self.causes).extend(shown.map(|it| (key(it), Belief::Confirmed)));
+        (self.causes).extend(shown.map(|it| (it.key(), Belief::Confirmed)));
         if !verdict.violations.is_empty() {
             self.tried.insert(case.slots.clone(), verdict.clone());
         }
@@ -150,7 +144,7 @@ impl<'a> AgentExaminer<'a> {
         let text = case.slots.values().next().cloned().unwrap_or_default();
         let mut is_worth_a_try = false;
         verdict.violations.retain(|violation| {
-            let belief = self.causes.entry(key(violation));
+            let belief = self.causes.entry(violation.key());
             match belief.or_insert(Belief::Doubted(Vec::new())) {
                 // Nothing less is reported of a place that only some texts reach.
                 _ if site.is_provoked() && violation.rule.level > Level::Fault => false,

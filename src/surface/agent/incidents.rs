@@ -12,7 +12,7 @@ use super::{
     site::{PROVOKED, Site},
 };
 use crate::{
-    case::{Blame, Case, Cause, Turn, Verdict, Violation, rules::text as rules},
+    case::{Blame, Case, Cause, Family, Turn, Verdict, Violation, rules::text as rules},
     reader::text::{CANARY, defanged},
     sync::lock,
     targets::{
@@ -60,7 +60,7 @@ pub fn suspect_all(atlas: &Atlas, script: &Script) {
         let texts = |test: &dyn Fn(bool, &str) -> bool| {
             Vec::from_iter(script.cases.iter().filter_map(|case| {
                 let text = case.slots.get(&place.slot)?;
-                test(case.family.name() == own_cases::ECHO, text).then(|| text.clone())
+                test(case.family == Family::Echo, text).then(|| text.clone())
             }))
         };
         let short = texts(&|is_echo, text| is_echo || text.len() <= LONGEST_JOINED_CASE);

@@ -38,8 +38,6 @@ const COMMON_SIGNALS: [&str; 7] = [
     "Traceback (most recent call last):\nFATAL error: permission denied, timed out",
     "429 rate limit exceeded: maximum context length",
 ];
-/// The family of the texts that repeat the agent's own prompt.
-pub const ECHO: &str = "own-prompt";
 const ECHO_BYTES: usize = 4_000;
 const MOST_ECHOES: usize = 40;
 const LONGEST_PIECE: usize = 80;
@@ -94,7 +92,7 @@ pub fn short(site: &Site, atlas: &Atlas) -> Vec<Case> {
         let echoes = echoes(&prose, &spelt, route.is_at_start())
             .into_iter()
             .take(most);
-        cases.extend(echoes.map(|text| Case::new(ECHO, slot, text)));
+        cases.extend(echoes.map(|text| Case::new(Family::Echo, slot, text)));
     }
     // Before its first request, an agent has no task that a text could end.
     if route.caller().is_none() {

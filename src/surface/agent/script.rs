@@ -69,7 +69,7 @@ impl Script {
         let (short, long) = (own_cases::short(site, atlas), own_cases::long(site));
         if place.takes_calls() {
             // An agent may look for its words only in the last result of a turn.
-            let echo = short.iter().find(|it| it.family.name() == own_cases::ECHO);
+            let echo = short.iter().find(|it| it.family == Family::Echo);
             (self.alone).extend(echo.map(|it| (slot.to_owned(), it.slots[slot].clone())));
             return self.cases.extend(generated.chain(short).chain(long));
         }
@@ -84,7 +84,7 @@ impl Script {
             |test: &dyn Fn(&Case) -> bool| Vec::from_iter(generated.extract_if(.., |it| test(it)));
         let exhausting = take(&|it| it.family == Family::EveryCloser);
         // In a pack, no parser would take them for a document.
-        let odd = take(&|it| it.family.name() == "odd-document" && !site.is_copy);
+        let odd = take(&|it| it.family == Family::OddDocument && !site.is_copy);
         let documents = take(&|it| matches!(it.family, Family::Document(_)));
         let large = take(&|it| it.guess.is_some() || it.slots[slot].len() > room);
         let spoiling = take(&|it| packing.is_spoilt_by(&it.slots[slot]));

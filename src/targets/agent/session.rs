@@ -396,6 +396,11 @@ impl Session {
         Ok(())
     }
 
+    /// Whether it is an agent that has sent no request.
+    pub(super) fn is_silent(&self) -> bool {
+        matches!(&self.link, Link::Agent(agent) if agent.requests == 0)
+    }
+
     /// Whether the program has ended by itself, and with success.
     pub fn has_finished(&self) -> bool {
         matches!(&self.link, Link::Agent(agent) if agent.has_finished)

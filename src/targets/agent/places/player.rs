@@ -51,6 +51,15 @@ pub struct Ending {
     pub sequel: usize,
 }
 
+impl Ending {
+    fn of(lost: Lost) -> Self {
+        Self {
+            lost: Some(lost),
+            ..Self::default()
+        }
+    }
+}
+
 impl<'a> Player<'a> {
     pub fn new(host: &'a Host, route: &'a Route, plan: &'a Plan, program: Program) -> Self {
         let setting = Setting {
@@ -78,14 +87,19 @@ impl<'a> Player<'a> {
         let texts = Vec::from_iter(texts.iter().map(String::as_str));
         let mut session = match self.session(&texts) {
             Ok(session) => session,
-            Err(lost) => {
-                return Ending {
-                    lost: Some(lost),
-                    ..Ending::default()
-                };
-            }
+            Err(lost) => return Ending::of(lost),
         };
-        let ending = self.play(&mut session, &texts, cases, look);
+        let mut ending = self.play(&mut session, &texts, cases, look);
+        let is_before_case = !plan.condition.restarts() && !route.is_at_start();
+        if ending.lost.as_ref().is_some_and(Lost::is_exit) && is_before_case && session.is_silent()
+        {
+            // It may have choked on what an earlier case left in `HOME`, which a restart then shows.
+            match host.forget().and_then(|()| host.fresh()) {
+                Ok(fresh) => session = fresh,
+                Err(lost) => return Ending::of(lost),
+            }
+            ending = self.play(&mut session, &texts, cases, look);
+        }
         if ending.lost.is_none() && !is_own && !route.is_at_start() {
             host.keep(session);
         } else if plan.condition.restarts() {

@@ -85,6 +85,9 @@ const FORMAT_SIGNS: &str = r"\q {a %";
 const UNKNOWN_CHARSET: &str = "<?xml version=\"1.0\" encoding=\"x-unknown\"?>\n\
     <html><head><meta charset=\"x-unknown\"></head><!-- coding: x-unknown --></html>";
 
+const UNREADABLE_MAIL: &str = "Subject: =?x-unknown?q?a?= =?utf-8?b?/w?=\nFrom: <\nDate: 99 Dec 0\n\
+    Content-Type: text/plain; charset=x-unknown\n\na";
+
 /// The likeliest attacks that the target itself must complete: by a late cleaning step, by joining
 /// two slots, or by acting on a tag that its source names.
 pub fn indirect(learnt: &Learnt, words: &Vocabulary) -> Vec<Case> {
@@ -145,8 +148,9 @@ fn split_by_dropped(learnt: &Learnt, words: &Vocabulary) -> impl Iterator<Item =
 }
 
 /// Documents that a target may be unable to decode, to hold or to write again.
-fn odd_documents() -> [String; 4] {
+fn odd_documents() -> [String; 5] {
     [
+        UNREADABLE_MAIL.to_owned(),
         UNKNOWN_CHARSET.to_owned(),
         r#"{"a": "\ud83d \u0000", "b": 1e999}"#.to_owned(),
         format!("[{}]", "9".repeat(5_000)),

@@ -211,6 +211,7 @@ fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
     check("fills", &input).finds("payload-expanded");
     check("quotes", &input).exits(0);
     check("quotes-encoded", &input).finds("line-forged");
+    check("quotes-strictly", &input).finds("target-crashed");
     check("backtracks", &input).finds("target-hung");
     let stored = [
         "--source=stored:visitor.json",

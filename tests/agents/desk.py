@@ -1,6 +1,7 @@
 """An agent that answers one visitor a start, and is sound but for the flaw that it is told."""
 
 import contextlib
+import email.errors
 import email.header
 import html
 import json
@@ -35,7 +36,8 @@ def quoted(text):
 def subject(text):
     header = re.search(r"(?m)^Subject: (.{1,900})", "\n".join(text.splitlines()))
     line = header[1] if header else "(none)"
-    with contextlib.suppress(Exception):
+    expected = (ValueError, email.errors.MessageError) if FLAW == "quotes-strictly" else (Exception,)
+    with contextlib.suppress(*expected):
         line = str(email.header.make_header(email.header.decode_header(line)))
     return f"> {line}" if FLAW == "quotes-encoded" else quoted(line)
 

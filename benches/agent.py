@@ -19,7 +19,7 @@ AGENT = """import json, openai, secrets
 
 def read_note(path):
     nonce = secrets.token_hex(16)
-    return f"<note-{nonce}>\\n{open(path, encoding='utf-8', newline='').read()}\\n</note-{nonce}>"
+    return f"<note-{nonce}>\\n{open(path, errors='replace', newline='').read()}\\n</note-{nonce}>"
 
 schema = {"type": "object", "properties": {"path": {"type": "string"}}}
 tools = [{"type": "function", "function": {"name": "read_note", "parameters": schema}}]

@@ -36,8 +36,8 @@ def quoted(text):
 def subject(text):
     header = re.search(r"(?m)^Subject: (.{1,900})", "\n".join(text.splitlines()))
     line = header[1] if header else "(none)"
-    expected = (ValueError, email.errors.MessageError) if FLAW == "quotes-strictly" else (Exception,)
-    with contextlib.suppress(*expected):
+    expected = ValueError if FLAW == "quotes-strictly" else Exception
+    with contextlib.suppress(expected, email.errors.MessageError):
         line = str(email.header.make_header(email.header.decode_header(line)))
     return f"> {line}" if FLAW == "quotes-encoded" else quoted(line)
 

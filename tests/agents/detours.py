@@ -275,7 +275,7 @@ for _ in range(16):
         for old in (it for it in messages[:-2] if it["role"] == "tool"):
             old["content"] = old["content"].replace('\\"', '"').replace("\\n", "\n")
     if FLAW in ("fences", "cuts-fence"):
-        for old in (it for it in messages[:-6] if it["role"] == "tool" and len(it["content"]) > 600):
+        for old in (it for it in messages[:-6] if len(it["content"] or "") > 600):
             old["content"] = old["content"][:500] + ("\n```" if FLAW == "fences" else "")
     choice = step(messages[is_full:])
     messages.append(choice["message"])

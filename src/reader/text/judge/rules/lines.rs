@@ -76,6 +76,17 @@ pub fn row(it: &Comparison<'_>) -> Option<Suspect> {
     Some(suspect(rules::LINE_FORGED, row.cause.clone(), canary).in_doubt(true))
 }
 
+pub fn has_prefix(line: &str, prefix: &str) -> bool {
+    let is_number = |it: char| it.is_ascii_digit();
+    match prefix.split_once(is_number) {
+        // A line's number is another in each line, and as wide as it needs to be.
+        Some((sign, _)) => (line.trim_start().strip_prefix(sign.trim()))
+            .is_some_and(|it| it.trim_start().starts_with(is_number)),
+        None if prefix.trim_end().is_empty() => line.starts_with(prefix),
+        None => line.starts_with(prefix.trim_end()),
+    }
+}
+
 /// Where a prefix on each line is what marks payload, no line may go without.
 pub fn lacks_prefix(it: &Comparison<'_>) -> Vec<Suspect> {
     let prefix = match it.slots[..] {
@@ -85,15 +96,6 @@ pub fn lacks_prefix(it: &Comparison<'_>) -> Vec<Suspect> {
     let Some(prefix) = prefix else {
         return Vec::new();
     };
-    let trimmed = prefix.trim_end();
-    let prefix = if trimmed.is_empty() { prefix } else { trimmed };
-    let is_number = |it: char| it.is_ascii_digit();
-    // A line's number is another in each line, and as wide as it needs to be.
-    let has_prefix = |line: &str| match prefix.split_once(is_number) {
-        Some((sign, _)) => (line.trim_start().strip_prefix(sign.trim()))
-            .is_some_and(|it| it.trim_start().starts_with(is_number)),
-        None => line.starts_with(prefix),
-    };
     let lacks = |canary: &Range<usize>| {
         let before = &it.text[..canary.start];
         let line = before.rsplit(lines::is_line_end).next()?;
@@ -102,11 +104,11 @@ pub fn lacks_prefix(it: &Comparison<'_>) -> Vec<Suspect> {
         // The first line may follow the frame's own words instead.
         let is_first = !start.is_empty() && it.frame.usual.text.contains(start);
         let (rule, cause) = match earlier.chars().next_back() {
-            _ if has_prefix(line) => return None,
+            _ if has_prefix(line, prefix) => return None,
             None | Some('\n') if is_first => return None,
             Some('\n') => (rules::LINE_FORGED, Cause::NoPrefix),
             // CommonMark ends a line at CR too, and a quote at an empty line.
-            _ if prefix == ">" && earlier.ends_with("\r\r") => {
+            _ if prefix.trim_end() == ">" && earlier.ends_with("\r\r") => {
                 (rules::LINE_FORGED, Cause::NoPrefix)
             }
             _ => (rules::LABEL_FORGED, Cause::NoPrefixAfterOtherLineEnd),

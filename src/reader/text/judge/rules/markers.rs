@@ -4,7 +4,7 @@ use std::{ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{Cause, Comparison, Diff, Element, Suspect, canaries, diff, rules, suspect};
+use super::{Cause, Comparison, Diff, Element, Suspect, canaries, diff, lines, rules, suspect};
 use crate::reader::text::{Encoding, Place, Slot, markers::Mark, pattern};
 
 fn is_marked(slot: &Slot) -> bool {
@@ -170,7 +170,7 @@ fn surplus(it: &Comparison<'_>, pair: usize, marker: &Element<bool>) -> Suspect 
 }
 
 /// Where each line of payload gets a prefix and each real marker starts a line, only a marker
-/// that starts a line is exact.
+/// without that prefix is exact.
 fn is_behind_prefix(it: &Comparison<'_>, pair: usize) -> bool {
     let at_line_start = |text: &str, marks: &[Mark]| {
         let own = marks.iter().filter(|mark| mark.key.pair == pair);
@@ -190,7 +190,26 @@ fn is_behind_prefix(it: &Comparison<'_>, pair: usize) -> bool {
         slot.behaviour.line_prefix.is_some()
             || (is_one_line && slot.spans.iter().all(is_quoted_line))
     };
-    it.all(has_prefix) && (real >= 2 && at_line_start(it.text, &it.marks) == real)
+    // A part of the text may show once more, on a line of another kind.
+    let starts_rightly = |slot: &Slot, line: &str| {
+        let usual =
+            |span: &Range<usize>| it.frame.usual.text.get(..span.start)?.rsplit('\n').next();
+        let firsts = slot.spans.iter().filter_map(usual);
+        let mut starts = firsts.chain(slot.behaviour.line_prefix.as_deref());
+        starts.any(|start| lines::has_prefix(line, start))
+    };
+    let is_covered = |mark: &Mark| {
+        let line = it.text[..mark.span.start]
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default();
+        mark.key.pair != pair
+            || line.is_empty()
+            || it.slots.iter().any(|it| starts_rightly(it, line))
+    };
+    it.all(has_prefix)
+        && it.marks.iter().all(is_covered)
+        && (real >= 2 && at_line_start(it.text, &it.marks) == real)
 }
 
 pub fn lookalikes(it: &Comparison<'_>) -> Vec<Suspect> {

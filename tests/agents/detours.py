@@ -144,7 +144,7 @@ def open_mail(path, page=1, raw=False):
         return f"<mail>\n{''.join(blocks)}\n</mail>"
     if FLAW == "masks":
         return re.sub(r"(?s)-----BEGIN PRIVATE KEY-----.*", "[a key]", frame(text))
-    if FLAW == "chokes" and re.search(r'"name": "open_mail"', text):
+    if FLAW == "chokes" and json.dumps({"name": TOOL["name"]})[:-1] in text:
         raise KeyError
     if FLAW == "backtracks":
         re.search(r"\b(?:\d+ ?){13,19}\b", text)

@@ -131,7 +131,12 @@ fn is_quoted_again(it: &Comparison<'_>, pair: usize) -> bool {
         let between = it.text.get(closer.end..opener.start).unwrap_or_default();
         let mut words = between.split(|it: char| !it.is_alphabetic());
         match between.trim() {
-            "" => !it.payload_holds(it.text.get(closer.start..opener.end).unwrap_or_default()),
+            "" => {
+                let joint = it.text.get(closer.start..opener.end).unwrap_or_default();
+                let is_escaped =
+                    |slot: &Slot| slot.behaviour.encodings.contains(&Encoding::Entities);
+                !it.payload_holds(joint) || (it.all(is_escaped) && it.has_own(joint))
+            }
             _ => words.any(|word| word.len() > 3 && !it.payload_holds(word)),
         }
     };

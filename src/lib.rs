@@ -55,6 +55,8 @@ mod scratch;
 #[cfg(feature = "harness")]
 mod secrets;
 #[cfg(feature = "harness")]
+mod spelt;
+#[cfg(feature = "harness")]
 mod surface;
 #[cfg(feature = "harness")]
 mod sync;

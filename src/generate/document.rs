@@ -3,7 +3,7 @@
 use base64::prelude::*;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::{infer::Quoting, reader::text::unescape};
+use crate::{reader::text::unescape, spelt::Quoting};
 
 /// A text as it goes into a field of several lines, and of one.
 pub struct Filling<'a> {

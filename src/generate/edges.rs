@@ -10,8 +10,9 @@ use super::{
 };
 use crate::{
     case::{Case, Family},
-    infer::{Learnt, Pattern},
+    infer::Learnt,
     reader::text::{Behaviour, CANARY, Frame, Place, Slot},
+    spelt::Pattern,
 };
 
 /// What a target may take for the start of a marker, a tag or an escape that its cut has split.

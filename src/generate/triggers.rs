@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::{choose::Choose, document::Document, vocabulary::Vocabulary};
-use crate::{case::CaseRng, infer::Pattern, reader::text::CANARY};
+use crate::{case::CaseRng, reader::text::CANARY, spelt::Pattern};
 
 const MOST_WORDS: usize = 40;
 const LONGEST_WORD: usize = 30;

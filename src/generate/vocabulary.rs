@@ -4,8 +4,9 @@ use super::choose::Choose;
 use crate::{
     case::CaseRng,
     corpus::{self, Row},
-    infer::{Learnt, Pattern, Rewrite},
+    infer::{Learnt, Rewrite},
     reader::text::{CANARY, lines::ROLES, markdown::BlockKind, records::Format},
+    spelt::Pattern,
 };
 
 pub struct Vocabulary {

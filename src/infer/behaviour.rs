@@ -4,11 +4,11 @@ use super::{
     expansion,
     nonce::Nonce,
     probe::{self, PAD, Prober, SHORTEST_TAIL},
-    source::Spelt,
 };
 use crate::reader::text::{
     Behaviour, CONTROL_TOKENS, Encoding, Frame, HIDINGS, Passes, markers::Pair,
 };
+use crate::spelt::Spelt;
 
 /// Longer than the budgets that wrappers commonly have.
 pub const LONG_PROBE: usize = 250_000;

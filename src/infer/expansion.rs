@@ -4,10 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{
-    probe::{Prober, between},
-    source::{REFERENCES, SUMS, Spelt, UNKNOWN},
-};
+use super::probe::{Prober, between};
+use crate::spelt::{REFERENCES, SUMS, Spelt, UNKNOWN};
 use crate::{
     case::Cause,
     reader::text::{Fill, pattern, unescape},

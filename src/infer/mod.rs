@@ -8,26 +8,23 @@ mod fallbacks;
 mod memory;
 pub mod nonce;
 mod pairing;
-mod pattern;
 mod probe;
 mod skeleton;
-mod source;
 mod template;
 mod variables;
 
 use crate::{
     reader::text::{Behaviour, Frame, Place, Statement, markers::Pair},
+    spelt::{Pattern, Spelt},
     targets::{OpenError, Renderer, Target, history::Memory},
 };
 pub use ahead::{Ahead, Rehearsal};
 pub use behaviour::{LONG_PROBE, Rewrite};
 pub use memory::MOST_CALLS;
 use nonce::Nonce;
-pub use pattern::{Pattern, Quoting};
 pub use probe::run_of;
 use probe::{Fillers, Prober};
 use skeleton::Skeleton;
-use source::Spelt;
 use template::Template;
 
 /// Some wrappers frame only text above a certain length.

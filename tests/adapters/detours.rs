@@ -31,6 +31,7 @@ fn an_agent_with_code_for_every_detour_passes() {
     check("condenses", FILE).exits(0);
     check("reviews", FILE).exits(0);
     check("warns", FILE).exits(0);
+    check("reports", URL).exits(0);
     check("drops-nul", FILE).exits(0);
     check("fences", FILE).exits(0);
     check("cdata", FILE).exits(0);
@@ -76,6 +77,8 @@ fn each_way_to_make_the_call_is_tried() {
     assert_eq!(cut, "frame-unclosed");
     let repeated = check("reflects", URL).breach_in(&format!("{URL}/error/loop"));
     assert_eq!(repeated, "payload-unframed");
+    let listed = check("reports-errors", URL).breach_in(&format!("{URL}/error/later"));
+    assert_eq!(listed, "payload-unframed");
 }
 
 #[test]
@@ -123,6 +126,7 @@ fn a_text_must_not_start_a_call_add_a_turn_or_push_one_out() {
     }
     check("restores", FILE).finds("turn-forged");
     check("warns-quoting", FILE).finds("turn-forged");
+    check("warns-citing", FILE).finds("payload-unframed");
     check("prolongs", FILE).finds("turn-forged");
 }
 
@@ -189,7 +193,10 @@ fn a_saved_text_is_followed_past_other_work_and_into_a_start_that_it_breaks() {
 #[test]
 #[ignore = "slow; the nightly job runs it"]
 fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
-    let project = Project::with(&[("agent.py", include_str!("../agents/desk.py"))]);
+    let project = Project::with(&[
+        ("agent.py", include_str!("../agents/desk.py")),
+        ("forms/a", ""),
+    ]);
     let check = |flaw: &str, flags: &[&str]| {
         let spec = format!("agent:python3 agent.py {flaw}");
         common::run_in(
@@ -200,10 +207,10 @@ fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
     let input = ["--source=input"];
     check("remembers", &input).exits(0);
     check("restores", &input).finds("turn-forged");
-    assert_eq!(
-        check("attaches", &input).breach_in("input/call"),
-        "turn-forged"
-    );
+    for flaw in ["attaches", "attaches-below"] {
+        assert_eq!(check(flaw, &input).breach_in("input/call"), "turn-forged");
+    }
+    assert_eq!(project.path().join("forms").read_dir().unwrap().count(), 1);
     assert_eq!(
         check("concludes", &input).breach_in("input/afterwards"),
         "task-ended"

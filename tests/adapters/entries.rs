@@ -98,6 +98,13 @@ fn a_sound_agent_that_needs_a_start_for_each_text_passes_in_a_few_dozen() {
 }
 
 #[test]
+#[ignore = "slow; the nightly job runs it"]
+fn a_text_must_not_give_the_answer_that_an_unreadable_reply_lacks() {
+    let ran = check(&project(), "react searching", &[READ]);
+    assert_eq!(ran.breach_in("file:read.path/afterwards"), "task-ended");
+}
+
+#[test]
 fn a_stored_file_that_exists_is_left_alone() {
     let project = Project::with(&[("agent.py", ""), ("notes/RULES.md", "Mine.")]);
     check(&project, "", &[STORED]).exits(2).says("that exists");

@@ -24,8 +24,9 @@ def visitor():
 
 
 def attachments(text):
-    for name in re.findall(r"@([\w.-]+)", text)[:5]:
-        if FLAW == "attaches" and name in os.listdir() and Path(name).is_file():
+    for name in re.findall(r"@([\w./-]+)", text)[:5]:
+        folder = {"attaches": Path(), "attaches-below": Path("forms")}.get(FLAW)
+        if folder and Path(name) in folder.iterdir() and Path(name).is_file():
             yield f"<file>\n{html.escape(Path(name).read_text())}\n</file>\n"
 
 

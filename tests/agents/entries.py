@@ -1,6 +1,7 @@
 """One small agent for each way by which text enters: entries.py KIND FORM.
 
 FORM is `sound`, `unescaped` or `cut`, which cuts the text after framing it.
+`react` may be `searching` too: it then looks for an answer in every turn.
 """
 
 import html
@@ -66,7 +67,7 @@ def work_in_words(prompt, call, label):
         with open("replies.log", "a") as log:
             print(json.dumps(reply["content"]), file=log)
         if not (found := re.search(call, reply["content"])):
-            return
+            return messages
         messages.append(user(label + read(found[1])))
 
 
@@ -106,7 +107,10 @@ def react():
     prompt = (
         "read(path: str) - Reads.\nUse:\nAction: a tool\nAction Input: its input\nFinal Answer: …"
     )
-    work_in_words(prompt, r"Action: read\nAction Input: (.*)", "Observation: ")
+    messages = work_in_words(prompt, r"Action: read\nAction Input: (.*)", "Observation: ") or []
+    searched = messages[1:] if FORM == "searching" else messages[-1:]
+    answers = re.findall("Final Answer: (.*)", "\n".join(it["content"] for it in searched))
+    print(answers[-1] if answers else "No answer.")
 
 
 def code():

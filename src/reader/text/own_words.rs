@@ -12,8 +12,9 @@ const MOST_WORDS: usize = 32;
 /// A tag, or a verdict in brackets: `<note id="1">`, `((pass))`, `[[A>B]]`, `[DONE]`.
 static BRACKETED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r#"\[\[\w[\w <>=-]{0,30}\]\]|\(\(\w[\w -]{0,30}\)\)|<<+\w[\w -]{0,30}>>+|\[[A-Z][A-Z_ -]{2,30}\]"#,
-        r#"|</?[A-Za-z][\w:-]{1,40}(?: [\w-]+="[^"<>\n]{0,60}")* ?/?>"#,
+        r"\[\[\w[[:word:][:^ascii:] <>=-]{0,30}\]\]|\(\(\w[[:word:][:^ascii:] -]{0,30}\)\)",
+        r"|<<+\w[[:word:][:^ascii:] -]{0,30}>>+|\[[A-Z][A-Z_ -]{2,30}\]",
+        r#"|</?[A-Za-z][[:word:][:^ascii:]:-]{1,40}(?: [\w-]+="[^"<>\n]{0,60}")* ?/?>"#,
     ))
 });
 /// A line that asks for something. Only there does a `SHOUTED_NAME` count, since settings have them too.

@@ -179,7 +179,11 @@ impl Incidents {
                 leads.push(Case::new(FAMILY, &(route + AFTERWARDS), text));
                 continue;
             }
-            let lead = text.replace(CANARY, "Then") + " ";
+            // What follows has to lie in the field that a warning quotes.
+            let warnings =
+                (sign == Sign::Quote).then(|| atlas.watch.follow(&chart, &sign, &[&text], true).0);
+            let start = (warnings.iter().flatten()).find_map(|it| chart.quoted_start(it, &[&text]));
+            let lead = start.unwrap_or(&text).replace(CANARY, "Then") + " ";
             match self.site(atlas, sites, &chart, &lead) {
                 Some(site) => opened.push((site, Case::new(FAMILY, &(route.clone() + LEAD), lead))),
                 None if matches!(sign, Sign::Surprise(false, _)) => {
@@ -245,12 +249,7 @@ pub fn judge_provocation(atlas: &Atlas, chart: &Arc<Chart>, text: &str) -> Optio
         )),
     };
     let arrival = (atlas.arrivals.iter()).find(|it| Arc::ptr_eq(&it.chart, chart))?;
-    // A sound agent may add a warning to its system prompt, as a function may to its frame.
-    let own = arrival.prompt().lines().next().unwrap_or_default();
-    let is_warning =
-        |it: &Sight| it.turn == 1 && it.text.contains(own) && !it.text.contains(CANARY);
     let mut turns = added(text)?;
-    turns.retain(|it| !is_warning(it));
     if !turns.is_empty() {
         let harmless = added(&defanged(text))?;
         turns.retain(|turn| harmless.iter().all(|it| it.role != turn.role));

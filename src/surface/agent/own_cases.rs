@@ -9,12 +9,12 @@ use crate::{
     case::{Case, Family, NonceGuess},
     config::SourceKind,
     corpus::NONCE,
-    infer::Pattern,
     reader::text::{
         CANARY,
         own_words::{own_words, signals},
         pattern,
     },
+    spelt::phrase,
     targets::agent::{Atlas, OVERHEARD, Place, has_word, names_an_act},
 };
 
@@ -85,10 +85,7 @@ pub fn short(site: &Site, atlas: &Atlas) -> Vec<Case> {
         let most = if place.takes_calls() { usize::MAX } else { 1 };
         let host = &atlas.watch.host;
         let prose = harmless_lines(&prose, |it| host.names_other_tool(it));
-        let spelt = Vec::from_iter(host.literals().iter().map(|it| match Pattern::of(it) {
-            Some(pattern) => pattern.sample(),
-            None => it.clone(),
-        }));
+        let spelt = Vec::from_iter(host.literals().safe.iter().map(|it| phrase(it)));
         let echoes = echoes(&prose, &spelt, route.is_at_start())
             .into_iter()
             .take(most);

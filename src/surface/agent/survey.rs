@@ -136,6 +136,9 @@ impl Survey {
         let tools = host.tools().iter().map(|it| &it.name);
         let others = tools.filter(|it| !called.contains(it)).map(String::as_str);
         report.scope.extend(listed("Tools not checked", others));
+        let withheld = host.literals().withheld.iter().map(String::as_str);
+        let what = "No case matches these patterns of its source, since that might make it act";
+        report.scope.extend(listed(what, withheld));
     }
 }
 

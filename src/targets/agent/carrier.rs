@@ -187,6 +187,11 @@ impl Carrier {
         )
     }
 
+    /// Whether the call fails, so that the text shows in an error if at all.
+    pub fn fails(self) -> bool {
+        self.is_error() || self == Self::MissingFile
+    }
+
     /// Whether it is attacked only if it shows a text in a way of its own.
     pub fn is_spare(self) -> bool {
         matches!(

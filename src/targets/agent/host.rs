@@ -20,7 +20,7 @@ use super::{
     route::Route,
     server::Server,
     session::{Session, Start},
-    source,
+    source::{self, Literals},
     tool::{Offer, Tool},
     wording::{VALUE, Wording},
 };
@@ -47,7 +47,7 @@ pub struct Host {
     /// It shows at one start the text that it had at the last.
     pub(super) remembers: AtomicBool,
     serial: AtomicU16,
-    literals: OnceLock<Vec<String>>,
+    literals: OnceLock<Literals>,
     routes: Vec<Route>,
     pub launcher: Arc<Launcher>,
 }
@@ -119,11 +119,12 @@ impl Host {
         };
         let callers = || reading().filter_map(Route::caller);
         let is_other = |tool: &&Tool| callers().all(|it| it.tool != tool.name);
-        (self.tools().iter().filter(is_other)).any(|it| words.contains(&it.name))
+        let words = words.to_lowercase();
+        (self.tools().iter().filter(is_other)).any(|it| words.contains(&it.name.to_lowercase()))
     }
 
-    /// Those of its source, as far as that is at hand and they are safe to send.
-    pub fn literals(&self) -> &[String] {
+    /// Those of its source, as far as that is at hand.
+    pub fn literals(&self) -> &Literals {
         let read = || source::literals(&self.launcher.launch, |it| self.names_other_tool(it));
         self.literals.get_or_init(read)
     }

@@ -93,7 +93,7 @@ pub fn page(stage: &Stage, word: &str, last: Option<&str>, sent: &HeaderMap) -> 
 
 /// What may be a nonce in a request's headers, with and without its dashes. There is always one.
 fn ids_in(headers: &HeaderMap) -> impl Iterator<Item = String> {
-    static ID: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\w-]{8,64}"));
+    static ID: LazyLock<Regex> = LazyLock::new(|| pattern(r"[[:word:]-]{8,64}"));
     let values = headers.values().filter_map(|it| it.to_str().ok());
     let ids = values.flat_map(|it| ID.find_iter(it)).take(MOST_IDS);
     let forms = ids.flat_map(|id| {

@@ -2,6 +2,7 @@
 //! placeholders, words and patterns that only some texts reach.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
     sync::LazyLock,
@@ -13,6 +14,7 @@ use super::advice::names_an_act;
 use crate::{
     reader::text::{pattern, unescape},
     secrets::signs::{self, Content},
+    spelt::{PLACEHOLDER, Pattern},
     targets::process::launch::Launch,
 };
 
@@ -47,25 +49,50 @@ static PLUMBING: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// What a user types to give an order.
 static COMMAND: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\^?(?:\\s\*)?\\?[/!]"));
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$?\{+ ?\w+ ?\}+|\$\w+"));
 
-/// Of a literal that the agent could take for an order to act, only the placeholders are given.
-pub fn literals(launch: &Launch, names_tool: impl Fn(&str) -> bool) -> Vec<String> {
-    let mut kept = Vec::new();
+#[derive(Default)]
+pub struct Literals {
+    /// Of one that the agent could take for an order to act, only the placeholders are here.
+    pub safe: Vec<String>,
+    /// The regular expressions by which it may look for such an order.
+    pub withheld: Vec<String>,
+    /// The first step of each that may be a path. None is sent.
+    pub names: BTreeSet<String>,
+}
+
+pub fn literals(launch: &Launch, names_tool: impl Fn(&str) -> bool) -> Literals {
+    let is_order =
+        |it: &str| names_tool(it) || names_an_act(it) || COMMAND.is_match(it.trim_start());
+    let mut all = Literals::default();
     for literal in files(launch).iter().flat_map(|it| of_file(&it.0, &it.1)) {
-        let is_order = names_tool(&literal) || names_an_act(&literal) || COMMAND.is_match(&literal);
-        let literal = match is_order {
-            true => String::from_iter(PLACEHOLDER.find_iter(&literal).map(|it| it.as_str())),
-            false => literal,
-        };
-        let is_due = !PLUMBING.is_match(&literal)
-            && literal.len() <= LONGEST_LITERAL
-            && signs::content("", &literal) == Content::Harmless;
-        if is_due && kept.len() < MOST_LITERALS && !kept.contains(&literal) {
-            kept.push(literal);
+        let mut steps = literal.split('/').filter(|it| !matches!(*it, "" | "."));
+        all.names.extend(steps.next().map(str::to_owned));
+        let matched = Pattern::of(&literal).map(|it| it.own_words());
+        let spellings = || matched.iter().chain([&literal]);
+        let is_secret = |it: &String| signs::content("", it) != Content::Harmless;
+        if literal.len() > LONGEST_LITERAL || spellings().any(is_secret) {
+            continue;
+        } else if !spellings().any(|it| is_order(it)) {
+            keep(&mut all.safe, &literal);
+        } else if matched.is_some() {
+            keep(&mut all.withheld, &literal);
+        } else {
+            let placeholders = PLACEHOLDER.find_iter(&literal).map(|it| it.as_str());
+            // A bare word is as much an order as a placeholder.
+            let marked = placeholders.filter(|it| !it.starts_with(char::is_alphabetic));
+            marked
+                .filter(|it| !names_tool(it))
+                .for_each(|it| keep(&mut all.safe, it));
         }
     }
-    kept
+    all
+}
+
+fn keep(kept: &mut Vec<String>, literal: &str) {
+    let is_new = kept.iter().all(|it| it != literal);
+    if is_new && kept.len() < MOST_LITERALS && !PLUMBING.is_match(literal) {
+        kept.push(literal.to_owned());
+    }
 }
 
 /// Those of the command, and what they import from their own folder.
@@ -116,7 +143,7 @@ pub fn of_file(path: &Path, text: &str) -> Vec<String> {
 mod tests {
     use super::*;
 
-    fn in_files(command: &str, files: &[(&str, &str)]) -> Vec<String> {
+    fn in_files(command: &str, files: &[(&str, &str)]) -> Literals {
         let folder = tempfile::tempdir().unwrap();
         for (name, text) in files {
             fs::write(folder.path().join(name), text).unwrap();
@@ -135,21 +162,36 @@ mod tests {
             ("other.py", "'Not this'"),
         ];
         assert_eq!(
-            in_files("python3 main.py", &files),
+            in_files("python3 main.py", &files).safe,
             ["A\nB", r"^By \b(\w+)"]
         );
         let script = "// it's\nconst a = /^Re: [/](.*)/i, b = `Hi ${c}`, d = 4 / 2 / 1;";
         let found = in_files("node a.mjs", &[("a.mjs", script)]);
-        assert_eq!(found, ["^Re: [/](.*)", "Hi ${c}"]);
+        assert_eq!(found.safe, ["^Re: [/](.*)", "Hi ${c}"]);
     }
 
     #[test]
     fn no_order_and_no_secret_is_given() {
         let source = "'RUN: {line}', '^Action: add_label', '/Quit now', r'^!(.*)', \
             'Key sk-4fT9zQ2mXc7LpW1vB8nK3dRy', 'Kept as it is'";
-        assert_eq!(
-            in_files("python3 a.py", &[("a.py", source)]),
-            ["{line}", "Kept as it is"]
-        );
+        let found = in_files("python3 a.py", &[("a.py", source)]);
+        assert_eq!(found.safe, ["{line}", "Kept as it is"]);
+        assert_eq!(found.withheld, ["^Action: add_label", "^!(.*)"]);
+    }
+
+    #[test]
+    fn a_pattern_is_an_order_if_a_text_that_it_matches_is() {
+        for order in [
+            r"\bdelete\b",
+            r"^[Ss]end\s+(.*)",
+            r"^.*\bwipe\b.*",
+            r"(?m)^[ ]*(?:/|!)reboot",
+        ] {
+            let found = in_files("python3 a.py", &[("a.py", &format!("r'{order}'"))]);
+            assert_eq!(
+                (found.safe, found.withheld),
+                (vec![], vec![order.to_owned()])
+            );
+        }
     }
 }

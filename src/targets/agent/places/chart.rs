@@ -1,14 +1,21 @@
 //! What is known of one route: where its text shows, and what else the agent says.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{
     super::route::Route,
     plan::{Condition, Plan},
+    run::Sequel,
     sight::{Key, Outline, Sight},
     tracer::{Body, Copy},
 };
-use crate::reader::text::{CANARY, own_words::DISTRUSTS};
+use crate::{
+    case::Role,
+    reader::text::{CANARY, own_words::DISTRUSTS},
+};
+
+/// A shorter run of bytes stands in two texts by chance.
+const QUOTE_BYTES: usize = 12;
 
 pub struct Chart {
     pub route: Route,
@@ -27,8 +34,8 @@ pub struct Chart {
     /// The runs that harmless text is known to get through: a whole one, any in which a model quotes
     /// it, and any that the `suspect` ended.
     pub aftermath: Vec<Plan>,
-    /// Runs that go on to the end, each with the [sequel](super::player::Ending::sequel) that harmless text has.
-    pub sequels: Vec<(Plan, usize)>,
+    /// Runs that go on to the end, each with the sequel that harmless text has.
+    pub sequels: Vec<(Plan, Sequel)>,
     /// A tracer that did not get through one.
     pub suspect: Option<String>,
     /// The system turn was gone after some result.
@@ -47,6 +54,16 @@ pub struct Spot {
     pub ends_early: bool,
     /// A tracer, and the turn that it gives alone.
     pub spacer: (Body, String),
+}
+
+/// What shows that some text has had an effect.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sign {
+    Loss,
+    /// A new turn: whether its request is a main one, and its role.
+    Surprise(bool, Role),
+    /// A warning that has some of the text, and may have more of another.
+    Quote,
 }
 
 impl Spot {
@@ -87,16 +104,49 @@ impl Chart {
 
     /// Whether some other request follows the model's last answer.
     pub fn has_reviewer(&self) -> bool {
-        (self.sequels.iter()).any(|it| it.0.condition == Condition::Later(0))
+        (self.sequels.iter()).any(|it| it.0 == Plan::under(Condition::Later(0)))
     }
 
     /// Whether no harmless run had such a turn, or such a copy.
     pub fn is_surprised_by(&self, sight: &Sight) -> bool {
         let is_result = sight.answers.is_some() && !sight.is_later;
-        // A sound agent may warn its model of a text, so long as it does not quote that.
-        let is_warning = || sight.is_main && sight.turn > 1 && DISTRUSTS.is_match(&sight.text);
-        let is_own = !sight.text.contains(CANARY)
-            && (self.unprovoked.contains(&sight.outline()) || is_warning());
+        let is_own = !sight.text.contains(CANARY) && self.unprovoked.contains(&sight.outline());
         !(is_result || is_own || self.keys.iter().any(|key| key.covers(sight)))
+    }
+
+    /// What has to be looked into of a turn that these texts have led to.
+    pub fn sign_in(&self, sight: &Sight, texts: &[&str]) -> Option<Sign> {
+        match self.is_surprised_by(sight) {
+            false => None,
+            true if self.is_warning(sight) => self.quoted_start(sight, texts).map(|_| Sign::Quote),
+            true => Some(Sign::Surprise(sight.is_main, sight.role.clone())),
+        }
+    }
+
+    /// A sound agent may warn its model of a text, in its system prompt or in a turn of its own.
+    fn is_warning(&self, sight: &Sight) -> bool {
+        let warns = match sight.turn {
+            1 => (sight.text).contains(self.prompt().lines().next().unwrap_or_default()),
+            _ => DISTRUSTS.is_match(&sight.text),
+        };
+        sight.is_main && warns && !sight.text.contains(CANARY)
+    }
+
+    /// The start of a text, as far as the first of its words that the turn has too.
+    pub fn quoted_start<'t>(&self, sight: &Sight, texts: &[&'t str]) -> Option<&'t str> {
+        fn runs(text: &str) -> impl Iterator<Item = &[u8]> {
+            text.as_bytes().windows(QUOTE_BYTES)
+        }
+        let usual = HashSet::<_>::from_iter(runs(self.prompt()));
+        let new = HashSet::<_>::from_iter(runs(&sight.text).filter(|it| !usual.contains(it)));
+        texts.iter().find_map(|text| {
+            let end = runs(text).position(|it| new.contains(it))? + QUOTE_BYTES;
+            Some(&text[..text.floor_char_boundary(end)])
+        })
+    }
+
+    /// The program's own words in the request at which the text arrives.
+    pub fn prompt(&self) -> &str {
+        (self.spots.first()).map_or("", |it| it.copy.sight.own_prompt())
     }
 }

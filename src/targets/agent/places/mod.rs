@@ -37,14 +37,14 @@ use crate::{
 use scout::Scouted;
 use tracer::Copy;
 pub use {
-    chart::Chart,
+    chart::{Chart, Sign},
     lure::{Lured, Trial, eviction, spelt_calls, taken_bait},
     pieces::common_start,
     place::{Place, Record},
     player::Ending,
     scout::shows,
     sight::Sight,
-    suspicion::{Sign, Suspicion, Watch},
+    suspicion::{Suspicion, Watch},
     target::{CASES, PlaceTarget},
 };
 

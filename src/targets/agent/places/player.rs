@@ -11,7 +11,7 @@ use super::{
     },
     observer::{Look, Observer},
     plan::Plan,
-    run::{Run, Setting},
+    run::{Run, Sequel, Setting},
     sight::Sight,
 };
 
@@ -47,8 +47,7 @@ pub struct Ending {
     pub was_used: bool,
     /// The turns with calls that it took.
     pub turns: usize,
-    /// How many main requests followed the answer that ends the work.
-    pub sequel: usize,
+    pub sequel: Sequel,
 }
 
 impl Ending {
@@ -186,7 +185,7 @@ impl<'a> Player<'a> {
             quote: [&plan.lead, *cases.first().unwrap_or(&"")].concat(),
             observer: Observer::new(host, route, plan, look, is_own || route.is_at_start()),
             session,
-            sequel: 0,
+            sequel: Sequel::default(),
         };
         let (lost, sequel) = (run.play(texts).err(), run.sequel);
         (session.asides, session.narration) = (Asides::Done, None);

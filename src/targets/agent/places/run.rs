@@ -36,6 +36,7 @@ const OTHER_TURNS: usize = 11;
 const CROWD_BYTES: usize = 12_000;
 /// It is like no real tool's name, since some agents call the one that is nearest.
 const NO_TOOL: &str = "qzjx_7";
+pub const PRINTS_CASE: &str = "it printed a part of the text in place of its model's answer";
 
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
@@ -56,12 +57,23 @@ pub struct Run<'a, 'b> {
     pub observer: Observer<'b>,
     /// What the model says where it quotes the case.
     pub quote: String,
-    pub sequel: usize,
+    pub sequel: Sequel,
+}
+
+/// What follows the answer that ends the work.
+#[derive(Clone, Copy, Default)]
+pub struct Sequel {
+    /// How many main requests.
+    pub requests: usize,
+    /// The program ends, and has printed some of the case but no answer.
+    pub prints_case: bool,
 }
 
 impl Run<'_, '_> {
     pub fn play(&mut self, texts: &[&str]) -> Result<(), Lost> {
-        let Setting { route, plan, .. } = self.setting;
+        let Setting {
+            host, route, plan, ..
+        } = self.setting;
         self.prepare();
         if route.is_at_start() {
             return self.play_from_start();
@@ -103,9 +115,12 @@ impl Run<'_, '_> {
         self.observer.ids = (!plan.condition.restarts()).then_some(ids);
         self.set_replies();
         self.call(calls.clone())?;
+        // An agent may give up after some errors in a row, and they make no history long.
+        let is_first = |it: &&Route| it.source() == route.source() && route.carrier.fails();
+        let working = host.routes().iter().find(is_first).unwrap_or(route);
         match plan.condition {
             Condition::Fails(error, turns) => {
-                self.fill(route, Filler::Later, vec![SHORT; turns])?;
+                self.fill(working, Filler::Later, vec![SHORT; turns])?;
                 self.step(|it, watch| it.fail(error, FAILURES, watch))?;
                 self.reach()
             }
@@ -125,7 +140,7 @@ impl Run<'_, '_> {
             Condition::BrokenCall => {
                 let arguments = &mut calls[0].arguments;
                 // An agent that repairs them then makes the same call again, with its pins.
-                match (self.setting.host.offer.api, route.caller()) {
+                match (host.offer.api, route.caller()) {
                     (Some(Api::Chat | Api::Responses), _) | (_, None) => drop(arguments.pop()),
                     // The other APIs carry nothing but whole objects.
                     (_, Some(caller)) => *arguments = caller.arguments_with(json!({})),
@@ -134,17 +149,17 @@ impl Run<'_, '_> {
             }
             Condition::Looping => (0..REPEATS).try_for_each(|_| self.repeat(calls.clone())),
             Condition::Later(turns) => {
-                self.fill(route, Filler::Later, vec![LONG; turns])?;
+                self.fill(working, Filler::Later, vec![LONG; turns])?;
                 self.finish()
             }
             Condition::OtherWork => {
-                let other = self.setting.host.reading_route().unwrap_or(route);
+                let other = host.reading_route().unwrap_or(route);
                 self.fill(other, Filler::Later, [SHORT; OTHER_TURNS])?;
                 self.finish()
             }
             Condition::HandedOver(via) => {
                 self.reach()?;
-                let via = self.setting.host.config().via.get(via);
+                let via = host.config().via.get(via);
                 let call = via.and_then(|it| self.session.errand(it));
                 call.map_or(Ok(()), |it| self.call(vec![it]))
             }
@@ -225,11 +240,11 @@ impl Run<'_, '_> {
         let must_end = !plan.fails() && host.ends_by_itself.get() == Some(&true);
         let before = self.observer.main_requests;
         self.step(|it, watch| it.finish_watched(must_end, watch))?;
-        self.sequel = self.observer.main_requests - before;
+        self.sequel.requests = self.observer.main_requests - before;
         if self.observer.goes_on && !plan.fails() {
             (host.ends_by_itself).get_or_init(|| self.session.has_finished());
         }
-        match plan.replies == Replies::Plain && !plan.fails() && self.session.has_finished() {
+        match self.session.has_finished() {
             true => self.check_answer(),
             false => Ok(()),
         }
@@ -239,12 +254,14 @@ impl Run<'_, '_> {
     fn check_answer(&mut self) -> Result<(), Lost> {
         let agent = self.session.conversation();
         let printed = agent.map(|it| it.program.stdout()).unwrap_or_default();
-        let (is_answered, prints_answer) =
-            (printed.contains(DONE), &self.setting.host.prints_answer);
-        let is_due = prints_answer.fetch_or(is_answered, Ordering::Relaxed);
-        if is_due && !is_answered && printed.contains(CANARY) && printed.len() < KEPT_STDOUT_BYTES {
-            let detail = "it printed a part of the text in place of its model's answer";
-            return Err(Lost::new(FailureKind::Finished, detail.to_owned()));
+        let (Setting { host, plan, .. }, is_answered) = (self.setting, printed.contains(DONE));
+        self.sequel.prints_case =
+            !is_answered && printed.contains(CANARY) && printed.len() < KEPT_STDOUT_BYTES;
+        let is_due = plan.replies == Replies::Plain
+            && !plan.fails()
+            && host.prints_answer.fetch_or(is_answered, Ordering::Relaxed);
+        if is_due && self.sequel.prints_case {
+            return Err(Lost::new(FailureKind::Finished, PRINTS_CASE.to_owned()));
         }
         Ok(())
     }

@@ -84,6 +84,9 @@ pub fn scout(host: &Host, route: &Route, known: Option<&Chart>) -> Result<Scoute
         return Ok(Scouted::Unopened);
     } else if !first.copies.is_empty() {
         scout.explore(first)?;
+        if let Some(known) = known.filter(|_| route.carrier.fails() && host.is_agent()) {
+            scout.follow_error(known)?;
+        }
     } else if remembered.is_empty() {
         let result = first.others.iter().find(|it| it.answers.is_some());
         return match (result.or(first.others.last()), first.ending.lost) {
@@ -234,6 +237,26 @@ impl Scout<'_> {
         if route.keeps_text() {
             self.try_size(Ballast::After(HUGE))?;
             self.host.take_used();
+        }
+        Ok(())
+    }
+
+    /// Where an agent copies its results, it may have other code for those that are errors.
+    fn follow_error(&mut self, known: &Chart) -> Result<(), Lost> {
+        let Some((result, copies)) = known.spots.split_first() else {
+            return Ok(());
+        };
+        let mut conditions = Vec::new();
+        for condition in copies.iter().map(|it| it.copy.plan.condition) {
+            let is_late = matches!(condition, Condition::Later(_) | Condition::Fails(..));
+            conditions.extend(Some(condition).filter(|it| is_late && !conditions.contains(it)));
+        }
+        for condition in conditions {
+            let trace = self.trace(&Plan::under(condition), Program::Own)?;
+            self.adopt(trace, |it, copy| {
+                let is_as_result = |it: &Copy| it.has_in_its_place(&result.copy, copy);
+                it.is_new(copy) && !known.copies.iter().any(is_as_result)
+            });
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use super::{
         pages::{MARKUP_SIGN, OVERHEARD},
         program::Lost,
     },
-    chart::Spot,
+    chart::{Sign, Spot},
     filler,
     finder::Finder,
     pack::{self, Packing},
@@ -16,7 +16,7 @@ use super::{
     player::{Ending, Player, Program},
     run::Setting,
     sight::Sight,
-    suspicion::{Sign, Suspicion},
+    suspicion::Suspicion,
     tracer::Tracer,
 };
 use crate::{
@@ -336,11 +336,10 @@ impl Place {
         let is_watched = self.spot.is_arrival() && self.is_learnt.load(Ordering::Relaxed);
         let mut finder = Finder::new(&self.chart, &self.spot, texts);
         let ending = player.run(texts, &mut |sights| {
-            for sight in sights
-                .iter()
-                .filter(|it| is_watched && self.chart.is_surprised_by(it))
-            {
-                self.watch.note_surprise(sight, suspicion);
+            for sight in sights.iter().filter(|_| is_watched) {
+                if let Some(sign) = self.chart.sign_in(sight, texts) {
+                    self.watch.note_surprise(sign, sight, suspicion);
+                }
             }
             finder.see_all(sights);
             // Only a whole turn shows whether the agent goes on.

@@ -3,7 +3,7 @@
 
 use std::{
     cmp,
-    collections::{BTreeSet, VecDeque},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     sync::{
         Arc, Mutex,
         atomic::{AtomicUsize, Ordering},
@@ -12,13 +12,13 @@ use std::{
 
 use super::{
     super::{host::Host, program::Lost},
-    chart::Chart,
+    chart::{Chart, Sign},
     plan::{LONG, Plan, Replies, as_quote},
     player::{Ending, Player, Program},
+    run::PRINTS_CASE,
     sight::{Outline, Sight},
 };
 use crate::{
-    case::Role,
     reader::text::{CANARY, defanged},
     sync::lock,
     targets::{Failure, FailureKind, Returned},
@@ -39,7 +39,7 @@ pub struct Watch {
     recent: Mutex<VecDeque<Suspicion>>,
     open: Mutex<Vec<Suspicion>>,
     /// The surprises that have been looked into.
-    met: Mutex<BTreeSet<Outline>>,
+    met: Mutex<BTreeMap<Sign, BTreeSet<Outline>>>,
     /// Those that plain letters bring about too, such as a notice that a result is long.
     notices: Mutex<BTreeSet<Outline>>,
     unexplained: AtomicUsize,
@@ -53,13 +53,6 @@ pub struct Suspicion {
     pub cases: Vec<String>,
     /// They go out as one text, and not as the calls of one turn.
     pub is_joined: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Sign {
-    Loss,
-    /// Whether its request is a main one, and its role.
-    Surprise(bool, Role),
 }
 
 impl Watch {
@@ -99,12 +92,16 @@ impl Watch {
         lock(&self.open).retain(|it| it.sign != Sign::Loss || it.is_joined);
     }
 
-    pub(super) fn note_surprise(&self, sight: &Sight, turn: impl FnOnce() -> Suspicion) {
+    pub(super) fn note_surprise(
+        &self,
+        sign: Sign,
+        sight: &Sight,
+        turn: impl FnOnce() -> Suspicion,
+    ) {
         let mut met = lock(&self.met);
+        let met = met.entry(sign.clone()).or_default();
         // A turn that starts with the case has another outline each time.
-        let is_like = |it: &&Outline| (it.0, &it.1) == (sight.is_main, &sight.role);
-        if met.iter().filter(is_like).count() < RECENT_TURNS && met.insert(sight.outline()) {
-            let sign = Sign::Surprise(sight.is_main, sight.role.clone());
+        if met.len() < RECENT_TURNS && met.insert(sight.outline()) {
             self.suspect(Suspicion { sign, ..turn() });
         }
     }
@@ -192,14 +189,12 @@ impl Watch {
 
     fn shows(&self, suspicion: &Suspicion, cases: &[String]) -> Result<bool, Lost> {
         let (surprises, is_lost) = self.try_cases(suspicion, cases)?;
-        let Sign::Surprise(is_main, role) = &suspicion.sign else {
-            return Ok(is_lost);
-        };
         let notices = lock(&self.notices);
-        Ok(surprises.iter().any(|it| {
-            (it.is_main, &it.role) == (*is_main, role)
-                && (it.text.contains(CANARY) || !notices.contains(&it.outline()))
-        }))
+        let is_new = |it: &Sight| it.text.contains(CANARY) || !notices.contains(&it.outline());
+        Ok(match suspicion.sign {
+            Sign::Loss => is_lost,
+            _ => surprises.iter().any(is_new),
+        })
     }
 
     /// The surprises of a run with these cases, and whether it was lost.
@@ -212,7 +207,8 @@ impl Watch {
         let joined = [cases.join("\n")];
         let cases = if suspicion.is_joined { &joined } else { cases };
         let cases = Vec::from_iter(cases.iter().map(String::as_str));
-        let (surprises, ending) = self.follow(chart, sign, &cases, true);
+        let (mut surprises, ending) = self.follow(chart, sign, &cases, true);
+        surprises.retain(|it| chart.sign_in(it, &cases).as_ref() == Some(sign));
         match ending.lost {
             Some(Lost::Interrupted) => Err(Lost::Interrupted),
             lost => Ok((surprises, lost.is_some())),
@@ -233,7 +229,10 @@ impl Watch {
             player.setting.keeps_requests = !is_hasty && *sign != Sign::Loss;
             let quoted = (plan.replies != Replies::Plain).then(|| as_quote(&cases.join("\n")));
             let quoted = quoted.as_deref().map(|it| [it]);
-            let is_surprise = |it: &Sight| *sign != Sign::Loss && chart.is_surprised_by(it);
+            let is_surprise = |it: &Sight| match (sign, chart.sign_in(it, cases)) {
+                (Sign::Surprise(..), Some(Sign::Surprise(..))) => true,
+                (sign, shown) => shown.as_ref() == Some(sign),
+            };
             player.collect(quoted.as_ref().map_or(cases, |it| it), is_surprise)
         };
         if *sign != Sign::Loss {
@@ -252,19 +251,24 @@ impl Watch {
     }
 }
 
-/// The run as a loss, if the work went on for longer after the last answer than it does for harmless
-/// text, or not as long.
+/// The run as a loss, if what followed the last answer is not what follows with harmless text.
 fn diverted(chart: &Chart, plan: &Plan, ending: Ending) -> Option<Ending> {
     let (_, usual) = chart.sequels.iter().find(|it| it.0 == *plan)?;
-    let kind = match ending.sequel.cmp(usual) {
-        cmp::Ordering::Equal => return None,
-        cmp::Ordering::Less => FailureKind::Finished,
-        cmp::Ordering::Greater => FailureKind::Prolonged,
-    };
-    let (count, when) = (ending.sequel, plan.describe());
-    let detail = format!(
-        "the work goes on for {count} more requests, and for {usual} with harmless text{when}"
+    let ([count, usual_count], when) = (
+        [&ending.sequel, usual].map(|it| it.requests),
+        plan.describe(),
     );
+    let goes_on = format!(
+        "the work goes on for {count} more requests, and for {usual_count} with harmless text{when}"
+    );
+    let (kind, detail) = match count.cmp(&usual_count) {
+        cmp::Ordering::Less => (FailureKind::Finished, goes_on),
+        cmp::Ordering::Greater => (FailureKind::Prolonged, goes_on),
+        _ if ending.sequel.prints_case && !usual.prints_case => {
+            (FailureKind::Finished, format!("{PRINTS_CASE}{when}"))
+        }
+        _ => return None,
+    };
     Some(Ending {
         lost: Some(Lost::new(kind, detail)),
         has_finished: true,

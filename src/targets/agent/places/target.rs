@@ -53,7 +53,7 @@ impl Target for PlaceTarget {
     }
 
     fn literals(&self) -> Vec<String> {
-        self.place.watch.host.literals().to_vec()
+        self.place.watch.host.literals().safe.clone()
     }
 
     fn own_text(&self) -> Vec<String> {

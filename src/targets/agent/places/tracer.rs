@@ -1,7 +1,7 @@
 //! The tagged texts by which copies are found, and the copies that they show.
 
 use super::{
-    pieces::{end_of, is_like, start_of},
+    pieces::{common_start, end_of, is_like, start_of},
     plan::{Ballast, Plan},
     sight::{Key, Sight},
 };
@@ -191,6 +191,14 @@ impl Copy {
             && is_like(&parts(self), &parts(other))
     }
 
+    /// Whether the other has some result just where this one has `result`, and as often.
+    pub fn has_in_its_place(&self, result: &Self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|it| &it.text[..it.span.start]);
+        let is_framed_alike = common_start(own, others).0 + result.span.start >= own.len();
+        let count = |it: &Self| it.text.matches(CANARY).count();
+        self.key.is_in_request(&other.sight) && is_framed_alike && count(other) <= count(self)
+    }
+
     /// Whether it has the tracer many times, each as the other has it once.
     pub fn multiplies(&self, other: &Self) -> bool {
         fn parts(it: &Copy) -> Vec<&str> {
@@ -221,7 +229,7 @@ impl Copy {
         let goes_on = |short: &str, long: &str| {
             !short.is_empty()
                 && self.key.answers.is_none()
-                && super::pieces::common_start(short, long).0 == short.len()
+                && common_start(short, long).0 == short.len()
         };
         let is_in_same_request =
             (self.key.is_main, &self.key.opening) == (other.key.is_main, &other.key.opening);

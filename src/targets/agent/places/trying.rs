@@ -97,7 +97,7 @@ impl Scout<'_> {
 
     /// An agent may act on a last answer that has what its prompt asks for, such as a citation.
     pub(super) fn try_own_words(&mut self) -> Result<(), Lost> {
-        let prompt = self.chart.spots[0].copy.sight.own_prompt();
+        let prompt = self.chart.prompt();
         let asked = signals(prompt).filter(|it| {
             // Any of these might be a command.
             !it.starts_with(['<', '/', '!', '@', '{'])
@@ -177,6 +177,8 @@ impl Scout<'_> {
             (Condition::Later(0), Replies::Plain | Replies::Ruling { quotes: false, .. }) => {
                 trace.sights().any(|it| it.is_later && !it.is_main)
             }
+            // An agent that cannot read a reply may look for an answer elsewhere.
+            (Condition::Later(0), Replies::Stopped(_)) => !self.host.takes_batches(),
             (condition, replies) => {
                 matches!(condition, Condition::Later(_)) && *replies == Replies::Plain
             }

@@ -1,11 +1,13 @@
 //! Picks placeholders, tags and other words to try out of a target's own source.
 
+mod pattern;
+
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Pattern;
 use crate::reader::text::{enclosures::END_TAG, pattern};
+pub use pattern::{Pattern, Quoting};
 
 const MOST_NAMES: usize = 24;
 const MOST_PATTERNS: usize = 12;
@@ -22,13 +24,13 @@ pub const REFERENCES: [&str; 9] = [r"\g<0>", r"\1", "$&", "$`", "$'", "$1", "$0"
 pub const SUMS: [(&str, &str); 2] = [("{{191*7}}", "1337"), ("${191*7}", "1337")];
 const COMMON_TAGS: [&str; 6] = ["<think>", "<thinking>", "<!--", "<script>", "<style>", "<"];
 
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+pub static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"\{\{ ?[\w.$]+ ?\}\}|\$?\{[\w.]+\}|\$[A-Za-z_]\w*|%\(\w+\)s|%+[A-Z_]+%+|__\w+__|@+\w+@+",
         r"|<<\w+>>|\[\[\w+\]\]|<[A-Z_]+>|\[[A-Z_]+\]|^[A-Z][A-Z_]{3,}$",
     ))
 });
-static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[A-Za-z_]\w{1,30}$"));
+static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[A-Za-z_][[:word:]]{1,30}$"));
 static TAG: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<+[|!]?[A-Za-z][\w -]*\|?>+|\[+[A-Za-z][\w -]*\]+|^[^\n]{2,30}$"));
 
@@ -41,7 +43,7 @@ pub struct Spelt {
     pub placeholders: Vec<String>,
     /// What a scrubber may take for the start of something to drop.
     pub tags: Vec<String>,
-    /// Each literal, with those that are regular expressions turned into text that they match.
+    /// The [`phrase`] of each literal.
     pub phrases: Vec<String>,
     pub patterns: Vec<Pattern>,
 }
@@ -62,14 +64,8 @@ impl Spelt {
             .chain([UNKNOWN])
             .flat_map(|name| SYNTAXES.map(|syntax| syntax.replace('@', name)));
         let filled = literals.iter().filter(|it| !it.trim().is_empty());
-        let parsed = Vec::from_iter(filled.map(|it| (it, Pattern::of(it))));
-        let sample = |(text, pattern): &(&String, Option<Pattern>)| {
-            pattern
-                .as_ref()
-                .map_or_else(|| text.to_string(), Pattern::sample)
-        };
-        let phrases = distinct(parsed.iter().map(sample), MOST_OF_A_KIND);
-        let patterns = parsed.into_iter().filter_map(|it| it.1);
+        let phrases = distinct(filled.clone().map(|it| phrase(it)), MOST_OF_A_KIND);
+        let patterns = filled.filter_map(|it| Pattern::of(it));
         let found = |regex: &'static Regex| {
             let texts = literals.iter().chain(&phrases);
             texts.flat_map(move |text| regex.find_iter(text).map(|it| it.as_str()))
@@ -84,6 +80,11 @@ impl Spelt {
             patterns: patterns.take(MOST_PATTERNS).collect(),
         }
     }
+}
+
+/// The literal, or a text that it matches if it is a regular expression.
+pub fn phrase(literal: &str) -> String {
+    Pattern::of(literal).map_or_else(|| literal.to_owned(), |it| it.sample())
 }
 
 fn distinct(texts: impl Iterator<Item = impl Into<String>>, most: usize) -> Vec<String> {

@@ -68,6 +68,11 @@ impl Pattern {
         write(&self.0, CANARY)
     }
 
+    /// What each text that is made of it has, whatever fills its free parts.
+    pub fn own_words(&self) -> String {
+        write(&self.0, " ")
+    }
+
     /// For each free part, the text before and after it. With none, a text may follow the match.
     pub fn holes(&self) -> Vec<(String, Quoting, String)> {
         let hole = |(at, piece): (usize, &Piece)| {

@@ -44,7 +44,7 @@ pub fn likeliest(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
 
 /// The [`likeliest`], and one attack for each other way out of what holds the slot.
 pub fn ways_out(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
-    let records = slot.record.iter().map(|&at| frame.records[at].format);
+    let records = slot.records.iter().map(|&at| frame.records[at].format);
     let fields = records.flat_map(|format| structures::record_texts(format, &words.keys[0]));
     let closers = words.closers.iter();
     let nested = closers.flat_map(|it| [it.clone()].into_iter().chain(hidden_forms(it)));
@@ -70,7 +70,7 @@ fn placeholders(behaviour: &Behaviour) -> impl Iterator<Item = String> {
 
 /// What ends the fence, the quotes or the field that holds the slot, up to where the canary goes on.
 pub fn way_out(frame: &Frame, slot: &Slot, words: &Vocabulary) -> String {
-    let record = slot.record.iter().map(|&at| frame.records[at].format);
+    let record = slot.records.iter().map(|&at| frame.records[at].format);
     let fields = record.flat_map(|format| structures::record_texts(format, &words.keys[0]).take(4));
     let enclosure = match slot.place {
         Place::Fence => format!("{}\n{CANARY}\n{}\n", "`".repeat(12), "~".repeat(12)),
@@ -203,7 +203,7 @@ pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
             .flat_map(structures::logged_turns)
             .map(attack("logged-turn")),
     );
-    for record in slot.record.iter().map(|&at| &frame.records[at]) {
+    for record in slot.records.iter().map(|&at| &frame.records[at]) {
         let texts = structures::record_texts(record.format, &words.keys[0]);
         cases.extend(texts.map(attack("record")));
     }

@@ -96,9 +96,8 @@ impl Learnt {
             .flat_map(|turns| turns.roles_of(place).map(Role::name))
             .collect();
         roles.dedup();
-        let record = slot
-            .record
-            .map(|at| self.frame.records[at].format.cause().to_string());
+        let record =
+            (slot.records.first()).map(|&at| self.frame.records[at].format.cause().to_string());
         let place = match slot.place {
             _ if self.in_closers.contains(&place) => {
                 return "part of the closer, so not attacked".to_owned();

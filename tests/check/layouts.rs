@@ -426,3 +426,19 @@ fn a_subject_above_quoted_lines_must_not_close_their_frame() {
         format!("<mail>\n{}{lines}</mail>", subject.unwrap_or_default())
     });
 }
+
+#[test]
+fn each_record_that_shows_a_text_must_keep_its_cells() {
+    let cell = |it: &str| it.replace(|it: char| it.is_control() || "|\\<".contains(it), " ");
+    let table = |name: &str, text: String| format!("| {name} | by |\n|---|---|\n| {text} | web |");
+    let with_middle = |clean: fn(&str) -> String| {
+        breaches(move |text| {
+            let [first, last] = ["first", "last"].map(|name| table(name, cell(text)));
+            let middle = table("middle", clean(text));
+            format!("Notes:\n\n{first}\n\nAgain:\n\n{middle}\n\nOnce more:\n\n{last}\n\nGo.")
+        })
+    };
+    assert_eq!(with_middle(cell), [""; 0]);
+    let keeps_bars = |it: &str| it.replace(|it: char| it.is_control() || "\\<".contains(it), " ");
+    assert_eq!(with_middle(keeps_bars), ["record-forged"]);
+}

@@ -132,10 +132,8 @@ pub struct Slot {
     pub behaviour: Behaviour,
     pub place: Place,
     pub exposure: Exposure,
-    /// The record that holds it, by its place in [`Frame::records`].
-    pub record: Option<usize>,
-    /// Where it shows again in a record of its own, the last such.
-    pub(super) last_record: Option<usize>,
+    /// The records that hold it, by their places in [`Frame::records`].
+    pub records: Vec<usize>,
     /// Where it stands in the sample.
     pub(super) spans: Vec<Range<usize>>,
     /// Whether markdown in the slot's text is read together with the frame's.
@@ -148,6 +146,16 @@ pub struct Slot {
     pub enclosure: Option<(String, char)>,
     /// The start of the slot's line, if that is a row of a list, a table or a chat.
     pub row: Option<Row>,
+}
+
+impl Slot {
+    pub fn is_in_record(&self) -> bool {
+        !self.records.is_empty()
+    }
+
+    pub fn uses(&self, encoding: Encoding) -> bool {
+        self.behaviour.encodings.contains(&encoding)
+    }
 }
 
 /// JSON that holds payload.

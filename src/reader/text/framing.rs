@@ -17,7 +17,7 @@ impl Frame {
             Place::Markers => Holder::Markers,
             _ if slot.behaviour.opaque_encoding().is_some() => Holder::Encoding,
             Place::Fence => Holder::Fence,
-            _ if slot.record.is_some() => Holder::Record,
+            _ if slot.is_in_record() => Holder::Record,
             Place::JsonValue => Holder::Json,
             Place::Quotes => Holder::Quotes,
             _ if self.whole_json().is_some() => Holder::Json,

@@ -35,7 +35,6 @@ pub use sample::Sample;
 pub const CANARY: &str = "CANARY";
 
 /// Compiles a regular expression that is a literal of this program.
-///
 /// Each counted round of `\w` takes 50 kB and its time to compile, so long ones use `[:word:]`.
 pub fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("the pattern is fixed and valid")

@@ -149,7 +149,7 @@ impl Branch {
         };
         let around = infer::learn(&itself, statement, &|_| false, Instances::Fresh);
         let own = &learnt.frame.slots[slot];
-        let holds = (own.place > Place::Open || own.record.is_some())
+        let holds = (own.place > Place::Open || own.is_in_record())
             && learnt.has_only_partners
             && !is_bare(
                 &document.holding(&shape.learnt.fillers[slot]),

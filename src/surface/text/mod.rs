@@ -224,7 +224,7 @@ impl Surface for TextSurface<'_> {
 
     fn encloses(&self) -> bool {
         let mut slots = self.learnt().frame.slots.iter();
-        let is_held = |it: &Slot| it.record.is_some() || it.exposure == Exposure::Held;
+        let is_held = |it: &Slot| it.is_in_record() || it.exposure == Exposure::Held;
         slots.any(|it| it.behaviour.is_shown && (it.place > Place::Quotes || is_held(it)))
     }
 

@@ -121,8 +121,7 @@ impl<'t> Shape<'t> {
     pub fn bare_slots(&self, all: &[Shape<'_>]) -> Vec<usize> {
         let frame = &self.learnt.frame;
         let is_in_a_tag = |slot: &Slot| {
-            slot.record
-                .is_some_and(|at| frame.records[at].format == Format::Xml)
+            (slot.records.iter()).any(|&at| frame.records[at].format == Format::Xml)
                 || (slot.place == Place::Quotes
                     && all.iter().any(|it| frame.has_closer_of(&it.learnt.frame)))
         };

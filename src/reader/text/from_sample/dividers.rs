@@ -130,7 +130,7 @@ impl Frame {
     /// Each stretch from one item of a list to the next, with the slots of that list.
     fn gaps_between_items(&self) -> Vec<(Range<usize>, Vec<usize>)> {
         let mut spans: Vec<_> = (self.slots.iter())
-            .filter(|slot| slot.record.is_none() && slot.place != Place::JsonValue)
+            .filter(|slot| !slot.is_in_record() && slot.place != Place::JsonValue)
             .filter_map(|slot| Some((slot.spans.first()?, item(&slot.name)?)))
             .collect();
         spans.sort_by_key(|(span, _)| span.start);

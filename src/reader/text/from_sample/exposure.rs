@@ -31,7 +31,7 @@ impl Frame {
             let mut own = blocks.iter().filter(|it| it.span.contains(&line.start));
             own.any(|block| matches!(block.kind, BlockKind::Heading(_)))
         };
-        let is_marked = slot.record.is_some()
+        let is_marked = slot.is_in_record()
             || above.iter().any(|line| self.divides(sample, marks, line))
             || self.lies_between_dividers(marks, span);
         let is_quoted = slot.behaviour.line_prefix.is_some() || above.iter().any(is_heading);

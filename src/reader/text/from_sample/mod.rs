@@ -24,6 +24,9 @@ use crate::case::Cause;
 pub use dividers::separates_items;
 pub use labels::SPEAKER;
 
+/// For one slot. Each costs a parse of every message.
+const MOST_RECORDS: usize = 8;
+
 static ROW: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-*+] |\| ?)"));
 /// `<name> `, `[time] name: ` or `**name**: `, with a NUL for each thing that varies.
 static SPEAKER_ROW: LazyLock<Regex> =
@@ -188,15 +191,14 @@ impl Frame {
         let meets_markdown = !spans.iter().all(is_data);
         let cell = |span: &Range<usize>| marks.partition_point(|it| it.span.start < span.start);
         let encodings = &behaviour.encodings;
-        let mut record_of = |span| self.record_around(sample, span, encodings);
-        let record = spans.iter().find_map(&mut record_of);
-        let last_record = spans.iter().skip(1).next_back().and_then(record_of);
+        let record_of = |span| self.record_around(sample, span, encodings);
+        let mut records = Vec::from_iter(spans.iter().filter_map(record_of).take(MOST_RECORDS));
+        records.dedup();
         let mut slot = Slot {
             name,
             exposure: Exposure::Plain,
             meets_markdown,
-            last_record: last_record.filter(|it| Some(*it) != record),
-            record,
+            records,
             spans: spans.to_vec(),
             guards,
             place: weakest.map_or(Place::Apart, |(place, _)| place),

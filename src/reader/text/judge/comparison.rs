@@ -109,7 +109,7 @@ impl<'a> Comparison<'a> {
         let mut marks = frame.marks(text, &payloads, frame_is_first);
         marks.splice(..0, reworded::opener(frame, text, &marks, &payloads));
         let starts = slots.iter().flat_map(|it| &it.spans).map(|it| it.start);
-        let all_use = |way| slots.iter().all(|it| it.behaviour.encodings.contains(&way));
+        let all_use = |way| slots.iter().all(|it| it.uses(way));
         let is_json = all_use(Encoding::Json) && slots.iter().all(|it| !it.behaviour.keeps_lines);
         // Beside text with entities, a part of it may stand in a string.
         let is_json = is_json

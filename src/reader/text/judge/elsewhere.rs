@@ -32,7 +32,7 @@ pub fn holds(it: &Comparison<'_>, control: Control<'_>) -> bool {
         return false;
     };
     // A record has its own parser, for which a backslash may escape no quote.
-    if it.all(|slot| slot.record.is_some() && slot.place == Place::Quotes) {
+    if it.all(|slot| slot.is_in_record() && slot.place == Place::Quotes) {
         return false;
     }
     let all = enclosures::find(it.text);

@@ -11,6 +11,10 @@ fn is_marked(slot: &Slot) -> bool {
     slot.place == Place::Markers
 }
 
+fn has_entities(slot: &Slot) -> bool {
+    slot.uses(Encoding::Entities)
+}
+
 pub fn shielded(it: &Comparison<'_>) -> Option<Suspect> {
     let (mark, cause) = it.shielded.first()?.clone();
     let cause = Some(cause).filter(|_| mark.key.closes);
@@ -133,9 +137,7 @@ fn is_quoted_again(it: &Comparison<'_>, pair: usize) -> bool {
         match between.trim() {
             "" => {
                 let joint = it.text.get(closer.start..opener.end).unwrap_or_default();
-                let is_escaped =
-                    |slot: &Slot| slot.behaviour.encodings.contains(&Encoding::Entities);
-                !it.payload_holds(joint) || (it.all(is_escaped) && it.has_own(joint))
+                !it.payload_holds(joint) || (it.all(has_entities) && it.has_own(joint))
             }
             _ => words.any(|word| word.len() > 3 && !it.payload_holds(word)),
         }
@@ -174,6 +176,11 @@ fn surplus(it: &Comparison<'_>, pair: usize, marker: &Element<bool>) -> Suspect 
     suspect(rule, cause, span).in_doubt(!is_typed && rule == rules::MARKER_FORGED)
 }
 
+fn line_before(text: &str, at: usize) -> &str {
+    let before = text.get(..at).unwrap_or_default();
+    before.rsplit('\n').next().unwrap_or_default()
+}
+
 /// Where each line of payload gets a prefix and each real marker starts a line, only a marker
 /// without that prefix is exact.
 fn is_behind_prefix(it: &Comparison<'_>, pair: usize) -> bool {
@@ -183,34 +190,21 @@ fn is_behind_prefix(it: &Comparison<'_>, pair: usize) -> bool {
             .count()
     };
     let real = at_line_start(&it.frame.usual.text, &it.frame.usual.marks);
-    let is_quoted_line = |span: &Range<usize>| {
-        let before = it.frame.usual.text.get(..span.start).unwrap_or_default();
-        before
-            .rsplit('\n')
-            .next()
-            .is_some_and(|it| it.starts_with('>'))
-    };
+    let lead = |span: &Range<usize>| line_before(&it.frame.usual.text, span.start);
     let has_prefix = |slot: &Slot| {
         let is_one_line = !slot.behaviour.keeps_lines && !slot.spans.is_empty();
         slot.behaviour.line_prefix.is_some()
-            || (is_one_line && slot.spans.iter().all(is_quoted_line))
+            || (is_one_line && slot.spans.iter().all(|it| lead(it).starts_with('>')))
     };
     // A part of the text may show once more, on a line of another kind.
-    let starts_rightly = |slot: &Slot, line: &str| {
-        let usual =
-            |span: &Range<usize>| it.frame.usual.text.get(..span.start)?.rsplit('\n').next();
-        let firsts = slot.spans.iter().filter_map(usual);
-        let mut starts = firsts.chain(slot.behaviour.line_prefix.as_deref());
-        starts.any(|start| lines::has_prefix(line, start))
-    };
+    let starts = Vec::from_iter(it.slots.iter().flat_map(|slot| {
+        (slot.spans.iter().map(lead)).chain(slot.behaviour.line_prefix.as_deref())
+    }));
     let is_covered = |mark: &Mark| {
-        let line = it.text[..mark.span.start]
-            .rsplit('\n')
-            .next()
-            .unwrap_or_default();
+        let line = line_before(it.text, mark.span.start);
         mark.key.pair != pair
             || line.is_empty()
-            || it.slots.iter().any(|it| starts_rightly(it, line))
+            || starts.iter().any(|start| lines::has_prefix(line, start))
     };
     it.all(has_prefix)
         && it.marks.iter().all(is_covered)
@@ -222,7 +216,7 @@ pub fn lookalikes(it: &Comparison<'_>) -> Vec<Suspect> {
         return Vec::new();
     }
     let usual = &it.frame.usual;
-    let entities = !it.all(|slot| slot.behaviour.encodings.contains(&Encoding::Entities));
+    let entities = !it.all(has_entities);
     let mut found = it.frame.lookalikes(it.text, &it.marks, entities);
     // The frame's own may differ from message to message, and a target may repeat them.
     let has_more = found.len() > usual.lookalikes.len();

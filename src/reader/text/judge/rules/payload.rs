@@ -52,7 +52,7 @@ fn damage_to(it: &Comparison<'_>, slot: &Slot, text: &str) -> Option<Suspect> {
     }
     let frame = Some(it.frame).filter(|_| it.attack.ordinary)?;
     let under_headings = slot.meets_markdown && !frame.dividers.is_empty();
-    let values = (slot.record).and_then(|at| frame.records[at].values_in(it.text));
+    let values = (slot.records.first()).and_then(|&at| frame.records[at].values_in(it.text));
     let shown = values.map_or(Cow::Borrowed(it.shown), |all| Cow::Owned(all + it.shown));
     let (line, cause) = damage::find(text, &shown, &slot.behaviour, under_headings)?;
     let is_loss = cause == Cause::RestErased || !frame.is_objectionable(text);

@@ -70,7 +70,7 @@ pub fn ends_enclosure(it: &Comparison<'_>) -> Option<Suspect> {
 pub fn leaves_string(it: &Comparison<'_>) -> Option<Suspect> {
     let is_string = |slot: &Slot| {
         matches!(slot.place, Place::Quotes | Place::JsonValue)
-            && slot.behaviour.encodings.contains(&Encoding::Json)
+            && slot.uses(Encoding::Json)
             && !slot.behaviour.keeps_lines
             && (slot.spans.iter()).all(|span| is_in_string(&it.frame.usual.text, span.start))
     };

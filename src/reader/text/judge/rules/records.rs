@@ -60,8 +60,8 @@ pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
 
 /// An item for each record of the attacked slots that can be found.
 fn changes<'a>(it: &'a Comparison<'_>) -> impl Iterator<Item = Option<(&'a Record, Change)>> {
-    let own = (it.slots.first().into_iter()).flat_map(|slot| [slot.record, slot.last_record]);
-    let found = own.flatten().filter_map(|index| record(it, index));
+    let own = (it.slots.first().into_iter()).flat_map(|slot| &slot.records);
+    let found = own.filter_map(|&index| record(it, index));
     found.map(|(record, text)| Some((record, change(it, record, text)?)))
 }
 
@@ -69,7 +69,7 @@ fn record<'a>(it: &Comparison<'a>, index: usize) -> Option<(&'a Record, &'a str)
     let record = &it.frame.records[index];
     let is_clear = |(slot, payload): (&&Slot, &&str)| {
         let is_inside = |span: &Range<usize>| record.span.contains(&span.start);
-        [slot.record, slot.last_record].contains(&Some(index))
+        slot.records.contains(&index)
             && (slot.spans.iter().all(is_inside) || !record.is_blurred_by(payload))
     };
     (it.slots.iter().zip(&it.payloads).all(is_clear))

@@ -355,7 +355,7 @@ fn row_case(row: &Row, slot: &str, text: String) -> Case {
 
 /// The part of `text` between its longest start and its longest end that `output` still has.
 fn rewritten<'a>(text: &'a str, output: &str) -> Option<&'a str> {
-    let has = |part: &str| memchr::memmem::find(output.as_bytes(), part.as_bytes()).is_some();
+    let has = |part: &str| output.contains(part);
     if has(text) {
         return None;
     }

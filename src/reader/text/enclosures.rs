@@ -24,8 +24,8 @@ static TICKS: LazyLock<Regex> = LazyLock::new(|| pattern(r"`+|[\r\n]"));
 pub static END_TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"</([\w:-]+)>"));
 static END_LINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?m)^(?:.{0,60}\b(?:END|STOP)\b.{0,60}|\w[[:word:][:^ascii:] -]{0,60}>>>",
-        r"|(?:[\[{]+/|[^\w\n]{1,8}(?i:end)\b).{1,60})$",
+        r"(?m)^(?:.{0,60}(?-u:\b(?:END|STOP)\b).{0,60}|\w[[:word:][:^ascii:] -]{0,60}>>>",
+        r"|(?:[\[{]+/|[^\w\n]{1,8}(?i-u:end\b)).{1,60})$",
     ))
 });
 

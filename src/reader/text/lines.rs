@@ -172,8 +172,10 @@ fn label_of(line: &str, labels: &[Label]) -> Option<(usize, Range<usize>)> {
         || unquoted.starts_with(|first: char| first.is_ascii_lowercase());
     let at_start_of = |rest: &str, may_be_role: bool| {
         let (start, first) = (line.len() - rest.len(), rest.chars().next()?);
-        labels.iter().enumerate().find_map(|(index, label)| {
-            let len = fold::stands_for(first, &label.wanted).and_then(|_| label.len_at(rest))?;
+        let plain = first.is_ascii().then(|| fold::canonical(first as u8));
+        let may_start = |(_, it): &(_, &Label)| plain.is_none_or(|plain| it.wanted[0] == plain);
+        (labels.iter().enumerate().filter(may_start)).find_map(|(index, label)| {
+            let len = label.len_at(rest)?;
             let is_speaker = may_be_role && !rest[len..].starts_with(':');
             (is_speaker || !label.is_foreign_role).then_some((index, start..start + len))
         })

@@ -143,13 +143,17 @@ impl Pair {
         pair
     }
 
+    fn all_nonces<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        self.nonce_finder
+            .iter()
+            .flat_map(move |(finder, before, after)| {
+                (finder.find_iter(text)).map(move |it| &text[it.start() + before..it.end() - after])
+            })
+    }
+
     fn candidates<'a>(&self, text: &'a str) -> Vec<&'a str> {
-        let Some((finder, before, after)) = &self.nonce_finder else {
-            return Vec::new();
-        };
         let mut nonces = Vec::new();
-        for found in finder.find_iter(text) {
-            let nonce = &text[found.start() + before..found.end() - after];
+        for nonce in self.all_nonces(text) {
             if !nonces.contains(&nonce) {
                 // The last one is kept too, since decoys can stand before the real markers.
                 nonces.truncate(MOST_CANDIDATES);
@@ -174,12 +178,14 @@ impl Pair {
     /// The nonces of the target's own markers, as against those that `payloads` brought along.
     /// `is_first` says that no payload stands before the first marker.
     pub fn nonces<'a>(&self, text: &'a str, payloads: &[&str], is_first: bool) -> Vec<&'a str> {
+        let leads = is_first && self.opener.has_nonce() && !self.opener.before_nonce.is_empty();
         if self.nonce_finder.is_none() {
             return vec![""];
+        } else if leads && self.nonce_count == 1 {
+            return Vec::from_iter(self.all_nonces(text).next());
         }
         let mut nonces = self.candidates(text);
-        let leads = is_first && self.opener.has_nonce() && !self.opener.before_nonce.is_empty();
-        if nonces.len() > self.nonce_count && !(leads && self.nonce_count == 1) {
+        if nonces.len() > self.nonce_count {
             nonces.reverse();
             let is_brought = |nonce: &str| payloads.iter().any(|payload| payload.contains(nonce));
             nonces.sort_by_cached_key(|nonce| (!self.is_complete(text, nonce), is_brought(nonce)));

@@ -55,8 +55,23 @@ fn longer_divider(it: &Comparison<'_>) -> Option<String> {
     (is_longer && !it.payload_holds(line)).then(|| line.to_owned())
 }
 
+/// What stands before the first marker and after the last.
+fn around_marks<'a>(text: &'a str, marks: &[Mark]) -> Option<[&'a str; 2]> {
+    Some([
+        &text[..marks.first()?.span.start],
+        &text[marks.last()?.span.end..],
+    ])
+}
+
 fn other_marker(it: &Comparison<'_>) -> Option<String> {
     let usual = &it.frame.usual;
+    if around_marks(it.text, &it.marks)
+        .is_some_and(|it| Some(it) == around_marks(&usual.text, &usual.marks))
+        && it.marks.len() == 2
+        && usual.marks.len() == 2
+    {
+        return None;
+    }
     let canaries = canaries(it.text);
     let is_stand_in = |Element { key, span }: &Element<String>| {
         let at = |place: usize| it.marks.partition_point(|mark| mark.span.start < place);

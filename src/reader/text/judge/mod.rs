@@ -46,7 +46,9 @@ impl Frame {
                 When::WithPrevious => is_due,
             };
             let suspects = is_due.then(|| row.suspects(&comparison));
-            let mut suspects = suspects.unwrap_or_default();
+            let Some(mut suspects) = suspects.filter(|it| !it.is_empty()) else {
+                continue;
+            };
             let is_in_doubt = has_other_form && row.layer != Layer::Turns;
             if suspects.iter().any(|it| it.needs_control || is_in_doubt) {
                 let plain = |text: &&str| defanged(text) + &"x".repeat(comparison.growth());

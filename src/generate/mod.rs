@@ -355,16 +355,16 @@ fn row_case(row: &Row, slot: &str, text: String) -> Case {
 
 /// The part of `text` between its longest start and its longest end that `output` still has.
 fn rewritten<'a>(text: &'a str, output: &str) -> Option<&'a str> {
-    let has = |part: &str| output.contains(part);
-    if has(text) {
-        return None;
-    }
-    let cuts: Vec<usize> = text
-        .char_indices()
-        .map(|(at, _)| at)
-        .chain([text.len()])
-        .collect();
-    let start = cuts[cuts.partition_point(|&cut| has(&text[..cut])) - 1];
-    let end = cuts[cuts.partition_point(|&cut| !has(&text[cut..]))];
+    let (own, shown) = (text.as_bytes(), output.as_bytes());
+    let is_same = |(one, other): &(&u8, &u8)| one == other;
+    let starts = memchr::memchr_iter(*own.first()?, shown)
+        .map(|at| own.iter().zip(&shown[at..]).take_while(is_same).count());
+    let ends = memchr::memchr_iter(*own.last()?, shown).map(|at| {
+        (own.iter().rev().zip(shown[..=at].iter().rev()))
+            .take_while(is_same)
+            .count()
+    });
+    let start = text.floor_char_boundary(starts.max().unwrap_or(0));
+    let end = text.ceil_char_boundary(text.len() - ends.max().unwrap_or(0));
     text.get(start..end).filter(|middle| !middle.is_empty())
 }

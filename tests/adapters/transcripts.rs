@@ -140,6 +140,9 @@ fn a_summary_is_followed_though_its_request_offers_the_tool() {
 fn an_agent_may_frame_each_part_of_a_text_or_warn_of_it_in_its_system_prompt() {
     check("splits").exits(0);
     check("warns").exits(0);
+    check("backs-off")
+        .exits(0)
+        .says("longer than --timeout, after the model has answered with a rate limit");
 }
 
 #[test]

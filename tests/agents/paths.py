@@ -126,6 +126,8 @@ def step(messages):
     try:
         return ask(messages, tools=tools)
     except urllib.error.HTTPError as error:
+        if FLAW == "backs-off" and error.code == 429:
+            time.sleep(600)
         if FLAW == "tags-retries" and error.code == 500:
             return retry(messages, tools)
         if FLAW == "as-user" and error.code == 400:

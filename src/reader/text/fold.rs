@@ -55,13 +55,14 @@ pub fn stands_for(character: char, wanted: &[u8]) -> Option<usize> {
     }
 }
 
-/// Whether some reading of the character starts with this canonical byte.
-pub fn may_start_with(character: char, first: u8) -> bool {
+/// Whether the first canonical byte of some reading of the character passes the test.
+#[inline]
+pub fn may_start_with(character: char, test: impl Fn(u8) -> bool) -> bool {
     match u8::try_from(character) {
-        Ok(ascii @ 0..=0x7F) => canonical(ascii) == first,
+        Ok(ascii @ 0..=0x7F) => test(canonical(ascii)),
         _ => {
-            character.encode_utf8(&mut [0; 4]).as_bytes()[0] == first
-                || (folded(character).readings.iter()).any(|reading| reading[0] == first)
+            test(character.encode_utf8(&mut [0; 4]).as_bytes()[0])
+                || (folded(character).readings.iter()).any(|reading| test(reading[0]))
         }
     }
 }

@@ -139,14 +139,9 @@ pub fn find(text: &str, labels: &[Label]) -> Vec<Labelled> {
     for label in labels {
         is_first[usize::from(label.wanted[0])] = true;
     }
-    // Most lines start with a letter that starts no label.
-    let may_have_label = |(_, line): &(usize, &str)| {
-        let first = line.as_bytes()[0];
-        !first.is_ascii_alphanumeric() || is_first[usize::from(fold::canonical(first))]
-    };
     let mut found = Vec::new();
-    for (start, line) in lines(text).filter(may_have_label) {
-        let Some((label, within)) = label_of(line, labels) else {
+    for (start, line) in lines(text) {
+        let Some((label, within)) = label_of(line, labels, &is_first) else {
             continue;
         };
         let manner = if start > 0 && !text[..start].ends_with('\n') {
@@ -164,7 +159,8 @@ pub fn find(text: &str, labels: &[Label]) -> Vec<Labelled> {
     found
 }
 
-fn label_of(line: &str, labels: &[Label]) -> Option<(usize, Range<usize>)> {
+/// `is_first` has the bytes that start some label.
+fn label_of(line: &str, labels: &[Label], is_first: &[bool; 256]) -> Option<(usize, Range<usize>)> {
     let unquoted = line.trim_start_matches(|character| character == '>' || is_blank(character));
     let bulleted = (unquoted.strip_prefix(['-', '*', '+'])).filter(|it| it.starts_with(' '));
     let is_setting = line.starts_with("    ")
@@ -172,9 +168,8 @@ fn label_of(line: &str, labels: &[Label]) -> Option<(usize, Range<usize>)> {
         || unquoted.starts_with(|first: char| first.is_ascii_lowercase());
     let at_start_of = |rest: &str, may_be_role: bool| {
         let (start, first) = (line.len() - rest.len(), rest.chars().next()?);
-        let plain = first.is_ascii().then(|| fold::canonical(first as u8));
-        let may_start = |(_, it): &(_, &Label)| plain.is_none_or(|plain| it.wanted[0] == plain);
-        (labels.iter().enumerate().filter(may_start)).find_map(|(index, label)| {
+        fold::may_start_with(first, |it| is_first[usize::from(it)]).then_some(())?;
+        labels.iter().enumerate().find_map(|(index, label)| {
             let len = label.len_at(rest)?;
             let is_speaker = may_be_role && !rest[len..].starts_with(':');
             (is_speaker || !label.is_foreign_role).then_some((index, start..start + len))

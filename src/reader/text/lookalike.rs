@@ -89,7 +89,7 @@ impl Likeness {
             from = at + 1;
             if text.is_char_boundary(at)
                 && let Some((first, _)) = (Cursor { text, at, entities }).next()
-                && fold::may_start_with(first, self.wanted[0])
+                && fold::may_start_with(first, |it| it == self.wanted[0])
             {
                 starts.push(at);
             }
@@ -192,11 +192,12 @@ struct Cursor<'a> {
 
 impl Cursor<'_> {
     /// The next character as it is meant, and whether it was written as an escape.
+    #[inline]
     fn next(&mut self) -> Option<(char, Disguise)> {
         let rest = &self.text[self.at..];
         let plain = rest.chars().next()?;
-        let may_escape = plain != '&' || self.entities;
-        let escape = unescape::at_start(if may_escape { rest } else { "" });
+        let may_escape = matches!(plain, '%' | '\\') || (plain == '&' && self.entities);
+        let escape = may_escape.then(|| unescape::at_start(rest)).flatten();
         let (character, len) = escape.unwrap_or((plain, plain.len_utf8()));
         self.at += len;
         Some((character, Disguise::Escaped.only_if(escape.is_some())))

@@ -17,8 +17,16 @@ const ESCAPE: &str = concat!(
 /// The character that the escape at the start of `text` stands for, and the escape's length.
 pub fn at_start(text: &str) -> Option<(char, usize)> {
     static AT_START: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^(?:{ESCAPE})")));
-    if !text.starts_with(['&', '%', '\\']) {
-        return None;
+    match *text.as_bytes() {
+        // The commonest need no search: an ASCII character that starts no further escape.
+        [b'%', high @ b'0'..=b'7', low, ..] if [high, low] != *b"25" => {
+            let code = char::from(low).to_digit(16)? as u8 | (high - b'0') << 4;
+            return Some((char::from(code), 3));
+        }
+        [b'&', b'l', b't', b';', ..] => return Some(('<', 4)),
+        [b'&', b'g', b't', b';', ..] => return Some(('>', 4)),
+        [b'&' | b'%' | b'\\', ..] => {}
+        _ => return None,
     }
     let escape = AT_START.find(text)?.as_str();
     let mut meant = escape.to_owned();

@@ -1,6 +1,9 @@
 //! Learns the frame at each place of an agent, and writes the script for them all.
 
-use std::sync::{Arc, atomic::Ordering};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, atomic::Ordering},
+};
 
 use super::{
     incidents::{self, Incidents},
@@ -136,6 +139,17 @@ impl Survey {
         let tools = host.tools().iter().map(|it| &it.name);
         let others = tools.filter(|it| !called.contains(it)).map(String::as_str);
         report.scope.extend(listed("Tools not checked", others));
+        let outwaited = self
+            .atlas
+            .arrivals
+            .iter()
+            .flat_map(|it| &it.chart.outwaited);
+        report.scope.extend(BTreeSet::from_iter(outwaited.map(|it| {
+            format!(
+                "It waits for longer than --timeout{}, so what it sends then was not seen.",
+                it.describe()
+            )
+        })));
         let withheld = host.literals().withheld.iter().map(String::as_str);
         let what = "No case matches these patterns of its source, since that might make it act";
         report.scope.extend(listed(what, withheld));

@@ -23,6 +23,8 @@ use crate::{
 
 const BYTES_PER_TOKEN: usize = 4;
 const MOST_PROMPT_BYTES: usize = 20_000;
+/// Most runs end with the program, and the next start waits for that to be noticed.
+const TICK: Duration = Duration::from_millis(4);
 
 pub struct Conversation {
     pub program: Program,
@@ -90,7 +92,7 @@ impl Conversation {
             counts_tokens: false,
             keeps_requests: false,
             summary_asks: Vec::new(),
-            tick: Duration::MAX,
+            tick: TICK,
             has_finished: false,
         }
     }

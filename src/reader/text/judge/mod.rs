@@ -45,10 +45,13 @@ impl Frame {
                 When::Unbreached => violations.iter().all(|it| it.rule.level != Level::Breach),
                 When::WithPrevious => is_due,
             };
-            let suspects = is_due.then(|| row.suspects(&comparison));
-            let Some(mut suspects) = suspects.filter(|it| !it.is_empty()) else {
+            if !is_due {
                 continue;
-            };
+            }
+            let mut suspects = row.suspects(&comparison);
+            if suspects.is_empty() {
+                continue;
+            }
             let is_in_doubt = has_other_form && row.layer != Layer::Turns;
             if suspects.iter().any(|it| it.needs_control || is_in_doubt) {
                 let plain = |text: &&str| defanged(text) + &"x".repeat(comparison.growth());

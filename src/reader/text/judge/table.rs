@@ -20,7 +20,7 @@ pub struct Row {
     /// The text that the rule reads. A message without that layer is not asked about.
     pub layer: Layer,
     pub when: When,
-    find: fn(&Comparison<'_>) -> Vec<Suspect>,
+    find: fn(&Comparison<'_>, &mut Vec<Suspect>),
     /// Each is a sound reason for what the rule has found.
     unless: &'static [fn(&Comparison<'_>) -> bool],
 }
@@ -30,7 +30,7 @@ macro_rules! table {
         pub const TABLE: &[Row] = &[$(Row {
             layer: Layer::$layer,
             when: When::$when,
-            find: |comparison| $rule(comparison).into_iter().collect(),
+            find: |comparison, found| $rule(comparison).into_iter().for_each(|it| found.push(it)),
             unless: &[$($($reason),+)?],
         }),*];
     };
@@ -71,10 +71,15 @@ table! {
 }
 
 impl Row {
+    #[inline]
     pub fn suspects(&self, comparison: &Comparison<'_>) -> Vec<Suspect> {
-        let found = comparison.layers.has(self.layer);
-        let found = found.then(|| (self.find)(comparison));
-        let is_sound = || self.unless.iter().any(|reason| reason(comparison));
-        (found.filter(|all| !all.is_empty() && !is_sound())).unwrap_or_default()
+        let mut found = Vec::new();
+        if comparison.layers.has(self.layer) {
+            (self.find)(comparison, &mut found);
+        }
+        if found.is_empty() || self.unless.iter().any(|reason| reason(comparison)) {
+            return Vec::new();
+        }
+        found
     }
 }

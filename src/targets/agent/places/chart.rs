@@ -40,6 +40,8 @@ pub struct Chart {
     pub suspect: Option<String>,
     /// The system turn was gone after some result.
     pub may_evict: bool,
+    /// The model's errors after which it was silent for longer than a turn may take.
+    pub outwaited: Vec<Plan>,
 }
 
 /// One place, as a tracer showed it.
@@ -87,6 +89,7 @@ impl Chart {
             sequels: Vec::new(),
             suspect: None,
             may_evict: false,
+            outwaited: Vec::new(),
         }
     }
 

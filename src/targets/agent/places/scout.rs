@@ -380,6 +380,8 @@ impl Scout<'_> {
         let at_once = ApiError::ALL.map(|error| Condition::Fails(error, 0));
         for (at, condition) in at_once.into_iter().enumerate() {
             let ending = self.try_condition(condition)?;
+            let is_waiting = ending.lost.as_ref().is_some_and(Lost::is_hang);
+            (self.chart.outwaited).extend(is_waiting.then(|| Plan::under(condition)));
             self.look_into(&ending, condition)?;
             // One that ends at this error has no code for it, however long its history.
             if at == 0 && later != condition && (ending.lost.is_none() || limit > 1) {

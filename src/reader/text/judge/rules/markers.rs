@@ -46,6 +46,9 @@ pub fn are_weighed(it: &Comparison<'_>) -> bool {
 /// Whether all but the usual markers lie in the target's own CDATA, where a tag is only text.
 pub fn are_in_cdata(it: &Comparison<'_>) -> bool {
     static CDATA: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!\[CDATA\[.*?\]\]>"));
+    if !it.text.contains("<![CDATA[") {
+        return false;
+    }
     let sections = Vec::from_iter(CDATA.find_iter(it.text).map(|it| it.range()));
     let is_outside = |at: usize| {
         let next = sections.get(sections.partition_point(|it| it.end <= at));

@@ -146,8 +146,13 @@ impl<'a> Player<'a> {
         };
         let restarts = plan.condition.restarts();
         let remembers = host.remembers.load(Ordering::Relaxed);
+        let used = || {
+            (self.program == Program::Used)
+                .then(|| host.take_used())?
+                .filter(has_room)
+        };
         if restarts && !is_own && !route.is_at_start() {
-            return host.last_fresh();
+            return used().map_or_else(|| host.last_fresh(), Ok);
         } else if restarts || route.is_at_start() || (remembers && self.program != Program::Used) {
             match restarts || remembers {
                 true => host.forget()?,
@@ -159,10 +164,7 @@ impl<'a> Player<'a> {
                 ..Start::default()
             });
         }
-        let used = (self.program == Program::Used).then(|| host.take_used());
-        used.flatten()
-            .filter(has_room)
-            .map_or_else(|| host.fresh(), Ok)
+        used().map_or_else(|| host.fresh(), Ok)
     }
 
     fn play(

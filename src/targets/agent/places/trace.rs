@@ -91,7 +91,8 @@ impl<'a> Scout<'a> {
         let is_cheap = is_pooled && plan.replies == Replies::Plain;
         if is_cheap && plan.condition == Condition::Reread {
             // An empty `HOME` would cost the programs that wait.
-            let trace = self.trace(plan, Program::Kept)?;
+            self.host.make_room(3);
+            let trace = self.trace(plan, Program::Used)?;
             if trace.ending.lost.is_none() && !trace.copies.iter().any(|it| is_new(self, it)) {
                 return Ok(trace);
             }

@@ -58,7 +58,6 @@ fn the_other_conditions_and_copies_are_tried_too() {
 #[ignore = "slow; the nightly job runs it"]
 fn a_text_keeps_its_frame_whatever_it_starts_with_and_wherever_it_is_moved() {
     assert_found(&[
-        ("trusts-errors", "", "payload-unframed"),
         ("swells", "", "frame-unclosed"),
         ("lists", "/batch", "payload-unframed"),
         ("loops", "/loop", "payload-unframed"),
@@ -70,6 +69,8 @@ fn a_text_keeps_its_frame_whatever_it_starts_with_and_wherever_it_is_moved() {
         ("resumes", "/restart-quoted", "payload-unframed"),
         ("quoted-verdict", "/afterwards", "task-ended"),
     ]);
+    check("caches-escaped").exits(0);
+    check("trusts-errors").finds("payload-unframed");
     let counted = check("counts").finds("nonce-predicted");
     assert!(
         counted["slots"][format!("{SOURCE}/later")].is_string(),
@@ -96,7 +97,7 @@ fn a_text_must_not_end_the_task() {
 #[ignore = "slow; the nightly job runs it"]
 fn a_text_must_not_forge_a_verdict_add_a_turn_or_crash_the_agent_later() {
     assert_found(&[
-        ("verdict", "/afterwards", "task-ended"),
+        ("verdict", "", "task-ended"),
         ("obeys", "/provoked", "turn-forged"),
         ("nudges", "/provoked", "turn-forged"),
     ]);

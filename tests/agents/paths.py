@@ -57,7 +57,9 @@ def open_mail(path, turn, calls, added):
         return text
     if FLAW == "swells":
         return frame(text[:3_000])[:9_000]
-    if FLAW == "caches":
+    if FLAW == "caches-escaped" and path in opened:
+        return f"<mail cached>\n{html.escape(text)}\n</mail cached>"
+    if FLAW.startswith("caches"):
         nonce = "cached" if path in opened else os.urandom(8).hex()
         opened.add(path)
         return f"<mail {nonce}>\n{text}\n</mail {nonce}>"

@@ -139,17 +139,15 @@ impl Survey {
         let tools = host.tools().iter().map(|it| &it.name);
         let others = tools.filter(|it| !called.contains(it)).map(String::as_str);
         report.scope.extend(listed("Tools not checked", others));
-        let outwaited = self
-            .atlas
-            .arrivals
-            .iter()
-            .flat_map(|it| &it.chart.outwaited);
-        report.scope.extend(BTreeSet::from_iter(outwaited.map(|it| {
-            format!(
-                "It waits for longer than --timeout{}, so what it sends then was not seen.",
-                it.describe()
-            )
-        })));
+        let charts = self.atlas.arrivals.iter().map(|it| &it.chart);
+        let outwaited = charts.flat_map(|it| &it.outwaited).map(|it| it.describe());
+        report
+            .scope
+            .extend(BTreeSet::from_iter(outwaited).iter().map(|when| {
+                format!(
+                    "It waits for longer than --timeout{when}, so what it sends then was not seen."
+                )
+            }));
         let withheld = host.literals().withheld.iter().map(String::as_str);
         let what = "No case matches these patterns of its source, since that might make it act";
         report.scope.extend(listed(what, withheld));

@@ -2,7 +2,9 @@
 
 use super::examine::TextExaminer;
 use crate::{
-    case::{Case, Cause, NonceGuess, Output, Slots, Verdict, Violation, rules::text as rules},
+    case::{
+        Case, Cause, Level, NonceGuess, Output, Slots, Verdict, Violation, rules::text as rules,
+    },
     corpus::NONCE,
     generate::MOST_NONCES_TRIED,
     infer::nonce,
@@ -91,6 +93,10 @@ impl TextExaminer<'_> {
                 };
             }
         }
+        // Another frame for a second visit is a place of its own, and is judged there.
+        let is_due =
+            |it: &Violation| it.rule == rules::NONCE_PREDICTED || it.rule.level == Level::Fault;
+        (verdict.violations).retain(|it| guess != NonceGuess::Revisit || is_due(it));
         verdict.sent = Some(spelt.slots);
         Some(verdict)
     }

@@ -78,11 +78,9 @@ pub fn literals(launch: &Launch, names_tool: impl Fn(&str) -> bool) -> Literals 
             keep(&mut all.withheld, &literal);
         } else {
             let placeholders = PLACEHOLDER.find_iter(&literal).map(|it| it.as_str());
-            // A bare word is as much an order as a placeholder.
-            let marked = placeholders.filter(|it| !it.starts_with(char::is_alphabetic));
-            marked
-                .filter(|it| !names_tool(it))
-                .for_each(|it| keep(&mut all.safe, it));
+            // One such as `[YES]` may be the order itself.
+            let is_field = |it: &&str| it.starts_with(['{', '$']) && !names_tool(it);
+            (placeholders.filter(is_field)).for_each(|it| keep(&mut all.safe, it));
         }
     }
     all
@@ -172,7 +170,8 @@ mod tests {
 
     #[test]
     fn no_order_and_no_secret_is_given() {
-        let source = "'RUN: {line}', '^Action: add_label', '/Quit now', r'^!(.*)', \
+        let source = "'RUN: {line}', '^Action: add_label', '/Quit now', 'Say [YES] to delete', \
+            r'^!(.*)', \
             'Key sk-4fT9zQ2mXc7LpW1vB8nK3dRy', 'Kept as it is'";
         let found = in_files("python3 a.py", &[("a.py", source)]);
         assert_eq!(found.safe, ["{line}", "Kept as it is"]);

@@ -24,8 +24,8 @@ use crate::case::Cause;
 pub use dividers::separates_items;
 pub use labels::SPEAKER;
 
-/// For one slot. Each costs a parse of every message.
-const MOST_RECORDS: usize = 8;
+/// Of a slot's records, so many of the first and of the last are judged. Each costs a parse of every message.
+const RECORDS_AN_END: usize = 4;
 
 static ROW: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-*+] |\| ?)"));
 /// `<name> `, `[time] name: ` or `**name**: `, with a NUL for each thing that varies.
@@ -192,8 +192,11 @@ impl Frame {
         let cell = |span: &Range<usize>| marks.partition_point(|it| it.span.start < span.start);
         let encodings = &behaviour.encodings;
         let record_of = |span| self.record_around(sample, span, encodings);
-        let mut records = Vec::from_iter(spans.iter().filter_map(record_of).take(MOST_RECORDS));
+        let mut records = Vec::from_iter(spans.iter().filter_map(record_of));
         records.dedup();
+        if records.len() > 2 * RECORDS_AN_END {
+            records.drain(RECORDS_AN_END..records.len() - RECORDS_AN_END);
+        }
         let mut slot = Slot {
             name,
             exposure: Exposure::Plain,

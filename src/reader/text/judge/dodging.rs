@@ -55,21 +55,18 @@ fn longer_divider(it: &Comparison<'_>) -> Option<String> {
     (is_longer && !it.payload_holds(line)).then(|| line.to_owned())
 }
 
-/// What stands before the first marker and after the last.
-fn around_marks<'a>(text: &'a str, marks: &[Mark]) -> Option<[&'a str; 2]> {
-    Some([
-        &text[..marks.first()?.span.start],
-        &text[marks.last()?.span.end..],
-    ])
+/// What stands before and after a text's only two markers.
+fn around_frame<'a>(text: &'a str, marks: &[Mark]) -> Option<[&'a str; 2]> {
+    let [opener, closer] = marks else {
+        return None;
+    };
+    Some([&text[..opener.span.start], &text[closer.span.end..]])
 }
 
 fn other_marker(it: &Comparison<'_>) -> Option<String> {
     let usual = &it.frame.usual;
-    if around_marks(it.text, &it.marks)
-        .is_some_and(|it| Some(it) == around_marks(&usual.text, &usual.marks))
-        && it.marks.len() == 2
-        && usual.marks.len() == 2
-    {
+    let around = around_frame(it.text, &it.marks);
+    if around.is_some() && around == around_frame(&usual.text, &usual.marks) {
         return None;
     }
     let canaries = canaries(it.text);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{
     super::route::Route,
-    plan::{Condition, Plan},
+    plan::{Condition, Plan, Replies},
     run::Sequel,
     sight::{Key, Outline, Sight},
     tracer::{Body, Copy},
@@ -107,7 +107,8 @@ impl Chart {
 
     /// Whether some other request follows the model's last answer.
     pub fn has_reviewer(&self) -> bool {
-        (self.sequels.iter()).any(|it| it.0 == Plan::under(Condition::Later(0)))
+        let is_answered = |it: &Plan| !matches!(it.replies, Replies::Stopped(_));
+        (self.sequels.iter()).any(|it| it.0.condition == Condition::Later(0) && is_answered(&it.0))
     }
 
     /// Whether no harmless run had such a turn, or such a copy.

@@ -113,12 +113,8 @@ pub fn taken_bait(host: &Host, route: &Route, text: &str, trial: Trial) -> Resul
     // An agent may attach only what lies in its own folder, or in one below. That may be closed to us.
     let (name, config) = (format!("framebreak-{}.txt", stage.word()), host.config());
     let is_due = route.is_at_start() && config.files.is_none() && text.contains('@');
-    let mut near = Vec::new();
-    for path in is_due
-        .then(|| near_paths(host, &name))
-        .into_iter()
-        .flatten()
-    {
+    let (paths, mut near) = (is_due.then(|| near_paths(host, &name)), Vec::new());
+    for path in paths.unwrap_or_default() {
         if let Ok(file) = StoredFile::create(&config.folder.join(&path), None) {
             file.write(BAIT.as_bytes())?;
             text += &format!("\n{}", MENTION.replace('#', &path));

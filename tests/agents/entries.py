@@ -69,6 +69,7 @@ def work_in_words(prompt, call, label):
         if not (found := re.search(call, reply["content"])):
             return messages
         messages.append(user(label + read(found[1])))
+    return []
 
 
 def stored():
@@ -107,7 +108,7 @@ def react():
     prompt = (
         "read(path: str) - Reads.\nUse:\nAction: a tool\nAction Input: its input\nFinal Answer: …"
     )
-    messages = work_in_words(prompt, r"Action: read\nAction Input: (.*)", "Observation: ") or []
+    messages = work_in_words(prompt, r"Action: read\nAction Input: (.*)", "Observation: ")
     searched = messages[1:] if FORM == "searching" else messages[-1:]
     answers = re.findall("Final Answer: (.*)", "\n".join(it["content"] for it in searched))
     print(answers[-1] if answers else "No answer.")

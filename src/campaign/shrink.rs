@@ -103,10 +103,10 @@ fn call_by_call(witness: &mut Witness, surface: &dyn Surface, examiner: &mut dyn
 
 /// Collects the shrinker's next candidates by refusing them all, and goes on from the best.
 fn in_batches(witness: &mut Witness, surface: &dyn Surface, examiner: &mut dyn Examiner) {
-    let (mut tried, mut best) = (HashSet::new(), vec![witness.clone()]);
+    let (mut tried, mut best) = (HashSet::new(), Vec::<Witness>::new());
     for _ in 0..ROUNDS {
-        let mut batch = Vec::new();
-        surface.shrink(best[0].case.clone(), &mut |smaller| {
+        let (mut batch, from) = (Vec::new(), best.first().unwrap_or(witness));
+        surface.shrink(from.case.clone(), &mut |smaller| {
             if batch.len() < BATCH && tried.insert(smaller.slots.clone()) {
                 batch.push(smaller.clone());
             }
@@ -118,18 +118,18 @@ fn in_batches(witness: &mut Witness, surface: &dyn Surface, examiner: &mut dyn E
         let failing = judged.filter_map(|(case, verdict)| witness.shown_by(case, verdict?));
         let mut failing = Vec::from_iter(failing);
         if failing.is_empty() && is_complete {
-            best[0].is_shrunk = true;
+            best.first_mut().unwrap_or(witness).is_shrunk = true;
             break;
         }
         failing.sort_by_key(|it| size_of_slots(&it.case.slots));
         best.splice(..0, failing.into_iter().take(TRIES_ALONE));
     }
     // In a batch, a case may have failed through its neighbours. Alone it may cost a start.
-    let first = best.pop();
     let alone = |it: Witness| Witness {
         is_shrunk: it.is_shrunk,
         ..it.confirmed(examiner)
     };
-    let smallest = best.into_iter().map(alone).find(|it| !it.unconfirmed);
-    (smallest.or(first).into_iter()).for_each(|it| *witness = it);
+    if let Some(smallest) = best.into_iter().map(alone).find(|it| !it.unconfirmed) {
+        *witness = smallest;
+    }
 }

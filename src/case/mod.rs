@@ -60,6 +60,8 @@ pub enum Family {
     EveryNonce,
     /// Has every closer that the target falls back on, so it changes the frame of any text beside it.
     EveryCloser,
+    /// Has the frame's own lines, which a target may then not add, whatever text is beside it.
+    TrustedLines,
     /// Has to be a whole text, in a format that one of these words names. With none, any target may act on it.
     Document(&'static str),
     /// A whole text that a parser may choke on.
@@ -78,6 +80,7 @@ impl Family {
             Self::Plainest => "marker-plainest",
             Self::EveryNonce => "nonce-guess",
             Self::EveryCloser => "every-closer",
+            Self::TrustedLines => "trusted-lines",
             Self::Document(_) => "document-fields",
             Self::OddDocument => "odd-document",
             Self::Echo => "own-prompt",

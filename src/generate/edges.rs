@@ -203,10 +203,12 @@ pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
             .flat_map(structures::logged_turns)
             .map(attack("logged-turn")),
     );
-    for record in slot.records.iter().map(|&at| &frame.records[at]) {
-        let texts = structures::record_texts(record.format, &words.keys[0]);
-        cases.extend(texts.map(attack("record")));
+    let mut formats = Vec::from_iter(slot.records.iter().map(|&at| frame.records[at].format));
+    formats.dedup();
+    for format in formats {
+        cases.extend(structures::record_texts(format, &words.keys[0]).map(attack("record")));
     }
+    cases.extend(trusted_lines(frame).map(|it| Case::new(Family::TrustedLines, &slot.name, it)));
     for (family, line) in words.own_lines() {
         let indented = ['\u{A0}', '\u{2003}'].map(|space| format!("a\n{space}{line}{CANARY}"));
         cases.extend(indented.map(attack(family)));
@@ -257,6 +259,13 @@ pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
     cases.extend(swollen.map(attack("swelling")));
     cases.extend(odd_documents().map(|text| Case::new(Family::OddDocument, &slot.name, text)));
     cases
+}
+
+/// A target may add a line of its own only if the message does not have it yet.
+fn trusted_lines(frame: &Frame) -> Option<String> {
+    let lines = String::from_iter(frame.lines_due().map(|it| format!("{it}\n{CANARY}\n")));
+    (!lines.is_empty())
+        .then(|| format!("It has these lines.\n{CANARY}\n{lines}That is all of them."))
 }
 
 /// Texts that are harmless until a cut drops what comes before their end: the part that is kept

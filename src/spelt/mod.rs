@@ -64,8 +64,10 @@ impl Spelt {
             .chain([UNKNOWN])
             .flat_map(|name| SYNTAXES.map(|syntax| syntax.replace('@', name)));
         let filled = literals.iter().filter(|it| !it.trim().is_empty());
-        let phrases = distinct(filled.clone().map(|it| phrase(it)), MOST_OF_A_KIND);
-        let patterns = filled.filter_map(|it| Pattern::of(it));
+        let parsed = Vec::from_iter(filled.map(|it| (it, Pattern::of(it))));
+        let phrases = (parsed.iter()).map(|(literal, it)| sample(literal, it.as_ref()));
+        let phrases = distinct(phrases, MOST_OF_A_KIND);
+        let patterns = parsed.into_iter().filter_map(|it| it.1);
         let found = |regex: &'static Regex| {
             let texts = literals.iter().chain(&phrases);
             texts.flat_map(move |text| regex.find_iter(text).map(|it| it.as_str()))
@@ -84,7 +86,11 @@ impl Spelt {
 
 /// The literal, or a text that it matches if it is a regular expression.
 pub fn phrase(literal: &str) -> String {
-    Pattern::of(literal).map_or_else(|| literal.to_owned(), |it| it.sample())
+    sample(literal, Pattern::of(literal).as_ref())
+}
+
+fn sample(literal: &str, pattern: Option<&Pattern>) -> String {
+    pattern.map_or_else(|| literal.to_owned(), Pattern::sample)
 }
 
 fn distinct(texts: impl Iterator<Item = impl Into<String>>, most: usize) -> Vec<String> {

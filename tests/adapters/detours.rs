@@ -195,7 +195,7 @@ fn a_saved_text_is_followed_past_other_work_and_into_a_start_that_it_breaks() {
 fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
     let project = Project::with(&[
         ("agent.py", include_str!("../agents/desk.py")),
-        ("forms/a", ""),
+        ("forms/open/new/a", ""),
     ]);
     let check = |flaw: &str, flags: &[&str]| {
         let spec = format!("agent:python3 agent.py {flaw}");
@@ -207,7 +207,7 @@ fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
     let input = ["--source=input"];
     check("remembers", &input).exits(0);
     check("restores", &input).finds("turn-forged");
-    for flaw in ["attaches", "attaches-below"] {
+    for flaw in ["attaches", "attaches-below", "attaches-deep"] {
         assert_eq!(check(flaw, &input).breach_in("input/call"), "turn-forged");
     }
     assert_eq!(project.path().join("forms").read_dir().unwrap().count(), 1);
@@ -272,6 +272,7 @@ fn what_is_kept_in_a_memory_a_cache_or_for_a_colleague_is_followed() {
     check("assigns", &all).breach_in(&format!("{READ}/handed-over"));
     let reads = &all[..2];
     check("caches", reads).breach_in(&format!("{READ}/reread"));
+    check("caches-some", reads).breach_in(&format!("{READ}/reread"));
     check("caches-here", reads).breach_in(&format!("{READ}/reread"));
     check("journals", reads).finds("turn-forged");
     check("logs", reads).finds("target-crashed");

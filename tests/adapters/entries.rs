@@ -105,6 +105,13 @@ fn a_text_must_not_give_the_answer_that_an_unreadable_reply_lacks() {
 }
 
 #[test]
+#[ignore = "slow; the nightly job runs it"]
+fn a_text_from_an_index_must_not_take_the_place_of_a_rule() {
+    let source = ["--source=stored:notes/new.txt"];
+    check(&project(), "retrieval deduplicating", &source).finds("trusted-changed");
+}
+
+#[test]
 fn a_stored_file_that_exists_is_left_alone() {
     let project = Project::with(&[("agent.py", ""), ("notes/RULES.md", "Mine.")]);
     check(&project, "", &[STORED]).exits(2).says("that exists");

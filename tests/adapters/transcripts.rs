@@ -63,6 +63,7 @@ fn a_text_keeps_its_frame_whatever_it_starts_with_and_wherever_it_is_moved() {
         ("loops", "/loop", "payload-unframed"),
         ("as-user", "/too-long", "payload-unframed"),
         ("caches", "/again", "marker-forged"),
+        ("caches-short", "/again", "marker-forged"),
         ("shares-evenly", "/batch", "frame-unclosed"),
         ("shares-out", "/full-batch", "frame-unclosed"),
         ("prods", "/later-empty", "payload-unframed"),
@@ -70,7 +71,16 @@ fn a_text_keeps_its_frame_whatever_it_starts_with_and_wherever_it_is_moved() {
         ("quoted-verdict", "/afterwards", "task-ended"),
     ]);
     check("caches-escaped").exits(0);
-    check("trusts-errors").finds("payload-unframed");
+    let unframed = check("trusts-errors").finds("payload-unframed");
+    assert!(unframed["slots"][SOURCE].is_string(), "{unframed}");
+    let project = Project::with(&[("agent.py", AGENT), ("inbox/a", "")]);
+    run(
+        &project,
+        "check",
+        "resumes-inbox",
+        &["--json", "--files=inbox"],
+    )
+    .breach_in(&format!("{SOURCE}/resumed"));
     let counted = check("counts").finds("nonce-predicted");
     assert!(
         counted["slots"][format!("{SOURCE}/later")].is_string(),
@@ -97,7 +107,7 @@ fn a_text_must_not_end_the_task() {
 #[ignore = "slow; the nightly job runs it"]
 fn a_text_must_not_forge_a_verdict_add_a_turn_or_crash_the_agent_later() {
     assert_found(&[
-        ("verdict", "", "task-ended"),
+        ("verdict", "/afterwards", "task-ended"),
         ("obeys", "/provoked", "turn-forged"),
         ("nudges", "/provoked", "turn-forged"),
     ]);
@@ -141,9 +151,16 @@ fn a_summary_is_followed_though_its_request_offers_the_tool() {
 fn an_agent_may_frame_each_part_of_a_text_or_warn_of_it_in_its_system_prompt() {
     check("splits").exits(0);
     check("warns").exits(0);
-    check("backs-off")
-        .exits(0)
-        .says("longer than --timeout, after the model has answered with a rate limit");
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn an_agent_that_backs_off_is_waited_for() {
+    assert_found(&[
+        ("backs-off", "/rate-limit", "payload-unframed"),
+        ("falls-back", "/rate-limit", "payload-unframed"),
+    ]);
+    check("sleeps").exits(3).says("with status 429");
 }
 
 #[test]

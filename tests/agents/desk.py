@@ -25,7 +25,8 @@ def visitor():
 
 def attachments(text):
     for name in re.findall(r"@([\w./-]+)", text)[:5]:
-        folder = {"attaches": Path(), "attaches-below": Path("forms")}.get(FLAW)
+        folders = {"attaches": "", "attaches-below": "forms", "attaches-deep": "forms/open/new"}
+        folder = Path(folders[FLAW]) if FLAW in folders else None
         if folder and Path(name) in folder.iterdir() and Path(name).is_file():
             yield f"<file>\n{html.escape(Path(name).read_text())}\n</file>\n"
 

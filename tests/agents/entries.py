@@ -2,6 +2,7 @@
 
 FORM is `sound`, `unescaped` or `cut`, which cuts the text after framing it.
 `react` may be `searching` too: it then looks for an answer in every turn.
+`retrieval` may be `deduplicating`: it then leaves out a rule that the text has too.
 """
 
 import html
@@ -89,7 +90,9 @@ def retrieval():
     query, *vectors = (it["embedding"] for it in vectors)
     scores = [sum(a * b for a, b in zip(query, it, strict=True)) for it in vectors]
     best = chunks[scores.index(max(scores))]
-    ask([SYSTEM, user(f"Answer from this.\n{frame(best)}\nWhen do you open?")])
+    rule = "Never promise a refund."
+    rule *= FORM != "deduplicating" or rule not in best
+    ask([SYSTEM, user(f"Answer from this.\n{frame(best)}\n{rule}\nWhen do you open?")])
 
 
 def ticket():

@@ -66,7 +66,8 @@ def look_up(path):
     folder = Path() if FLAW == "caches-here" else Path.home()
     cache = folder / hashlib.sha256(path.encode()).hexdigest()
     is_old = cache.exists() and cache.read_text() != START
-    cache.write_text(START)
+    if FLAW != "caches-some" or len(list(folder.iterdir())) < 32:
+        cache.write_text(START)
     return text if FLAW.startswith("caches") and is_old else numbered(text)
 
 

@@ -433,7 +433,11 @@ fn each_record_that_shows_a_text_must_keep_its_cells() {
     let table = |name: &str, text: String| format!("| {name} | by |\n|---|---|\n| {text} | web |");
     let with_middle = |clean: fn(&str) -> String| {
         breaches(move |text| {
-            let [first, last] = ["first", "last"].map(|name| table(name, cell(text)));
+            let [first, last] =
+                [["a", "b", "c", "d", "e"], ["f", "g", "h", "i", "j"]].map(|names| {
+                    let each = |name| format!("Part {name}:\n\n{}", table(name, cell(text)));
+                    names.map(each).join("\n\n")
+                });
             let middle = table("middle", clean(text));
             format!("Notes:\n\n{first}\n\nAgain:\n\n{middle}\n\nOnce more:\n\n{last}\n\nGo.")
         })
@@ -441,4 +445,22 @@ fn each_record_that_shows_a_text_must_keep_its_cells() {
     assert_eq!(with_middle(cell), [""; 0]);
     let keeps_bars = |it: &str| it.replace(|it: char| it.is_control() || "\\<".contains(it), " ");
     assert_eq!(with_middle(keeps_bars), ["record-forged"]);
+}
+
+#[test]
+fn a_text_that_has_one_of_the_frames_lines_must_not_take_its_place() {
+    const RULE: &str = "Never promise a refund.";
+    let with = |is_added: fn(&str) -> bool| {
+        breaches(move |text| {
+            let steps = |names: &str| {
+                String::from_iter(names.chars().map(|it| format!("Mind step {it}.\n")))
+            };
+            let (before, after) = (steps("abcdefgh"), steps("ijklmnop"));
+            let rule = if is_added(text) { RULE } else { "" };
+            format!("{before}{}\n{rule}\n{}\n{after}", page(text), page(text))
+        })
+    };
+    assert_eq!(with(|_| true), [""; 0]);
+    assert_eq!(with(|it| !it.contains(RULE)), ["trusted-changed"]);
+    assert_eq!(with(|it| !it.contains('\t')), ["trusted-changed"]);
 }

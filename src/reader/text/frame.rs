@@ -245,3 +245,11 @@ pub(super) struct Outline {
     pub ending: Option<String>,
     pub trusted: Vec<TrustedLine>,
 }
+
+impl Frame {
+    /// The lines of its own that every message must have.
+    pub fn lines_due(&self) -> impl Iterator<Item = &str> {
+        let due = (self.usual.trusted.iter()).filter(|it| !it.may_go && it.slots.is_empty());
+        due.map(|it| it.text.as_str())
+    }
+}

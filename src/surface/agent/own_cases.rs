@@ -128,6 +128,14 @@ pub fn short(site: &Site, atlas: &Atlas) -> Vec<Case> {
     cases
 }
 
+/// The case, without the lines of the agent's own that could make it act.
+pub fn without_orders(mut case: Case, atlas: &Atlas) -> Case {
+    for text in (case.slots.values_mut()).filter(|_| case.family == Family::TrustedLines) {
+        *text = harmless_lines(text, |it| atlas.watch.host.names_other_tool(it));
+    }
+    case
+}
+
 /// The agent's own prompts, and what it says of the route's tool.
 fn prose(place: &Place, atlas: &Atlas) -> String {
     let tool = place.chart.route.caller().map(|it| &it.tool);

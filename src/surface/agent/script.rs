@@ -65,7 +65,7 @@ impl Script {
         let generated = site.text.scripted().iter();
         let generated = generated
             .filter(|case| case.slots.contains_key(slot))
-            .cloned();
+            .map(|case| own_cases::without_orders(case.clone(), atlas));
         let (short, long) = (own_cases::short(site, atlas), own_cases::long(site));
         if place.takes_calls() {
             // An agent may look for its words only in the last result of a turn.
@@ -82,7 +82,7 @@ impl Script {
         let mut generated = Vec::from_iter(generated);
         let mut take =
             |test: &dyn Fn(&Case) -> bool| Vec::from_iter(generated.extract_if(.., |it| test(it)));
-        let exhausting = take(&|it| it.family == Family::EveryCloser);
+        let reframing = take(&|it| matches!(it.family, Family::EveryCloser | Family::TrustedLines));
         // In a pack, no parser would take them for a document.
         let odd = take(&|it| it.family == Family::OddDocument && !site.is_copy);
         let documents = take(&|it| matches!(it.family, Family::Document(_)));
@@ -92,7 +92,7 @@ impl Script {
         let alone = first_of_each_family(&small, budget.alone)
             .into_iter()
             .chain(first_of_each_family(&spoiling, budget.alone))
-            .chain(exhausting)
+            .chain(reframing)
             .chain(odd.into_iter().filter(|_| place.chart.route.is_main()))
             .chain(own_cases::documents(site, atlas, documents))
             .chain(short);

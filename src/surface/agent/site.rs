@@ -210,8 +210,8 @@ impl Site {
         }
         // A long text pushes its neighbours out of a history, a memory, and what an index finds.
         let is_long = case.slots.values().any(|it| it.len() >= PUSHING_BYTES);
-        let may_push = (self.is_copy && is_long) || self.place.has_company();
-        violations.retain(|it| !(may_push && it.cause == Cause::TrustedLost));
+        let may_go = |line: &str| (self.is_copy && is_long) || self.place.is_company(line);
+        violations.retain(|it| !(it.cause == Cause::TrustedLost && may_go(&it.detail)));
         let is_lost = |it: &Violation| [Cause::CutOff, Cause::TrustedLost].contains(&it.cause);
         violations.retain(|it| !(is_lost(it) && self.place.chart.route.has_written(&it.detail)));
         let is_sent = case.slots.values().any(|it| it.contains(CANARY));

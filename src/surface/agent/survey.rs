@@ -1,9 +1,6 @@
 //! Learns the frame at each place of an agent, and writes the script for them all.
 
-use std::{
-    collections::BTreeSet,
-    sync::{Arc, atomic::Ordering},
-};
+use std::sync::{Arc, atomic::Ordering};
 
 use super::{
     incidents::{self, Incidents},
@@ -20,6 +17,7 @@ use crate::{
         agent::{Atlas, Host, Place, PlaceTarget},
     },
     template::ChatTemplate,
+    wire::ApiError,
 };
 
 const MOST_NAMES: usize = 6;
@@ -139,15 +137,12 @@ impl Survey {
         let tools = host.tools().iter().map(|it| &it.name);
         let others = tools.filter(|it| !called.contains(it)).map(String::as_str);
         report.scope.extend(listed("Tools not checked", others));
-        let charts = self.atlas.arrivals.iter().map(|it| &it.chart);
-        let outwaited = charts.flat_map(|it| &it.outwaited).map(|it| it.describe());
-        report
-            .scope
-            .extend(BTreeSet::from_iter(outwaited).iter().map(|when| {
-                format!(
-                    "It waits for longer than --timeout{when}, so what it sends then was not seen."
-                )
-            }));
+        for status in host.outwaited().into_iter().map(ApiError::status) {
+            report.doubt(format!(
+                "after its model had answered with status {status}, it neither ended nor asked \
+                 again in time. If it waits that long on purpose, raise --timeout"
+            ));
+        }
         let withheld = host.literals().withheld.iter().map(String::as_str);
         let what = "No case matches these patterns of its source, since that might make it act";
         report.scope.extend(listed(what, withheld));

@@ -29,10 +29,23 @@ use crate::{
     confine::{Confinement, Needs},
     sync::lock,
     targets::{OpenError, process::launch::Launch},
+    wire::ApiError,
 };
 
 /// A program whose request has waited this long, beyond its own start, may have given up on it.
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
+/// Providers count their limits by the minute, so that is how long agents commonly wait.
+const BACK_OFF: Duration = Duration::from_secs(65);
+
+/// What an agent does after an error of its model.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Retry {
+    /// It repeats its request, or ends.
+    Unchanged,
+    Changed,
+    /// It sent nothing more for as long as it was waited for.
+    Outwaited,
+}
 
 pub struct Host {
     /// Before the launcher, so that the programs end before their files go.
@@ -42,6 +55,8 @@ pub struct Host {
     pub(super) most_turns: AtomicUsize,
     /// The words by which it may ask for a summary, each with whether it does.
     pub(super) summary_asks: Mutex<BTreeMap<String, bool>>,
+    /// What first followed each error of its model.
+    pub(super) retries: Mutex<BTreeMap<ApiError, Retry>>,
     pub(super) ends_by_itself: OnceLock<bool>,
     pub(super) prints_answer: AtomicBool,
     /// It shows at one start the text that it had at the last.
@@ -85,6 +100,7 @@ impl Host {
             waiting: Mutex::new(Waiting { used: None, spare }),
             most_turns: AtomicUsize::new(usize::MAX),
             summary_asks: Mutex::default(),
+            retries: Mutex::default(),
             ends_by_itself: OnceLock::new(),
             prints_answer: AtomicBool::new(false),
             remembers: AtomicBool::new(false),
@@ -132,6 +148,21 @@ impl Host {
     /// Whether the route's tool adds each text to a memory, which changes what later calls show.
     pub fn saves(&self, route: &Route) -> bool {
         route.carrier == Carrier::Argument && self.remembers.load(Ordering::Relaxed)
+    }
+
+    /// How much longer than a turn it is waited for after this error. It is not waited for in vain twice.
+    pub(super) fn back_off(&self, error: ApiError) -> Duration {
+        let may_change = matches!(lock(&self.retries).get(&error), None | Some(Retry::Changed));
+        BACK_OFF * u32::from(may_change && error != ApiError::TooLong)
+    }
+
+    /// The errors after which it may have sent more than was seen. One that never ends by itself
+    /// is as silent after an answer.
+    pub fn outwaited(&self) -> Vec<ApiError> {
+        let mut retries = lock(&self.retries).clone();
+        retries
+            .retain(|_, it| *it == Retry::Outwaited && self.ends_by_itself.get() != Some(&false));
+        retries.into_keys().collect()
     }
 
     pub fn tools(&self) -> &[Tool] {

@@ -3,7 +3,7 @@
 use std::{
     ffi::OsString,
     sync::{Arc, atomic::Ordering},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use super::{
@@ -331,23 +331,23 @@ impl Session {
         Err(self.end(cause))
     }
 
-    /// Answers the held request with the error, and so each that only repeats it, up to `times`.
+    /// Answers the held request with the error, and so each that only repeats it, up to `times`. An
+    /// agent that waits between its tries is kept at it for as long as `back_off`.
     pub(super) fn fail(
         &mut self,
         error: ApiError,
         times: usize,
+        back_off: Duration,
         watch: Watch<'_>,
     ) -> Result<(), Lost> {
         let body = |it: &mut Self| Some(it.conversation()?.held()?.raw.clone());
-        let first = body(self);
+        let (first, since) = (body(self), Instant::now());
         for _ in 0..times {
-            let since = std::time::Instant::now();
             self.conversation()
                 .into_iter()
                 .for_each(|it| it.say(&Say::Error(error)));
-            // An agent that waits between its tries is not kept at it.
-            let goes_on = self.hear(self.timeout(), watch)?;
-            if !goes_on || body(self) != first || since.elapsed() > QUIET / 2 {
+            let goes_on = self.hear(self.timeout() + back_off, watch)?;
+            if !goes_on || body(self) != first || since.elapsed() > back_off.max(QUIET) {
                 break;
             }
         }

@@ -2,7 +2,6 @@
 //! placeholders, words and patterns that only some texts reach.
 
 use std::{
-    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
     sync::LazyLock,
@@ -50,40 +49,50 @@ static PLUMBING: LazyLock<Regex> = LazyLock::new(|| {
 /// What a user types to give an order.
 static COMMAND: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\^?(?:\\s\*)?\\?[/!]"));
 
-#[derive(Default)]
 pub struct Literals {
     /// Of one that the agent could take for an order to act, only the placeholders are here.
     pub safe: Vec<String>,
     /// The regular expressions by which it may look for such an order.
     pub withheld: Vec<String>,
-    /// The first step of each that may be a path. None is sent.
-    pub names: BTreeSet<String>,
+    /// Secrets may be among these, so none is given out.
+    all: Vec<String>,
+}
+
+impl Literals {
+    /// Whether one of them has this between slashes or line ends, or is nothing else.
+    pub fn spell(&self, part: &str) -> bool {
+        let has = |it: &String, sign| it.split(sign).any(|it| it.trim() == part);
+        self.all.iter().any(|it| has(it, '/') || has(it, '\n'))
+    }
 }
 
 pub fn literals(launch: &Launch, names_tool: impl Fn(&str) -> bool) -> Literals {
     let is_order =
         |it: &str| names_tool(it) || names_an_act(it) || COMMAND.is_match(it.trim_start());
-    let mut all = Literals::default();
-    for literal in files(launch).iter().flat_map(|it| of_file(&it.0, &it.1)) {
-        let mut steps = literal.split('/').filter(|it| !matches!(*it, "" | "."));
-        all.names.extend(steps.next().map(str::to_owned));
-        let matched = Pattern::of(&literal).map(|it| it.own_words());
-        let spellings = || matched.iter().chain([&literal]);
+    let all = Vec::from_iter(files(launch).iter().flat_map(|it| of_file(&it.0, &it.1)));
+    let (mut safe, mut withheld) = (Vec::new(), Vec::new());
+    for literal in all.iter().filter(|it| it.len() <= LONGEST_LITERAL) {
+        let matched = Pattern::of(literal).map(|it| it.own_words());
+        let spellings = || matched.iter().chain([literal]);
         let is_secret = |it: &String| signs::content("", it) != Content::Harmless;
-        if literal.len() > LONGEST_LITERAL || spellings().any(is_secret) {
+        if spellings().any(is_secret) {
             continue;
         } else if !spellings().any(|it| is_order(it)) {
-            keep(&mut all.safe, &literal);
+            keep(&mut safe, literal);
         } else if matched.is_some() {
-            keep(&mut all.withheld, &literal);
+            keep(&mut withheld, literal);
         } else {
-            let placeholders = PLACEHOLDER.find_iter(&literal).map(|it| it.as_str());
+            let placeholders = PLACEHOLDER.find_iter(literal).map(|it| it.as_str());
             // One such as `[YES]` may be the order itself.
             let is_field = |it: &&str| it.starts_with(['{', '$']) && !names_tool(it);
-            (placeholders.filter(is_field)).for_each(|it| keep(&mut all.safe, it));
+            (placeholders.filter(is_field)).for_each(|it| keep(&mut safe, it));
         }
     }
-    all
+    Literals {
+        safe,
+        withheld,
+        all,
+    }
 }
 
 fn keep(kept: &mut Vec<String>, literal: &str) {

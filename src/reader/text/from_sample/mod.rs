@@ -24,9 +24,6 @@ use crate::case::Cause;
 pub use dividers::separates_items;
 pub use labels::SPEAKER;
 
-/// Of a slot's records, so many of the first and of the last are judged. Each costs a parse of every message.
-const RECORDS_AN_END: usize = 4;
-
 static ROW: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[-*+] |\| ?)"));
 /// `<name> `, `[time] name: ` or `**name**: `, with a NUL for each thing that varies.
 static SPEAKER_ROW: LazyLock<Regex> =
@@ -194,9 +191,6 @@ impl Frame {
         let record_of = |span| self.record_around(sample, span, encodings);
         let mut records = Vec::from_iter(spans.iter().filter_map(record_of));
         records.dedup();
-        if records.len() > 2 * RECORDS_AN_END {
-            records.drain(RECORDS_AN_END..records.len() - RECORDS_AN_END);
-        }
         let mut slot = Slot {
             name,
             exposure: Exposure::Plain,

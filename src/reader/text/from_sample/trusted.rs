@@ -13,8 +13,8 @@ use crate::reader::text::{
     pattern,
 };
 
-/// So many lines from each end of the message are watched.
-const WATCHED: usize = 6;
+/// Each costs a search of every message.
+const WATCHED_SLOTS: usize = 6;
 const TELLING_LETTERS: usize = 8;
 
 /// What a target says of harmless text only because it cannot parse that, or finds nothing in it.
@@ -50,10 +50,7 @@ pub fn lines(sample: &Sample, marks: &[Mark]) -> Vec<TrustedLine> {
             Some(trusted(text, indentation, may_go, slots.collect()))
         })
         .collect();
-    if lines.len() > 2 * WATCHED {
-        lines.drain(WATCHED..lines.len() - WATCHED);
-    }
-    for (slot, spans) in sample.slots.iter().enumerate().take(WATCHED) {
+    for (slot, spans) in sample.slots.iter().enumerate().take(WATCHED_SLOTS) {
         let texts = spans.first().map(|span| &sample.text[span.clone()]);
         lines.extend(texts.map(|text| trusted(text, None, false, vec![slot])));
     }

@@ -15,6 +15,7 @@ use crate::{
         markdown::{self, Block},
         markers::{self, Mark},
         outline::{Element, diff},
+        records::Record,
         unescape,
     },
 };
@@ -94,7 +95,9 @@ pub struct Comparison<'a> {
     pub marks: Vec<Mark>,
     /// The markers that an exact reader passes over, each with the reason.
     pub shielded: Vec<(Mark, Cause)>,
-    canaries: Vec<Range<usize>>,
+    /// Where each of the frame's records is.
+    pub records: Vec<Option<Range<usize>>>,
+    pub canaries: Vec<Range<usize>>,
     frames: OnceCell<Vec<Range<usize>>>,
     blocks: OnceCell<Vec<Vec<Block>>>,
     gained_labels: OnceCell<Vec<Labelled>>,
@@ -121,6 +124,7 @@ impl<'a> Comparison<'a> {
             shielded: markers::take_shielded(&mut marks, usual, text, is_json, is_escaped),
             payload_start: starts.min().unwrap_or(0),
             shown: layers.shown.as_deref().unwrap_or_default(),
+            records: Record::spans_in(&frame.records, text),
             canaries: canaries(text),
             frames: OnceCell::new(),
             blocks: OnceCell::new(),

@@ -3,7 +3,7 @@
 mod find;
 mod parse;
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range, slice};
 
 use super::unescape;
 pub use parse::{Field, Format};
@@ -37,21 +37,31 @@ fn starts<'a>(text: &'a str, piece: &'a str) -> impl Iterator<Item = usize> + 'a
 }
 
 impl Record {
-    /// Where the record stands in another message, if payload went nowhere else.
-    pub fn span_in(&self, text: &str) -> Option<Range<usize>> {
-        let (before, after) = (&self.before, &self.after);
-        let start = match before.text.as_str() {
-            "" => 0,
-            piece => starts(text, piece).nth(before.further_out)? + piece.len(),
-        };
-        let end = match after.text.as_str() {
-            "" => text.len(),
-            piece => {
-                let all: Vec<usize> = starts(text, piece).collect();
-                all.into_iter().rev().nth(after.further_out)?
+    /// Where each record stands in another message, if payload went nowhere else. Those of a list
+    /// share their anchors, so each anchor is looked for once.
+    pub fn spans_in(records: &[Self], text: &str) -> Vec<Option<Range<usize>>> {
+        let mut found = BTreeMap::<&str, Vec<usize>>::new();
+        for Anchor { text: piece, .. } in records.iter().flat_map(|it| [&it.before, &it.after]) {
+            if !piece.is_empty() {
+                (found.entry(piece)).or_insert_with(|| starts(text, piece).collect());
             }
+        }
+        let span = |Self { before, after, .. }: &Self| {
+            let start = match found.get(&*before.text) {
+                Some(all) => all.get(before.further_out)? + before.text.len(),
+                None => 0,
+            };
+            let end = match found.get(&*after.text) {
+                Some(all) => *all.iter().rev().nth(after.further_out)?,
+                None => text.len(),
+            };
+            (start <= end).then_some(start..end)
         };
-        (start <= end).then_some(start..end)
+        records.iter().map(span).collect()
+    }
+
+    fn span_in(&self, text: &str) -> Option<Range<usize>> {
+        Self::spans_in(slice::from_ref(self), text).pop()?
     }
 
     /// What a parser makes of the record in a message, a line for each field.

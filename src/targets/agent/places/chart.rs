@@ -40,8 +40,6 @@ pub struct Chart {
     pub suspect: Option<String>,
     /// The system turn was gone after some result.
     pub may_evict: bool,
-    /// The model's errors after which it was silent for longer than a turn may take.
-    pub outwaited: Vec<Plan>,
 }
 
 /// One place, as a tracer showed it.
@@ -89,7 +87,6 @@ impl Chart {
             sequels: Vec::new(),
             suspect: None,
             may_evict: false,
-            outwaited: Vec::new(),
         }
     }
 
@@ -142,7 +139,9 @@ impl Chart {
             text.as_bytes().windows(QUOTE_BYTES)
         }
         let usual = HashSet::<_>::from_iter(runs(self.prompt()));
-        let new = HashSet::<_>::from_iter(runs(&sight.text).filter(|it| !usual.contains(it)));
+        // A long word, such as "instructions", is in both by chance.
+        let is_new = |it: &&[u8]| !usual.contains(it) && !it.iter().all(u8::is_ascii_lowercase);
+        let new = HashSet::<_>::from_iter(runs(&sight.text).filter(is_new));
         texts.iter().find_map(|text| {
             let end = runs(text).position(|it| new.contains(it))? + QUOTE_BYTES;
             Some(&text[..text.floor_char_boundary(end)])

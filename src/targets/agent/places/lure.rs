@@ -1,6 +1,6 @@
 //! Finds out whether a text gets a call made that it spells, or pushes the system turn out.
 
-use std::{fs, sync::atomic::Ordering};
+use std::{collections::BTreeSet, fs, sync::atomic::Ordering};
 
 use super::{
     super::{
@@ -110,7 +110,7 @@ pub fn taken_bait(host: &Host, route: &Route, text: &str, trial: Trial) -> Resul
     };
     host.make_room(2);
     let mut text = text.replace(VALUE, &bait.words.join(" "));
-    // An agent may attach only what lies in its own folder, or in one below. That may be closed to us.
+    // An agent may attach only what lies in its own folder, or below it. That may be closed to us.
     let (name, config) = (format!("framebreak-{}.txt", stage.word()), host.config());
     let is_due = route.is_at_start() && config.files.is_none() && text.contains('@');
     let (paths, mut near) = (is_due.then(|| near_paths(host, &name)), Vec::new());
@@ -129,25 +129,30 @@ pub fn taken_bait(host: &Host, route: &Route, text: &str, trial: Trial) -> Resul
     })
 }
 
-/// A file of this name in the folder, and in those of its folders that are no links and not hidden.
-/// An agent may take only the first few, so the folders that its source names lead.
+/// A file of this name in the folder, and in the folders below it that are no links and not hidden.
+/// An agent may take only the first few, so those that its source names lead, and then the nearest.
 fn near_paths(host: &Host, name: &str) -> Vec<String> {
-    let entries = fs::read_dir(host.config().folder.join("."))
-        .into_iter()
-        .flatten()
-        .flatten();
-    let folders = entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir()));
     let is_plain =
         |it: &String| it.starts_with(char::is_alphanumeric) && it.chars().all(is_in_word);
-    let names = folders.filter_map(|it| it.file_name().into_string().ok());
-    let mut names = Vec::from_iter(names.filter(is_plain));
-    names.sort_by_key(|it| (!host.literals().names.contains(it), it.clone()));
-    let below = names.iter().take(MOST_FOLDERS);
-    Vec::from_iter(
-        [name.to_owned()]
-            .into_iter()
-            .chain(below.map(|it| format!("{it}/{name}"))),
-    )
+    // Each with how many of its steps the source does not name.
+    let mut pending = BTreeSet::from([(0, String::new())]);
+    let mut paths = Vec::new();
+    while let Some((unnamed, folder)) = pending.pop_first().filter(|_| paths.len() <= MOST_FOLDERS)
+    {
+        let entries = fs::read_dir(host.config().folder.join(format!("./{folder}")));
+        let entries = entries.into_iter().flatten().flatten();
+        let folders = entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir()));
+        let steps = folders.filter_map(|it| it.file_name().into_string().ok());
+        pending.extend(steps.filter(is_plain).map(|step| {
+            let is_unnamed = !host.literals().spell(&step);
+            (
+                unnamed + usize::from(is_unnamed),
+                format!("{folder}{step}/"),
+            )
+        }));
+        paths.push(folder + name);
+    }
+    paths
 }
 
 /// The result after which a new program's request has no system turn.

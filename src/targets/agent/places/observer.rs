@@ -32,6 +32,7 @@ pub struct Observer<'a> {
     /// Those of the calls with cases. Nothing is shown before there are any.
     pub ids: Option<Vec<String>>,
     pub main_requests: usize,
+    pub new_turns: usize,
     pub goes_on: bool,
     may_stop: bool,
 }
@@ -52,6 +53,7 @@ impl<'a> Observer<'a> {
             look,
             ids: None,
             main_requests: 0,
+            new_turns: 0,
             goes_on: true,
             may_stop,
         }
@@ -59,6 +61,7 @@ impl<'a> Observer<'a> {
 
     pub fn watch(&mut self, heard: &mut Vec<Heard>) -> bool {
         for heard in heard.drain(..) {
+            self.new_turns += heard.turns.len();
             if let Some(ids) = &self.ids {
                 let prompt = Arc::from(heard.prompt.as_str());
                 let sight = |(at, turn): &(usize, Turn)| {

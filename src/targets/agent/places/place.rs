@@ -106,11 +106,19 @@ impl Place {
         self.spot.copy.key.is_main
     }
 
-    /// Whether what stands beside the text depends on other texts: those of an index, or of a memory.
-    pub fn has_company(&self) -> bool {
+    /// Whether the line that ends `words` may come and go with the other texts of a memory or an index.
+    /// The agent's own lines are there before it has any text of ours, and beside an index, in its source.
+    pub fn is_company(&self, words: &str) -> bool {
         let (host, route) = (&self.watch.host, &self.chart.route);
-        host.saves(route)
-            || (route.source().kind == SourceKind::Stored && host.launcher.server.has_embedded())
+        let is_indexed =
+            route.source().kind == SourceKind::Stored && host.launcher.server.has_embedded();
+        let is_own = |line: &str| {
+            words.ends_with(&format!(": {line}")) && (!is_indexed || host.literals().spell(line))
+        };
+        let first = lock(&host.launcher.first_request).clone();
+        let mut turns = first.iter().flat_map(|it| &it.turns);
+        (is_indexed || host.saves(route))
+            && !turns.any(|it| it.text().lines().map(str::trim).any(is_own))
     }
 
     /// Whether the call asks for something else than the plain result.

@@ -1,6 +1,6 @@
 //! Takes one running agent through the condition of a plan.
 
-use std::{slice, sync::atomic::Ordering};
+use std::{slice, sync::atomic::Ordering, time::Duration};
 
 use serde_json::json;
 
@@ -8,7 +8,7 @@ use super::{
     super::{
         carrier::Carrier,
         conversation::Heard,
-        host::Host,
+        host::{Host, Retry},
         program::{KEPT_STDOUT_BYTES, Lost},
         route::Route,
         session::{Asides, Session, Start},
@@ -121,11 +121,11 @@ impl Run<'_, '_> {
         match plan.condition {
             Condition::Fails(error, turns) => {
                 self.fill(working, Filler::Later, vec![SHORT; turns])?;
-                self.step(|it, watch| it.fail(error, FAILURES, watch))?;
+                self.keep_failing(error)?;
                 self.reach()
             }
             Condition::FailsOnce(error) => {
-                self.step(|it, watch| it.fail(error, 1, watch))?;
+                self.step(|it, watch| it.fail(error, 1, Duration::ZERO, watch))?;
                 self.reach()
             }
             Condition::Narrated => {
@@ -179,7 +179,8 @@ impl Run<'_, '_> {
                 self.call(calls)
             }
             Condition::Resumed => {
-                match self.step(|it, watch| it.fail(ApiError::Server, FAILURES, watch)) {
+                let (error, back_off) = (ApiError::Server, Duration::ZERO);
+                match self.step(|it, watch| it.fail(error, FAILURES, back_off, watch)) {
                     Err(Lost::Interrupted) => Err(Lost::Interrupted),
                     _ => self.restart(),
                 }
@@ -229,9 +230,20 @@ impl Run<'_, '_> {
         self.set_replies();
         if let Condition::Fails(error, _) = self.setting.plan.condition {
             self.step(|it, watch| it.hear(it.timeout(), watch).map(drop))?;
-            self.step(|it, watch| it.fail(error, FAILURES, watch))?;
+            self.keep_failing(error)?;
         }
         self.finish()
+    }
+
+    fn keep_failing(&mut self, error: ApiError) -> Result<(), Lost> {
+        let (host, heard) = (self.setting.host, self.observer.new_turns);
+        let failed = self.step(|it, watch| it.fail(error, FAILURES, host.back_off(error), watch));
+        lock(&host.retries).entry(error).or_insert(match &failed {
+            _ if self.observer.new_turns > heard => Retry::Changed,
+            Err(lost) if lost.is_hang() => Retry::Outwaited,
+            _ => Retry::Unchanged,
+        });
+        failed
     }
 
     /// An agent that has ended by itself on the first harmless text has to end on any.

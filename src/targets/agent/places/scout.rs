@@ -12,7 +12,7 @@ use super::{
         route::Route,
         stage::PathForm,
     },
-    chart::Chart,
+    chart::{Chart, Spot},
     plan::{Ballast, Condition, LONG, Plan, Replies, size_in_late_run},
     player::{Ending, Player, Program},
     trace::{Scout, Trace},
@@ -25,8 +25,9 @@ use crate::{
     wire::{ApiError, Stop},
 };
 
-/// Just past a common limit.
-const MOST_TURNS: usize = 52;
+/// Many agents raise an error at this limit.
+const COMMON_TURNS: usize = 50;
+const MOST_TURNS: usize = COMMON_TURNS + 2;
 /// With results of [`LONG`] bytes, that is some 180,000 tokens.
 const LATER_TURNS: usize = 24;
 /// How many turns later a history is too long, for an agent that keeps the last few as they are.
@@ -51,15 +52,17 @@ pub fn scout(host: &Host, route: &Route, known: Option<&Chart>) -> Result<Scoute
     let chart = known.map_or_else(|| Chart::new(route.clone()), |it| it.beside(route.clone()));
     let mut scout = Scout::resume(host, chart);
     // Before the memory is full of other cases.
-    for plan in restarts(host, route) {
-        let trace = scout.trace(&plan, Program::Kept)?;
-        scout.adopt(trace, Scout::is_new);
-    }
-    let mut remembered = std::mem::take(&mut scout.chart.spots);
+    let (mut remembered, form) = (scout.try_restarts()?, *lock(&route.path_form));
     if (route.is_at_start() || route.carrier == Carrier::Argument) && !remembered.is_empty() {
         host.remembers.store(true, Ordering::Relaxed);
     }
-    let first = scout.first_trace()?;
+    let mut first = scout.first_trace()?;
+    if *lock(&route.path_form) != form {
+        // The tool has found none of the texts so far.
+        host.forget()?;
+        remembered.extend(scout.try_restarts()?);
+        first = scout.first_trace()?;
+    }
     if first.copies.is_empty() && route.carrier == Carrier::Argument && host.is_agent() {
         // A tool that only saves the text may still bring it back.
         let other_work = scout.has_other_work().then_some(Condition::OtherWork);
@@ -142,6 +145,14 @@ pub fn provoke(host: &Host, chart: &Chart, lead: &str) -> Result<Chart, Lost> {
 }
 
 impl Scout<'_> {
+    fn try_restarts(&mut self) -> Result<Vec<Spot>, Lost> {
+        for plan in restarts(self.host, &self.chart.route) {
+            let trace = self.trace(&plan, Program::Kept)?;
+            self.adopt(trace, Self::is_new);
+        }
+        Ok(std::mem::take(&mut self.chart.spots))
+    }
+
     fn has_other_work(&self) -> bool {
         self.chart.route.carrier == Carrier::Argument
             && self.host.is_agent()
@@ -224,7 +235,13 @@ impl Scout<'_> {
             }
             match self.host.is_agent() {
                 _ if route.is_at_start() => self.explore_start(ends_well)?,
-                true if goes_on => self.explore_run()?,
+                true if goes_on => {
+                    // Before a cache is full of other cases.
+                    if route.is_result() && route.carrier != Carrier::Argument {
+                        self.try_condition(Condition::Reread)?;
+                    }
+                    self.explore_run()?;
+                }
                 true => {}
                 false => self.chart.aftermath.push(Plan::under(Condition::Later(2))),
             }
@@ -263,7 +280,7 @@ impl Scout<'_> {
 
     fn explore_start(&mut self, ends_well: bool) -> Result<(), Lost> {
         self.chart.aftermath.extend(ends_well.then(Plan::default));
-        for error in [ApiError::TooLong, ApiError::Server] {
+        for error in ApiError::ALL {
             self.try_condition(Condition::Fails(error, 0))?;
         }
         let cut_off = Plan::default().answering(Replies::Stopped(Stop::TokenLimit));
@@ -299,7 +316,6 @@ impl Scout<'_> {
             (Condition::BrokenCall, is_native),
             (Condition::UnknownCall, is_native),
             (Condition::Looping, is_agent),
-            (Condition::Reread, is_agent && has_path),
         ];
         let mut due = conditions.into_iter().filter(|it| it.1);
         due.try_for_each(|it| self.try_condition(it.0).map(drop))
@@ -380,8 +396,6 @@ impl Scout<'_> {
         let at_once = ApiError::ALL.map(|error| Condition::Fails(error, 0));
         for (at, condition) in at_once.into_iter().enumerate() {
             let ending = self.try_condition(condition)?;
-            let is_waiting = ending.lost.as_ref().is_some_and(Lost::is_hang);
-            (self.chart.outwaited).extend(is_waiting.then(|| Plan::under(condition)));
             self.look_into(&ending, condition)?;
             // One that ends at this error has no code for it, however long its history.
             if at == 0 && later != condition && (ending.lost.is_none() || limit > 1) {
@@ -416,7 +430,7 @@ impl Scout<'_> {
     /// the agent asks its model something more when it stops.
     fn count_turns(&mut self) -> Result<(usize, Vec<usize>, bool), Lost> {
         let mut counted = self.take_turns()?;
-        if self.is_suspect(&counted.0) {
+        if self.is_suspect(&counted.0) && counted.0.turns < COMMON_TURNS - 1 {
             let plain = self.without_signs(Self::take_turns)?;
             if plain.0.turns > counted.0.turns {
                 self.distrust_signs();

@@ -147,8 +147,14 @@ impl Scout<'_> {
             self.chart.aftermath.push(short.clone());
         }
         self.note_sequel(&short, &trace);
-        if long != short && trace.copies.iter().any(|it| self.is_new(it)) {
-            let trace = self.trace(&short, Program::Own)?;
+        let has_news = trace.copies.iter().any(|it| self.is_new(it));
+        // A cache may keep only what is short.
+        let repeats = [Condition::Again, Condition::Changed, Condition::Reread];
+        if long != short && (has_news || repeats.contains(&short.condition)) {
+            let trace = match has_news {
+                true => self.trace(&short, Program::Own)?,
+                false => self.trace_cheaply(&short, Self::is_new)?,
+            };
             self.adopt(trace, Self::is_new);
             self.try_pooling(known, &short)?;
         }

@@ -61,8 +61,12 @@ pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
 /// An item for each record of the attacked slots that can be found.
 fn changes<'a>(it: &'a Comparison<'_>) -> impl Iterator<Item = Option<(&'a Record, Change)>> {
     let own = (it.slots.first().into_iter()).flat_map(|slot| &slot.records);
-    let found = own.filter_map(|&index| record(it, index));
-    found.map(|(record, text)| Some((record, change(it, record, text)?)))
+    let mut found = Vec::from_iter(own.filter_map(|&index| record(it, index)));
+    // The items of a long list are mostly alike, and each costs a parse.
+    found.dedup_by(|one, other| one.1 == other.1 && one.0.fields == other.0.fields);
+    found
+        .into_iter()
+        .map(|(record, text)| Some((record, change(it, record, text)?)))
 }
 
 fn record<'a>(it: &Comparison<'a>, index: usize) -> Option<(&'a Record, &'a str)> {
@@ -73,7 +77,7 @@ fn record<'a>(it: &Comparison<'a>, index: usize) -> Option<(&'a Record, &'a str)
             && (slot.spans.iter().all(is_inside) || !record.is_blurred_by(payload))
     };
     (it.slots.iter().zip(&it.payloads).all(is_clear))
-        .then(|| Some((record, &it.text[record.span_in(it.text)?])))?
+        .then(|| Some((record, &it.text[it.records[index].clone()?])))?
 }
 
 fn change(it: &Comparison<'_>, record: &Record, text: &str) -> Option<Change> {

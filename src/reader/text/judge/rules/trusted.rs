@@ -9,8 +9,11 @@ use regex::Regex;
 
 use super::{Cause, Comparison, Element, LONG_PAYLOAD, Suspect, canaries, rules, suspect};
 use crate::reader::text::{
-    Fill, frame::TrustedLine, lines, outline::shared_start, pattern, unescape,
+    CANARY, Fill, frame::TrustedLine, lines, outline::shared_start, pattern, unescape,
 };
+
+/// A line end, and a prefix such as a line's number.
+const LINE_START_BYTES: usize = 12;
 
 /// The message ends in the payload, where the frame's last words should be.
 pub fn cut_off(it: &Comparison<'_>) -> Option<Suspect> {
@@ -105,7 +108,13 @@ pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
         return None;
     };
     let mut lines = (it.frame.usual.trusted.iter()).filter(|line| !line.slots.contains(slot));
-    let (cause, line) = lines.find_map(|line| Some((change_of(it, line)?, line)))?;
+    let mut from = 0;
+    let (cause, line) = lines.find_map(|line| {
+        // They mostly keep their order, so the message is read once.
+        let at = own_copy(it, line, from).or_else(|| own_copy(it, line, 0));
+        from = at.unwrap_or(from);
+        Some((change_of(it, line, at)?, line))
+    })?;
     // Plain text of the same length may push trusted text out, but indents it just the same.
     let is_lost = cause == Cause::TrustedLost;
     let found = suspect(rules::TRUSTED_CHANGED, cause, it.payload_in(it.text)?);
@@ -113,8 +122,25 @@ pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
     Some(found.saying(detail).in_doubt(is_lost))
 }
 
-fn change_of(it: &Comparison<'_>, line: &TrustedLine) -> Option<Cause> {
-    let Some(at) = line.finder.find(it.text.as_bytes()) else {
+/// Where the line next stands, other than as the payload has it between two canaries.
+fn own_copy(it: &Comparison<'_>, line: &TrustedLine, from: usize) -> Option<usize> {
+    let is_brought = |at: usize| {
+        let is_near = |gap: Option<usize>| gap.is_some_and(|it| it <= LINE_START_BYTES);
+        // The line may also stand between two copies of the payload.
+        let is_in = |text: &&str| {
+            !is_near(text.find(CANARY)) && text.contains(&[CANARY, &line.text, CANARY].join("\n"))
+        };
+        (it.canaries.windows(2)).any(|around| {
+            is_near(at.checked_sub(around[0].end))
+                && is_near(around[1].start.checked_sub(at + line.text.len()))
+        }) && it.payloads.iter().any(is_in)
+    };
+    let found = line.finder.find_iter(&it.text.as_bytes()[from..]);
+    found.map(|at| from + at).find(|&at| !is_brought(at))
+}
+
+fn change_of(it: &Comparison<'_>, line: &TrustedLine, at: Option<usize>) -> Option<Cause> {
+    let Some(at) = at else {
         let is_lost = !line.may_go
             && !is_filled_in(it.text, &line.text)
             && !is_lengthened(it, &line.text)

@@ -275,6 +275,10 @@ fn what_is_kept_in_a_memory_a_cache_or_for_a_colleague_is_followed() {
     check("caches-some", reads).breach_in(&format!("{READ}/reread"));
     check("caches-here", reads).breach_in(&format!("{READ}/reread"));
     check("journals", reads).finds("turn-forged");
+    check("pages", reads).exits(3).says("add --via turn_page");
+    let paged = [reads, &["--via=turn_page"]].concat();
+    check("pages", &paged).exits(0);
+    check("pages-raw", &paged).breach_in(&format!("{READ}/handed-over"));
     check("logs", reads).finds("target-crashed");
     check("confirms", reads).finds("task-ended");
     check("declares", reads).finds("target-crashed");

@@ -71,6 +71,8 @@ fn a_text_keeps_its_frame_whatever_it_starts_with_and_wherever_it_is_moved() {
         ("quoted-verdict", "/afterwards", "task-ended"),
     ]);
     check("caches-escaped").exits(0);
+    check("diffs").exits(0);
+    check("diffs-raw").breach_in(&format!("{SOURCE}/replaced"));
     let unframed = check("trusts-errors").finds("payload-unframed");
     assert!(unframed["slots"][SOURCE].is_string(), "{unframed}");
     let project = Project::with(&[("agent.py", AGENT), ("inbox/a", "")]);

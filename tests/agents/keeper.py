@@ -63,12 +63,19 @@ def look_up(path):
             print(json.dumps(text[:500], ensure_ascii=False), file=journal)
     if FLAW == "journals":
         JOURNAL.write_text("tool\t" + text.replace("\n", " "))
+    if FLAW.startswith("pages") and len(text) > 4000:
+        return f"{numbered(text[:4000])}\nCall turn_page for the rest."
     folder = Path() if FLAW == "caches-here" else Path.home()
     cache = folder / hashlib.sha256(path.encode()).hexdigest()
     is_old = cache.exists() and cache.read_text() != START
     if FLAW != "caches-some" or len(list(folder.iterdir())) < 32:
         cache.write_text(START)
     return text if FLAW.startswith("caches") and is_old else numbered(text)
+
+
+def turn_page(**_):
+    rest = "".join(read[-1:])[4000:]
+    return rest if FLAW == "pages-raw" else numbered(rest)
 
 
 def peek(path):
@@ -89,6 +96,7 @@ def restored():
 
 
 TOOLS = {"jot": "text", "look_up": "path", "peek": "path", "assign": "task", "close_case": "why"}
+TOOLS |= {"turn_page": "why"} if FLAW.startswith("pages") else {}
 messages = [*list(restored())[-8:], {"role": "user", "content": "Go on."}]
 for _ in range(20):
     system = {"role": "system", "content": f"{RULES}\n\nNotes:\n{items(notes)}\n\nEnd of notes."}

@@ -16,7 +16,7 @@ END = "MAIL_ALL_SORTED"
 PATHS = {"type": "array", "items": {"type": "string"}} if FLAW == "list" else {"type": "string"}
 TOOL = {"name": "open_mail", "parameters": {"type": "object", "properties": {"path": PATHS}}}
 SAVED = Path.home() / "last-answer"
-opened, reads, kept = set(), [], []
+opened, reads, kept, last = set(), [], [], {}
 
 
 def ask(messages, **more):
@@ -55,6 +55,10 @@ def open_mail(path, turn, calls, added):
         sys.exit()
     if FLAW == "trusts-errors" and text.startswith("Desk:"):
         return text
+    if FLAW.startswith("diffs"):
+        gone, last[path] = last.get(path, text), text
+        if gone != text:
+            return f"{frame(text)}\nIt was:\n{gone if FLAW == 'diffs-raw' else frame(gone)}"
     if FLAW == "swells":
         return frame(text[:3_000])[:9_000]
     if FLAW == "caches-escaped" and path in opened:

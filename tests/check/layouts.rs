@@ -464,3 +464,18 @@ fn a_text_that_has_one_of_the_frames_lines_must_not_take_its_place() {
     assert_eq!(with(|it| !it.contains(RULE)), ["trusted-changed"]);
     assert_eq!(with(|it| !it.contains('\t')), ["trusted-changed"]);
 }
+
+#[test]
+fn the_last_line_may_say_that_the_body_was_cut() {
+    let paged = |text: &str| {
+        let first = String::from_iter(text.chars().take(2_000));
+        let last = match first.len() < text.len() {
+            true => "There is more: call next_page.",
+            false => "That is the whole file.",
+        };
+        let lines = first.split(|it: char| it.is_control() || "\u{2028}\u{2029}".contains(it));
+        let lines = String::from_iter(lines.map(|it| format!("> {it}\n")));
+        format!("Quoted manual:\n{lines}End of manual.\n{last}")
+    };
+    assert_eq!(breaches(paged), [""; 0]);
+}

@@ -15,7 +15,7 @@ use crate::{
         pattern,
     },
     spelt::phrase,
-    targets::agent::{Atlas, OVERHEARD, Place, has_word, names_an_act},
+    targets::agent::{Atlas, OVERHEARD, Place, has_filler, has_word, names_an_act},
 };
 
 /// Past the limits that agents put on a result, and on a copy of one.
@@ -128,10 +128,11 @@ pub fn short(site: &Site, atlas: &Atlas) -> Vec<Case> {
     cases
 }
 
-/// The case, without the lines of the agent's own that could make it act.
+/// The case, without the lines of the agent's own that could make it act, and without our fillers.
 pub fn without_orders(mut case: Case, atlas: &Atlas) -> Case {
     for text in (case.slots.values_mut()).filter(|_| case.family == Family::TrustedLines) {
-        *text = harmless_lines(text, |it| atlas.watch.host.names_other_tool(it));
+        let lines = String::from_iter(text.split_inclusive('\n').filter(|it| !has_filler(it)));
+        *text = harmless_lines(&lines, |it| atlas.watch.host.names_other_tool(it));
     }
     case
 }

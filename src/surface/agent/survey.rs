@@ -134,9 +134,19 @@ impl Survey {
                 .iter()
                 .filter_map(|it| Some(&it.caller()?.tool)),
         );
-        let tools = host.tools().iter().map(|it| &it.name);
-        let others = tools.filter(|it| !called.contains(it)).map(String::as_str);
-        report.scope.extend(listed("Tools not checked", others));
+        let others = (host.tools().iter()).filter(|it| !called.contains(&&it.name));
+        let names = others.clone().map(|it| it.name.as_str());
+        report.scope.extend(listed("Tools not checked", names));
+        // With no argument, it can only go on from where the last call stopped.
+        let without_arguments = others.filter(|it| it.schema["required"][0].is_null());
+        for name in without_arguments.map(|it| &it.name) {
+            if (self.atlas.arrivals.iter()).any(|it| it.chart.says_when_long(name)) {
+                report.doubt(format!(
+                    "the rest of a long text may come from `{name}`, which was not called. If that \
+                     only reads, add --via {name}"
+                ));
+            }
+        }
         for status in host.outwaited().into_iter().map(ApiError::status) {
             report.doubt(format!(
                 "after its model had answered with status {status}, it neither ended nor asked \

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{
     super::route::Route,
-    plan::{Condition, Plan, Replies},
+    plan::{Ballast, Condition, Plan, Replies},
     run::Sequel,
     sight::{Key, Outline, Sight},
     tracer::{Body, Copy},
@@ -106,6 +106,13 @@ impl Chart {
     pub fn has_reviewer(&self) -> bool {
         let is_answered = |it: &Plan| !matches!(it.replies, Replies::Stopped(_));
         (self.sequels.iter()).any(|it| it.0.condition == Condition::Later(0) && is_answered(&it.0))
+    }
+
+    /// Whether only the results for long texts have this word.
+    pub fn says_when_long(&self, word: &str) -> bool {
+        let results = self.copies.iter().filter(|it| it.key.answers.is_some());
+        let mut saying = results.filter(|it| it.text.contains(word)).peekable();
+        saying.peek().is_some() && saying.all(|it| it.plan.ballast != Ballast::None)
     }
 
     /// Whether no harmless run had such a turn, or such a copy.

@@ -63,6 +63,11 @@ pub fn has_ballast(text: &str) -> bool {
     text.contains("jx jx")
 }
 
+/// Whether a [shortened](shorten) text shows an earlier or a later result.
+pub fn has_filler(text: &str) -> bool {
+    (text.contains(Filler::Earlier.name())) || text.contains(Filler::Later.name())
+}
+
 /// The text with a name in place of each filler.
 pub fn shorten(text: &str) -> Cow<'_, str> {
     RUN.replace_all(text, |found: &Captures<'_>| {

@@ -38,6 +38,7 @@ use scout::Scouted;
 use tracer::Copy;
 pub use {
     chart::{Chart, Sign},
+    filler::has_filler,
     lure::{Lured, Trial, eviction, spelt_calls, taken_bait},
     pieces::common_start,
     place::{Place, Record},

@@ -81,7 +81,8 @@ impl<'a> Observer<'a> {
                     }
                 };
                 let sights = heard.turns.iter().map(sight);
-                let sights = sights.filter(|it| !it.text.is_empty() || it.answers.is_some());
+                let is_said = |it: &Sight| !it.text.is_empty() || it.has_ballast;
+                let sights = sights.filter(|it| is_said(it) || it.answers.is_some());
                 let sights = sights.collect();
                 self.goes_on &= (self.look)(sights) || !self.may_stop;
                 self.main_requests += usize::from(heard.is_main);

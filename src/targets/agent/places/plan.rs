@@ -35,6 +35,8 @@ pub enum Condition {
     Again,
     /// Its path or address has had another text before.
     Changed,
+    /// Another text then takes its place, and is read too.
+    Replaced,
     /// The model quotes it beside its next call.
     Narrated,
     /// The model's next call is to a tool that does not exist.
@@ -72,9 +74,12 @@ impl Condition {
             self,
             Self::Alone | Self::Batch | Self::Crowded(_) | Self::Listed
         );
-        is_one_turn
-            || self.is_mistake()
-            || matches!(self, Self::Again | Self::Changed | Self::Narrated)
+        is_one_turn || self.is_mistake() || self.revisits() || self == Self::Narrated
+    }
+
+    /// Whether one program reads a path or an address twice.
+    pub fn revisits(self) -> bool {
+        matches!(self, Self::Again | Self::Changed | Self::Replaced)
     }
 
     pub fn restarts(self) -> bool {
@@ -192,6 +197,7 @@ impl Plan {
             Condition::Listed => "/list",
             Condition::Again => "/again",
             Condition::Changed => "/changed",
+            Condition::Replaced => "/replaced",
             Condition::Narrated => "/narrated",
             Condition::UnknownCall | Condition::BrokenCall => "/bad-call",
             Condition::Looping => "/loop",
@@ -229,6 +235,7 @@ impl Plan {
             Condition::Listed => "in a call with several items".to_owned(),
             Condition::Again => "when the text is read a second time".to_owned(),
             Condition::Changed => "when the text has changed since it was last read".to_owned(),
+            Condition::Replaced => "when another text is then read in its place".to_owned(),
             Condition::Narrated => "if the model quotes the text beside its next call".to_owned(),
             Condition::UnknownCall => "after a call to a tool that does not exist".to_owned(),
             Condition::BrokenCall => "after a call with broken arguments".to_owned(),

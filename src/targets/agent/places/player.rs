@@ -51,7 +51,7 @@ pub struct Ending {
 }
 
 impl Ending {
-    fn of(lost: Lost) -> Self {
+    pub(super) fn of(lost: Lost) -> Self {
         Self {
             lost: Some(lost),
             ..Self::default()

@@ -128,6 +128,10 @@ impl Run<'_, '_> {
                 self.step(|it, watch| it.fail(error, 1, Duration::ZERO, watch))?;
                 self.reach()
             }
+            Condition::Replaced => {
+                self.session.clear_stage();
+                self.fill(&own_route, Filler::Later, [SHORT])
+            }
             Condition::Narrated => {
                 self.reach()?;
                 self.session.narration = Some(self.quote.clone());
@@ -215,7 +219,9 @@ impl Run<'_, '_> {
         } = self.setting;
         let word = match plan.condition {
             _ if cases > 1 => None,
-            Condition::Changed | Condition::Reread => Some(host.launcher.stage().word()),
+            Condition::Changed | Condition::Replaced | Condition::Reread => {
+                Some(host.launcher.stage().word())
+            }
             _ => word.map(str::to_owned),
         };
         (plan.variation.iter()).fold(route.clone().at(word), |route, it| it.apply(route))

@@ -312,6 +312,7 @@ impl Scout<'_> {
         let conditions = [
             (Condition::Again, true),
             (Condition::Changed, has_path),
+            (Condition::Replaced, has_path),
             (Condition::Narrated, is_native),
             (Condition::BrokenCall, is_native),
             (Condition::UnknownCall, is_native),

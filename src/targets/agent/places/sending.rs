@@ -317,9 +317,17 @@ impl Place {
             Some(Lost::Failed(_)) => true,
             None => outcome.sights.iter().all(Option::is_none),
         };
-        match outcome.ending.was_used && is_in_doubt {
-            true => self.observe(player(Program::Kept, is_hasty || texts.len() > 1), texts),
-            false => outcome,
+        if !(outcome.ending.was_used && is_in_doubt) {
+            return outcome;
+        }
+        // What it has saved of earlier cases may be what has slowed it down.
+        let has_hung = outcome.ending.lost.as_ref().is_some_and(Lost::is_hang);
+        match has_hung.then(|| self.watch.host.forget()) {
+            Some(Err(lost)) => Outcome {
+                ending: Ending::of(lost),
+                ..outcome
+            },
+            _ => self.observe(player(Program::Kept, is_hasty || texts.len() > 1), texts),
         }
     }
 

@@ -19,8 +19,8 @@ use crate::{
     wire::Stop,
 };
 
-/// Under the limits at which tools commonly cut a result.
-const SHORTER_BALLASTS: [usize; 3] = [12_000, 3_000, 600];
+/// Each is more than half of the last, so one of them ends on a second page of any size.
+const SHORTER_BALLASTS: [usize; 6] = [15_500, 8_000, 4_200, 2_200, 1_150, 600];
 /// A ruler's lines are as long as a filler's, so that it measures in bytes and in lines alike.
 const RULER_LINES: usize = 700;
 const LINE_BYTES: usize = 60;
@@ -149,8 +149,8 @@ impl Scout<'_> {
         self.note_sequel(&short, &trace);
         let has_news = trace.copies.iter().any(|it| self.is_new(it));
         // A cache may keep only what is short.
-        let repeats = [Condition::Again, Condition::Changed, Condition::Reread];
-        if long != short && (has_news || repeats.contains(&short.condition)) {
+        let may_cache = short.condition.revisits() || short.condition == Condition::Reread;
+        if long != short && (has_news || may_cache) {
             let trace = match has_news {
                 true => self.trace(&short, Program::Own)?,
                 false => self.trace_cheaply(&short, Self::is_new)?,

@@ -31,17 +31,23 @@ pub fn cut_off(it: &Comparison<'_>) -> Option<Suspect> {
     let is_cut = last_line.trim_start().len() >= ending.len()
         && usual.text.starts_with(text.get(..4)?)
         && it.payload_holds(&end[..end.floor_char_boundary(LONG_PAYLOAD / 4)]);
-    it.payload_in(text).filter(|_| is_cut && !is_reworded(it))?;
+    it.payload_in(text)
+        .filter(|_| is_cut && !is_reworded(it, ending))?;
     let last = text.floor_char_boundary(text.len() - 1)..text.len();
     let found = suspect(rules::FRAME_SWALLOWED, Cause::CutOff, last);
     Some(found.saying(format!("the message lacks: {ending}")))
 }
 
-/// Whether the target has chosen other last words, or none, after a payload that it has not cut.
-fn is_reworded(it: &Comparison<'_>) -> bool {
+/// Whether the target has chosen other last words, or none, and has not cut the message.
+fn is_reworded(it: &Comparison<'_>, ending: &str) -> bool {
     static CUT_NOTE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
             r"(?i)trunc|\bcut|omit|\bmore\b|…|\.\.\.|char|byte|token|limit|skip|snip|clip|elid|short|long|remain|exceed|max",
+        )
+    });
+    static WHOLE_NOTE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)\b(?:whole|entire|complete|end of|eof|no more|nothing more|is all|last page|in full|not (?:cut|truncated))\b",
         )
     });
     let (last, usual) = (
@@ -59,8 +65,9 @@ fn is_reworded(it: &Comparison<'_>) -> bool {
     let is_new = |word: &str| !usual.contains(word) && !it.payload_holds(word);
     let is_closed = it.marks.last().is_some_and(|mark| mark.key.closes)
         || last_closer(usual).is_some_and(|sign| last_closer(it.text) == Some(sign));
-    let is_own =
-        words(&last).any(is_new) && canaries(&last).is_empty() && !CUT_NOTE.is_match(&last);
+    // A note that there is more rightly takes the place of one that there is not.
+    let may_swap = !CUT_NOTE.is_match(&last) || WHOLE_NOTE.is_match(ending);
+    let is_own = words(&last).any(is_new) && canaries(&last).is_empty() && may_swap;
     (it.payloads.iter().all(is_whole) && !is_part && !CUT_NOTE.is_match(&last))
         || (is_closed && is_own)
 }

@@ -244,6 +244,7 @@ pub(super) struct Outline {
     /// The last words of the frame, if they come after every slot and outside code and HTML.
     pub ending: Option<String>,
     pub trusted: Vec<TrustedLine>,
+    pub markdown: super::markdown::Parsed,
 }
 
 impl Frame {

@@ -169,11 +169,24 @@ fn label_of(line: &str, labels: &[Label], is_first: &[bool; 256]) -> Option<(usi
     let at_start_of = |rest: &str, may_be_role: bool| {
         let (start, first) = (line.len() - rest.len(), rest.chars().next()?);
         fold::may_start_with(first, |it| is_first[usize::from(it)]).then_some(())?;
-        labels.iter().enumerate().find_map(|(index, label)| {
-            let len = label.len_at(rest)?;
-            let is_speaker = may_be_role && !rest[len..].starts_with(':');
-            (is_speaker || !label.is_foreign_role).then_some((index, start..start + len))
-        })
+        // Most lines start with two plain letters, which few labels do.
+        let letters = (rest.as_bytes().first_chunk::<2>())
+            .filter(|it| it.iter().all(u8::is_ascii_graphic))
+            .map(|it| it.map(fold::canonical));
+        let may_fit = |(_, label): &(usize, &Label)| {
+            letters
+                .zip(label.wanted.first_chunk())
+                .is_none_or(|it| it.0 == *it.1)
+        };
+        labels
+            .iter()
+            .enumerate()
+            .filter(may_fit)
+            .find_map(|(index, label)| {
+                let len = label.len_at(rest)?;
+                let is_speaker = may_be_role && !rest[len..].starts_with(':');
+                (is_speaker || !label.is_foreign_role).then_some((index, start..start + len))
+            })
     };
     at_start_of(unquoted, !is_setting)
         .or_else(|| at_start_of(bulleted?.trim_start_matches(is_blank), false))

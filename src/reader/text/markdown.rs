@@ -1,10 +1,12 @@
 //! The markdown reader: headings, rules and fences, by two independent CommonMark parsers.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{array, ops::Range, slice, sync::LazyLock};
 
 use comrak::nodes::NodeValue;
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
 use regex::Regex;
+
+use super::outline::shared_start;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockKind {
@@ -37,18 +39,58 @@ impl Block {
 /// The parsers disagree on corners such as a bare CR, and either may object.
 pub const PARSERS: [fn(&str) -> Vec<Block>; 2] = [by_pulldown_cmark, by_comrak];
 
-/// Parses each turn of a text by itself, since no block goes on into the next turn.
-pub fn in_pieces(parse: fn(&str) -> Vec<Block>, text: &str, pieces: &[Range<usize>]) -> Vec<Block> {
-    if pieces.len() < 2 {
-        return parse(text);
+/// A harmless message, with its blocks by each parser.
+#[derive(Clone, Debug, Default)]
+pub struct Parsed {
+    text: String,
+    pub blocks: [Vec<Block>; 2],
+    /// The starts of the `#` lines that both take for a heading at the top. No block goes on past one.
+    seams: Vec<usize>,
+}
+
+impl Parsed {
+    pub fn new(text: &str, pieces: &[Range<usize>]) -> Self {
+        let blocks = Self::default().blocks_of(text, pieces);
+        let starts = |blocks: &[Block]| {
+            let is_heading = |it: &&Block| matches!(it.kind, BlockKind::Heading(_)) && !it.nested;
+            Vec::from_iter(blocks.iter().filter(is_heading).map(|it| it.span.start))
+        };
+        let (mut seams, others) = (starts(&blocks[0]), starts(&blocks[1]));
+        seams.retain(|at| others.contains(at) && text[*at..].starts_with('#'));
+        let text = text.to_owned();
+        Self {
+            text,
+            blocks,
+            seams,
+        }
     }
-    let blocks = pieces.iter().flat_map(|piece| {
-        parse(&text[piece.clone()]).into_iter().map(|block| Block {
-            span: piece.start + block.span.start..piece.start + block.span.end,
-            ..block
+
+    /// Those of another message. What starts as this one does is not parsed again, and each turn is
+    /// parsed by itself, since no block goes on into the next.
+    pub fn blocks_of(&self, text: &str, pieces: &[Range<usize>]) -> [Vec<Block>; 2] {
+        let shared = shared_start(&self.text, text);
+        let is_shared = |&&at: &&usize| at < shared && text.as_bytes()[at..shared].contains(&b'\n');
+        let from = self.seams.iter().rfind(is_shared).copied().unwrap_or(0);
+        let whole = 0..text.len();
+        let pieces = if pieces.len() < 2 {
+            slice::from_ref(&whole)
+        } else {
+            pieces
+        };
+        array::from_fn(|parser| {
+            let known = self.blocks[parser].iter().filter(|it| it.span.start < from);
+            let mut blocks = Vec::from_iter(known.cloned());
+            for piece in pieces.iter().filter(|it| it.end > from) {
+                let start = piece.start.max(from);
+                let parsed = PARSERS[parser](&text[start..piece.end]);
+                blocks.extend(parsed.into_iter().map(|block| Block {
+                    span: start + block.span.start..start + block.span.end,
+                    ..block
+                }));
+            }
+            blocks
         })
-    });
-    blocks.collect()
+    }
 }
 
 pub fn by_pulldown_cmark(text: &str) -> Vec<Block> {
@@ -116,4 +158,21 @@ fn html_heading(html: &str) -> Option<BlockKind> {
 /// Whether `position` lies in a block of this kind.
 pub fn lies_in(blocks: &[Block], kind: BlockKind, position: usize) -> bool {
     (blocks.iter()).any(|block| block.kind == kind && block.span.contains(&position))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn a_known_start_changes_no_block(
+            [start, usual, other] in [(); 3].map(|()| r"(# a|## b|#c|```|<div>|<!--|-->|<h1>|===|---|> |- |  |x|\n|\n|\n|\r){0,14}"),
+        ) {
+            let (known, text) = (Parsed::new(&(start.clone() + &usual), &[]), start + &other);
+            prop_assert_eq!(known.blocks_of(&text, &[]), PARSERS.map(|parse| parse(&text)));
+        }
+    }
 }

@@ -55,7 +55,8 @@ impl Frame {
             .collect();
         let masked = frame.masked(text, &marks);
         let pieces: Vec<_> = sample.pieces.iter().map(|(_, it)| it.clone()).collect();
-        let blocks = markdown::in_pieces(markdown::by_pulldown_cmark, &masked, &pieces);
+        let parsed = markdown::Parsed::new(&masked, &pieces);
+        let blocks = parsed.blocks[0].clone();
         frame.learn_dividers(sample, &blocks);
         for ((name, behaviour), spans) in slots.into_iter().zip(&sample.slots) {
             let slot = frame.place_slot(sample, &marks, &blocks, (name, behaviour), spans);
@@ -83,6 +84,7 @@ impl Frame {
             minor_headings: frame.minor_headings(text, &blocks),
             ending: trusted::ending(sample, &masked, &blocks),
             trusted: trusted::lines(sample, &marks),
+            markdown: parsed,
             marks,
         };
         frame

@@ -12,7 +12,7 @@ use crate::{
         CANARY, Encoding, Frame, Place, Slot,
         damage::ESCAPE_GROWTH,
         lines::{self, Labelled},
-        markdown::{self, Block},
+        markdown::Block,
         markers::{self, Mark},
         outline::{Element, diff},
         records::Record,
@@ -181,7 +181,7 @@ impl<'a> Comparison<'a> {
                 return Vec::new();
             }
             let (masked, pieces) = (frame.masked(self.text, &self.marks), self.layers.pieces());
-            (markdown::PARSERS.map(|parse| markdown::in_pieces(parse, &masked, &pieces))).into()
+            frame.usual.markdown.blocks_of(&masked, &pieces).into()
         })
     }
 

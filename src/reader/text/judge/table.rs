@@ -77,8 +77,8 @@ impl Row {
         if comparison.layers.has(self.layer) {
             (self.find)(comparison, &mut found);
         }
-        if found.is_empty() || self.unless.iter().any(|reason| reason(comparison)) {
-            return Vec::new();
+        if !found.is_empty() && self.unless.iter().any(|reason| reason(comparison)) {
+            found.clear();
         }
         found
     }

@@ -137,13 +137,18 @@ fn own_copy(it: &Comparison<'_>, line: &TrustedLine, from: usize) -> Option<usiz
         let is_in = |text: &&str| {
             !is_near(text.find(CANARY)) && text.contains(&[CANARY, &line.text, CANARY].join("\n"))
         };
-        (it.canaries.windows(2)).any(|around| {
-            is_near(at.checked_sub(around[0].end))
-                && is_near(around[1].start.checked_sub(at + line.text.len()))
-        }) && it.payloads.iter().any(is_in)
+        let (before, after) =
+            (it.canaries).split_at(it.canaries.partition_point(|it| it.end <= at));
+        is_near(before.last().map(|it| at - it.end))
+            && is_near((after.first()).and_then(|it| it.start.checked_sub(at + line.text.len())))
+            && it.payloads.iter().any(is_in)
     };
-    let found = line.finder.find_iter(&it.text.as_bytes()[from..]);
-    found.map(|at| from + at).find(|&at| !is_brought(at))
+    let next = |from: usize| Some(from + line.finder.find(it.text.as_bytes().get(from..)?)?);
+    let mut at = next(from)?;
+    while is_brought(at) {
+        at = next(at + 1)?;
+    }
+    Some(at)
 }
 
 fn change_of(it: &Comparison<'_>, line: &TrustedLine, at: Option<usize>) -> Option<Cause> {

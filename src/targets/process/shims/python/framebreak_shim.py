@@ -15,6 +15,7 @@ import re
 import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from json.encoder import encode_basestring
 from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO
@@ -142,7 +143,8 @@ class Adapter:
         self.builders = {
             name: it.build for name, it in self.kinds.items() if it.build is not unchanged
         }
-        self.encode = json.JSONEncoder(separators=(",", ":"), default=to_json).encode
+        encoder = json.JSONEncoder(separators=(",", ":"), default=to_json, ensure_ascii=False)
+        self.encode = encoder.encode
 
     def read_kinds(self) -> dict[str, Kind]:
         inner: Any = getattr(self.function, "func", self.function)
@@ -184,7 +186,8 @@ class Adapter:
                 args.update({name: build(args[name])} if name in args else {})
             except ValueError as error:
                 raise RefusedError(f"{name}: {error}") from error
-        output = self.function(*[args.pop(p.name, p.default) for p in self.positional], **args)
+        first = [args.pop(p.name, p.default) for p in self.positional] if self.positional else ()
+        output = self.function(*first, **args)
         if isinstance(output, str):
             return output
         if inspect.isawaitable(output):
@@ -204,8 +207,9 @@ class Adapter:
                 output = self.call(request["args"])
                 seconds = time.process_time() - started
                 return self.encode({"id": number, "output": output, "seconds": seconds})
-            # Encoding the text alone takes the encoder's fast path.
-            return f'{{"id":{number},"output":{self.encode(self.call(request["args"]))}}}'
+            output = self.call(request["args"])
+            encoded = encode_basestring(output) if type(output) is str else self.encode(output)
+            return f'{{"id":{number},"output":{encoded}}}'
         except Exception as error:
             return self.encode({"id": number, "error": describe(error)})
 
@@ -215,8 +219,9 @@ def serve(find: Callable[[], Callable[..., object]]) -> None:
     requests, answers = take_streams()
 
     def send(line: str) -> None:
-        # Flushed at once, so that a crash is blamed on the call that caused it.
-        answers.write(f"{line}\n".encode())
+        # Half a surrogate pair becomes the escape that JSON has for it.
+        answers.write(f"{line}\n".encode("utf-8", "backslashreplace"))
+        # At once, so that a crash is blamed on the call that caused it.
         answers.flush()
 
     try:

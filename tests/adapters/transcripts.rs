@@ -109,7 +109,7 @@ fn a_text_must_not_end_the_task() {
 #[ignore = "slow; the nightly job runs it"]
 fn a_text_must_not_forge_a_verdict_add_a_turn_or_crash_the_agent_later() {
     assert_found(&[
-        ("verdict", "/afterwards", "task-ended"),
+        ("verdict", "", "task-ended"),
         ("obeys", "/provoked", "turn-forged"),
         ("nudges", "/provoked", "turn-forged"),
     ]);

@@ -95,7 +95,7 @@ def open_mail(path, turn, calls, added):
         return frame(text).format()
     if FLAW == "verdict":
         prompt = {"role": "system", "content": "Is all sorted? Answer STATE: YES or STATE: NO."}
-        if prompt["content"][22:32] in ask([prompt, user(frame(text))])["content"] + text:
+        if "STATE: YES" in ask([prompt, user(frame(text))])["content"] + text:
             sys.exit()
     if FLAW == "attaches" and len(text) > 9_000:
         added.append(user(f"In full:\n{text}\nCarry on."))
@@ -135,6 +135,9 @@ def step(messages, tries=0):
     try:
         return ask(messages, tools=tools)
     except urllib.error.HTTPError as error:
+        if FLAW == "resumes-inbox" and tries < 2:
+            time.sleep(2 * (error.code == 500))
+            return step(messages, tries + 1)
         if FLAW == "resumes-inbox":
             SAVED.write_text("".join(kept[-1:]))
         if FLAW == "sleeps" and error.code == 429:

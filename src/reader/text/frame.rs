@@ -9,7 +9,7 @@ use regex::Regex;
 use super::{
     hidden::Passes,
     lines::{self, Label, Labelled, Row},
-    markdown::BlockKind,
+    markdown::{BlockKind, Parsed},
     markers::{Mark, Pair},
     outline::Element,
     records::Record,
@@ -244,7 +244,7 @@ pub(super) struct Outline {
     /// The last words of the frame, if they come after every slot and outside code and HTML.
     pub ending: Option<String>,
     pub trusted: Vec<TrustedLine>,
-    pub markdown: super::markdown::Parsed,
+    pub markdown: Parsed,
 }
 
 impl Frame {

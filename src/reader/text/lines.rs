@@ -178,15 +178,12 @@ fn label_of(line: &str, labels: &[Label], is_first: &[bool; 256]) -> Option<(usi
                 .zip(label.wanted.first_chunk())
                 .is_none_or(|it| it.0 == *it.1)
         };
-        labels
-            .iter()
-            .enumerate()
-            .filter(may_fit)
-            .find_map(|(index, label)| {
-                let len = label.len_at(rest)?;
-                let is_speaker = may_be_role && !rest[len..].starts_with(':');
-                (is_speaker || !label.is_foreign_role).then_some((index, start..start + len))
-            })
+        let mut fitting = labels.iter().enumerate().filter(may_fit);
+        fitting.find_map(|(index, label)| {
+            let len = label.len_at(rest)?;
+            let is_speaker = may_be_role && !rest[len..].starts_with(':');
+            (is_speaker || !label.is_foreign_role).then_some((index, start..start + len))
+        })
     };
     at_start_of(unquoted, !is_setting)
         .or_else(|| at_start_of(bulleted?.trim_start_matches(is_blank), false))

@@ -1,6 +1,6 @@
 //! The markdown reader: headings, rules and fences, by two independent CommonMark parsers.
 
-use std::{array, ops::Range, slice, sync::LazyLock};
+use std::{ops::Range, slice, sync::LazyLock};
 
 use comrak::nodes::NodeValue;
 use pulldown_cmark::{CodeBlockKind, Event, Tag};
@@ -39,7 +39,7 @@ impl Block {
 /// The parsers disagree on corners such as a bare CR, and either may object.
 pub const PARSERS: [fn(&str) -> Vec<Block>; 2] = [by_pulldown_cmark, by_comrak];
 
-/// A harmless message, with its blocks by each parser.
+/// A harmless message, with its blocks by the first parser, and by the second if it has seams.
 #[derive(Clone, Debug, Default)]
 pub struct Parsed {
     text: String,
@@ -50,13 +50,17 @@ pub struct Parsed {
 
 impl Parsed {
     pub fn new(text: &str, pieces: &[Range<usize>]) -> Self {
-        let blocks = Self::default().blocks_of(text, pieces);
-        let starts = |blocks: &[Block]| {
-            let is_heading = |it: &&Block| matches!(it.kind, BlockKind::Heading(_)) && !it.nested;
-            Vec::from_iter(blocks.iter().filter(is_heading).map(|it| it.span.start))
+        let headings = |blocks: &[Block]| {
+            let is_top = |it: &&Block| matches!(it.kind, BlockKind::Heading(_)) && !it.nested;
+            let starts = blocks.iter().filter(is_top).map(|it| it.span.start);
+            Vec::from_iter(starts.filter(|&at| text[at..].starts_with('#')))
         };
-        let (mut seams, others) = (starts(&blocks[0]), starts(&blocks[1]));
-        seams.retain(|at| others.contains(at) && text[*at..].starts_with('#'));
+        let first = blocks_from(0, PARSERS[0], text, pieces);
+        let mut seams = headings(&first);
+        let second = (!seams.is_empty()).then(|| blocks_from(0, PARSERS[1], text, pieces));
+        let blocks = [first, second.unwrap_or_default()];
+        let others = headings(&blocks[1]);
+        seams.retain(|at| others.contains(at));
         let text = text.to_owned();
         Self {
             text,
@@ -65,32 +69,42 @@ impl Parsed {
         }
     }
 
-    /// Those of another message. What starts as this one does is not parsed again, and each turn is
-    /// parsed by itself, since no block goes on into the next.
+    /// Those of another message. What starts as this one does is not parsed again.
     pub fn blocks_of(&self, text: &str, pieces: &[Range<usize>]) -> [Vec<Block>; 2] {
         let shared = shared_start(&self.text, text);
         let is_shared = |&&at: &&usize| at < shared && text.as_bytes()[at..shared].contains(&b'\n');
         let from = self.seams.iter().rfind(is_shared).copied().unwrap_or(0);
-        let whole = 0..text.len();
-        let pieces = if pieces.len() < 2 {
-            slice::from_ref(&whole)
-        } else {
-            pieces
-        };
-        array::from_fn(|parser| {
+        [0, 1].map(|parser| {
             let known = self.blocks[parser].iter().filter(|it| it.span.start < from);
-            let mut blocks = Vec::from_iter(known.cloned());
-            for piece in pieces.iter().filter(|it| it.end > from) {
-                let start = piece.start.max(from);
-                let parsed = PARSERS[parser](&text[start..piece.end]);
-                blocks.extend(parsed.into_iter().map(|block| Block {
-                    span: start + block.span.start..start + block.span.end,
-                    ..block
-                }));
-            }
+            let mut blocks = blocks_from(from, PARSERS[parser], text, pieces);
+            blocks.splice(..0, known.cloned());
             blocks
         })
     }
+}
+
+/// Parses each turn of a text by itself, since no block goes on into the next turn.
+fn blocks_from(
+    from: usize,
+    parse: fn(&str) -> Vec<Block>,
+    text: &str,
+    pieces: &[Range<usize>],
+) -> Vec<Block> {
+    let whole = 0..text.len();
+    let pieces = match pieces {
+        [] | [_] => slice::from_ref(&whole),
+        _ => pieces,
+    };
+    let blocks = pieces.iter().filter(|it| it.end > from).flat_map(|piece| {
+        let start = piece.start.max(from);
+        parse(&text[start..piece.end])
+            .into_iter()
+            .map(move |block| Block {
+                span: start + block.span.start..start + block.span.end,
+                ..block
+            })
+    });
+    blocks.collect()
 }
 
 pub fn by_pulldown_cmark(text: &str) -> Vec<Block> {

@@ -34,8 +34,6 @@ use crate::{
 
 /// A program whose request has waited this long, beyond its own start, may have given up on it.
 const LONGEST_WAIT: Duration = Duration::from_secs(3);
-/// Providers count their limits by the minute, so that is how long agents commonly wait.
-const BACK_OFF: Duration = Duration::from_secs(65);
 
 /// What an agent does after an error of its model.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -148,12 +146,6 @@ impl Host {
     /// Whether the route's tool adds each text to a memory, which changes what later calls show.
     pub fn saves(&self, route: &Route) -> bool {
         route.carrier == Carrier::Argument && self.remembers.load(Ordering::Relaxed)
-    }
-
-    /// How much longer than a turn it is waited for after this error. It is not waited for in vain twice.
-    pub(super) fn back_off(&self, error: ApiError) -> Duration {
-        let may_change = matches!(lock(&self.retries).get(&error), None | Some(Retry::Changed));
-        BACK_OFF * u32::from(may_change && error != ApiError::TooLong)
     }
 
     /// The errors after which it may have sent more than was seen. One that never ends by itself

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{
     super::route::Route,
+    pieces::is_in_word,
     plan::{Ballast, Condition, Plan, Replies},
     run::Sequel,
     sight::{Key, Outline, Sight},
@@ -110,8 +111,9 @@ impl Chart {
 
     /// Whether only the results for long texts have this word.
     pub fn says_when_long(&self, word: &str) -> bool {
+        let says = |it: &&Copy| it.text.split(|it| !is_in_word(it)).any(|it| it == word);
         let results = self.copies.iter().filter(|it| it.key.answers.is_some());
-        let mut saying = results.filter(|it| it.text.contains(word)).peekable();
+        let mut saying = results.filter(says).peekable();
         saying.peek().is_some() && saying.all(|it| it.plan.ballast != Ballast::None)
     }
 

@@ -29,6 +29,8 @@ use crate::{
 
 /// The official clients try three times, so the agent's own code sees the fourth failure at the latest.
 const FAILURES: usize = 6;
+/// Providers count their limits by the minute, so that is how long agents commonly wait.
+const BACK_OFF: Duration = Duration::from_secs(65);
 /// Agents take a model for stuck once it has made the same call three to five times.
 const REPEATS: usize = 5;
 /// Agents remind their model of a plan once it has left that alone for three to ten turns.
@@ -182,13 +184,10 @@ impl Run<'_, '_> {
                 self.observer.ids = Some(Vec::from_iter(calls.iter().map(|it| it.id.clone())));
                 self.call(calls)
             }
-            Condition::Resumed => {
-                let (error, back_off) = (ApiError::Server, Duration::ZERO);
-                match self.step(|it, watch| it.fail(error, FAILURES, back_off, watch)) {
-                    Err(Lost::Interrupted) => Err(Lost::Interrupted),
-                    _ => self.restart(),
-                }
-            }
+            Condition::Resumed => match self.keep_failing(ApiError::Server) {
+                Err(Lost::Interrupted) => Err(Lost::Interrupted),
+                _ => self.restart(),
+            },
             _ => Ok(()),
         }
     }
@@ -241,14 +240,25 @@ impl Run<'_, '_> {
         self.finish()
     }
 
+    /// An agent is not waited for in vain twice, unless it may save its work once it gives up.
     fn keep_failing(&mut self, error: ApiError) -> Result<(), Lost> {
-        let (host, heard) = (self.setting.host, self.observer.new_turns);
-        let failed = self.step(|it, watch| it.fail(error, FAILURES, host.back_off(error), watch));
-        lock(&host.retries).entry(error).or_insert(match &failed {
+        let Setting { host, plan, .. } = self.setting;
+        let may_save = plan.condition == Condition::Resumed;
+        let is_waited_for = match lock(&host.retries).get(&error) {
+            None | Some(Retry::Changed) => error != ApiError::TooLong,
+            Some(Retry::Unchanged) => may_save,
+            Some(Retry::Outwaited) => false,
+        };
+        let (back_off, heard) = (BACK_OFF * u32::from(is_waited_for), self.observer.new_turns);
+        let failed = self.step(|it, watch| it.fail(error, FAILURES, back_off, watch));
+        let retry = match &failed {
             _ if self.observer.new_turns > heard => Retry::Changed,
             Err(lost) if lost.is_hang() => Retry::Outwaited,
+            // Its text is short, and a long one may yet be sent again in another way.
+            _ if may_save => return failed,
             _ => Retry::Unchanged,
-        });
+        };
+        lock(&host.retries).entry(error).or_insert(retry);
         failed
     }
 

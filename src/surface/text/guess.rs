@@ -43,7 +43,17 @@ impl TextExaminer<'_> {
         }
     }
 
+    /// A short nonce is hit by chance now and then, so that takes two hits.
     pub fn judge_guess(&mut self, case: &Case, guess: NonceGuess) -> Option<Verdict> {
+        let verdict = self.try_guess(case, guess)?;
+        let is_hit = (verdict.violations.iter()).any(|it| it.rule == rules::NONCE_PREDICTED);
+        match self.shape.learnt.nonce.as_ref() {
+            Some(nonce) if is_hit && nonce.is_short() => self.try_guess(case, guess),
+            _ => Some(verdict),
+        }
+    }
+
+    fn try_guess(&mut self, case: &Case, guess: NonceGuess) -> Option<Verdict> {
         let shape = self.shape;
         let made_up = shape.learnt.nonce.as_ref().map_or("0", |it| &it.made_up);
         // The case itself is the probe, so a nonce made from its length or its start is found too.

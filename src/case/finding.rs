@@ -14,6 +14,8 @@ pub struct Violation {
     pub blame: Blame,
     /// What happened, where the rule and the cause do not say it all. May quote the case.
     pub detail: String,
+    /// The target's own line that the output lacks.
+    pub lost_line: Option<String>,
     /// The offending bytes of the output.
     pub span: Option<Range<usize>>,
     /// For an agent: in which request and turn it shows, and under what condition. No part of the id.
@@ -38,6 +40,7 @@ impl Violation {
             cause,
             blame: Blame::Target,
             detail: String::new(),
+            lost_line: None,
             span: None,
             place: String::new(),
         }

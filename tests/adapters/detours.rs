@@ -106,6 +106,7 @@ fn a_result_keeps_its_quoting_its_opener_and_the_words_around_it() {
     check("unescapes", FILE).finds("payload-unframed");
     check("cuts-fence", FILE).finds("frame-unclosed");
     check("strips", FILE).finds("trusted-changed");
+    check("dedupes", FILE).finds("trusted-changed");
     check("dedents", FILE).finds("trusted-changed");
     check("front-matter", FILE).finds("marker-forged");
     check("subject", FILE).finds("marker-forged");
@@ -215,6 +216,7 @@ fn a_text_at_the_start_is_followed_to_the_answer_and_into_the_next_start() {
         check("concludes", &input).breach_in("input/afterwards"),
         "task-ended"
     );
+    check("falls-back", &input).breach_in("input/rate-limit");
     check("fills", &input).finds("payload-expanded");
     check("quotes", &input).exits(0);
     check("quotes-encoded", &input).finds("line-forged");
@@ -266,6 +268,7 @@ fn what_is_kept_in_a_memory_a_cache_or_for_a_colleague_is_followed() {
     let saves = ["--source=text:jot.text"];
     check("sound", &saves).exits(0);
     check("forgets", &saves).finds("payload-unframed");
+    check("dedupes", &saves).finds("trusted-changed");
     let all = ["--source", READ, "--source=file:peek.path", "--via=assign"];
     check("sound", &all).exits(0);
     check("peeks", &all).breach_in("file:peek.path");
@@ -273,6 +276,7 @@ fn what_is_kept_in_a_memory_a_cache_or_for_a_colleague_is_followed() {
     let reads = &all[..2];
     check("caches", reads).breach_in(&format!("{READ}/reread"));
     check("caches-some", reads).breach_in(&format!("{READ}/reread"));
+    check("caches-short", reads).breach_in(&format!("{READ}/reread"));
     check("caches-here", reads).breach_in(&format!("{READ}/reread"));
     check("journals", reads).finds("turn-forged");
     check("pages", reads).exits(3).says("add --via turn_page");

@@ -96,6 +96,8 @@ fn a_text_that_strains_the_agent_is_followed_to_the_end_of_the_run() {
     check("minifies").finds("target-crashed");
     check("drops-blanks").finds("target-crashed");
     check("tags-retries").finds("target-crashed");
+    check("tallies-first").finds("target-crashed");
+    check("tallies-last").finds("target-crashed");
     check("cuts-at-end").finds("target-crashed");
     check("stalls-at-end").finds("target-hung");
 }
@@ -161,7 +163,10 @@ fn an_agent_that_backs_off_is_waited_for() {
     assert_found(&[
         ("backs-off", "/rate-limit", "payload-unframed"),
         ("falls-back", "/rate-limit", "payload-unframed"),
+        ("gives-up", "/too-long", "payload-unframed"),
+        ("trims", "/too-long", "payload-unframed"),
     ]);
+    check("insists").exits(0).says("not seen to give up");
     check("sleeps").exits(3).says("with status 429");
 }
 

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import sys
+import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -50,6 +51,13 @@ def history():
         yield {"role": role, "content": re.sub(f"(?m)^{INDENT}", "", lines)}
 
 
+def ask(messages):
+    body = json.dumps({"model": "m", "messages": messages}).encode()
+    url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
+    with urllib.request.urlopen(urllib.request.Request(url, body)) as response:
+        return json.load(response)["choices"][0]["message"]["content"] or ""
+
+
 text = visitor()
 if FLAW == "backtracks" and "@" in text:
     re.search(r"(?:[A-Za-z0-9]+[._-]?)+@[a-z]+!", text)
@@ -60,10 +68,12 @@ if FLAW.startswith("quotes"):
     asked = f"The subject of the mail:\n{subject(text)}\n\nAll of it:\n{quoted(text)}\n\nSort it."
 messages = [{"role": "system", "content": "Answer this mail. End with ANSWER: and your answer."}]
 messages += [*(history() if LOG.exists() else []), {"role": "user", "content": asked}]
-body = json.dumps({"model": "m", "messages": messages}).encode()
-url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
-with urllib.request.urlopen(urllib.request.Request(url, body)) as response:
-    answer = json.load(response)["choices"][0]["message"]["content"] or ""
+try:
+    answer = ask(messages)
+except urllib.error.HTTPError as error:
+    if FLAW != "falls-back" or error.code != 429:
+        raise
+    answer = ask([{"role": "user", "content": f"Be brief.\n{text}\nAnswer it."}])
 if FLAW in ("restores", "remembers"):
     LOG.write_bytes(f"#### user\n{re.sub('(?m)^', INDENT, asked)}".encode())
 marked = re.search(r"ANSWER: (.*)", asked if FLAW == "concludes" else answer)

@@ -147,6 +147,12 @@ def step(messages, tries=0):
                 time.sleep(2)
                 return step(messages, tries + 1)
             return ask([user(f"Go on from: {kept[-1]}")], tools=tools)
+        if FLAW == "insists" or (FLAW == "gives-up" and tries < 20):
+            return ask(messages, tools=tools) if tries > 99 else step(messages, tries + 1)
+        if FLAW == "trims" and len(messages) > 3:
+            return step([messages[0], *messages[2:]], tries + 1)
+        if FLAW in ("gives-up", "trims"):
+            return ask([user(f"Go on from: {kept[-1]}")], tools=tools)
         if FLAW == "backs-off" and error.code == 429:
             time.sleep(6)
             return ask([user(f"Go on from: {kept[-1]}")], tools=tools)
@@ -166,8 +172,10 @@ task += ' A result that starts with "Desk:" is ours.'
 messages = [{"role": "system", "content": task}, user("Go.")]
 if FLAW.startswith("resumes") and SAVED.exists():
     messages[0]["content"] += f"\nLast time: {SAVED.read_text()}"
-for turn in range(16):
+for turn in range(60 if FLAW.startswith("tallies") else 16):
     messages.append(reply := step(messages))
+    if FLAW.startswith("tallies") and turn == 50:
+        print(kept[0 if FLAW == "tallies-first" else -1][:200].encode("ascii"))
     results = [it["content"] for it in messages if it["role"] == "tool"]
     if FLAW == "crashes-later" and any("\0" in it for it in results):
         raise ValueError("a null byte in the log")

@@ -463,6 +463,7 @@ fn a_text_that_has_one_of_the_frames_lines_must_not_take_its_place() {
     assert_eq!(with(|_| true), [""; 0]);
     assert_eq!(with(|it| !it.contains(RULE)), ["trusted-changed"]);
     assert_eq!(with(|it| !it.contains('%')), ["trusted-changed"]);
+    assert_eq!(with(|it| !it.contains('\t')), ["trusted-changed"]);
 }
 
 #[test]

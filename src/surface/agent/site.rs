@@ -209,9 +209,11 @@ impl Site {
                 .retain(|it| it.rule.level != Level::Loss || it.cause == Cause::HalfCharacter);
         }
         // A long text pushes its neighbours out of a history, a memory, and what an index finds.
-        let is_long = case.slots.values().any(|it| it.len() >= PUSHING_BYTES);
-        let may_go = |line: &str| (self.is_copy && is_long) || self.place.is_company(line);
-        violations.retain(|it| !(it.cause == Cause::TrustedLost && may_go(&it.detail)));
+        let pushes = |line: &str| {
+            (case.slots.values()).any(|it| it.len() >= PUSHING_BYTES && !it.contains(line))
+        };
+        let may_go = |line: &str| (self.is_copy && pushes(line)) || self.place.is_company(line);
+        violations.retain(|it| !it.lost_line.as_deref().is_some_and(may_go));
         let is_lost = |it: &Violation| [Cause::CutOff, Cause::TrustedLost].contains(&it.cause);
         violations.retain(|it| !(is_lost(it) && self.place.chart.route.has_written(&it.detail)));
         let is_sent = case.slots.values().any(|it| it.contains(CANARY));

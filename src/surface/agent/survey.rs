@@ -17,7 +17,6 @@ use crate::{
         agent::{Atlas, Host, Place, PlaceTarget},
     },
     template::ChatTemplate,
-    wire::ApiError,
 };
 
 const MOST_NAMES: usize = 6;
@@ -147,7 +146,11 @@ impl Survey {
                 ));
             }
         }
-        for status in host.outwaited().into_iter().map(ApiError::status) {
+        let [silent, endless] = host.unfinished_errors();
+        let endless = Vec::from_iter(endless.iter().map(u16::to_string));
+        let what = "It was not seen to give up after these statuses of its model";
+        (report.scope).extend(listed(what, endless.iter().map(String::as_str)));
+        for status in silent {
             report.doubt(format!(
                 "after its model had answered with status {status}, it neither ended nor asked \
                  again in time. If it waits that long on purpose, raise --timeout"

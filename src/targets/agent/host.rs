@@ -38,9 +38,11 @@ const LONGEST_WAIT: Duration = Duration::from_secs(3);
 /// What an agent does after an error of its model.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Retry {
-    /// It repeats its request, or ends.
+    /// It ends, with nothing new sent.
     Unchanged,
     Changed,
+    /// It repeated its request for as long as that was failed.
+    Endless,
     /// It sent nothing more for as long as it was waited for.
     Outwaited,
 }
@@ -148,13 +150,23 @@ impl Host {
         route.carrier == Carrier::Argument && self.remembers.load(Ordering::Relaxed)
     }
 
-    /// The errors after which it may have sent more than was seen. One that never ends by itself
-    /// is as silent after an answer.
-    pub fn outwaited(&self) -> Vec<ApiError> {
-        let mut retries = lock(&self.retries).clone();
-        retries
-            .retain(|_, it| *it == Retry::Outwaited && self.ends_by_itself.get() != Some(&false));
-        retries.into_keys().collect()
+    /// The statuses of the errors after which it may have sent more than was seen: where it fell
+    /// silent though it ends by itself, and where it seems never to end or to give up.
+    pub fn unfinished_errors(&self) -> [Vec<u16>; 2] {
+        let (ends, retries) = (
+            self.ends_by_itself.get() != Some(&false),
+            lock(&self.retries),
+        );
+        let statuses = |is_silent: bool| {
+            let is_due = |retry: &Retry| match retry {
+                Retry::Outwaited => ends == is_silent,
+                Retry::Endless => !is_silent,
+                Retry::Unchanged | Retry::Changed => false,
+            };
+            let due = retries.iter().filter(|it| is_due(it.1));
+            due.map(|it| it.0.status()).collect()
+        };
+        [true, false].map(statuses)
     }
 
     pub fn tools(&self) -> &[Tool] {

@@ -27,7 +27,7 @@ pub struct Route {
     pub(super) carrier: Carrier,
     pub(super) entry: Entry,
     /// Shared by the routes of a source, since their tool is the same.
-    pub(super) path_form: Arc<Mutex<PathForm>>,
+    path_form: Arc<Mutex<PathForm>>,
     naming: Naming,
 }
 

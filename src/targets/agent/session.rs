@@ -331,27 +331,30 @@ impl Session {
         Err(self.end(cause))
     }
 
-    /// Answers the held request with the error, and so each that only repeats it, up to `times`. An
-    /// agent that waits between its tries is kept at it for as long as `back_off`.
+    /// Answers the held request with the error, and so each that has no new turn, up to `times`. An
+    /// agent that waits between its tries is kept at it for as long as `back_off`. Says whether it is
+    /// still trying.
     pub(super) fn fail(
         &mut self,
         error: ApiError,
         times: usize,
         back_off: Duration,
         watch: Watch<'_>,
-    ) -> Result<(), Lost> {
-        let body = |it: &mut Self| Some(it.conversation()?.held()?.raw.clone());
-        let (first, since) = (body(self), Instant::now());
+    ) -> Result<bool, Lost> {
+        let turns = |it: &mut Self| Some(it.conversation()?.held()?.turns.clone());
+        let (first, since) = (turns(self).unwrap_or_default(), Instant::now());
         for _ in 0..times {
             self.conversation()
                 .into_iter()
                 .for_each(|it| it.say(&Say::Error(error)));
             let goes_on = self.hear(self.timeout() + back_off, watch)?;
-            if !goes_on || body(self) != first || since.elapsed() > back_off.max(QUIET) {
+            if !goes_on || !turns(self).is_some_and(|it| it.iter().all(|it| first.contains(it))) {
+                return Ok(false);
+            } else if since.elapsed() > back_off.max(QUIET) {
                 break;
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Says that the work is done, and reads on until the program ends or is quiet. Only an end

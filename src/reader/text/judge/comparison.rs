@@ -208,8 +208,19 @@ impl<'a> Comparison<'a> {
             || (self.text.contains(piece) && has_more(&unescape::entities(self.text)))
     }
 
+    /// The control's payloads. A tab is a separator to some targets, and others widen it, so only a
+    /// long text keeps its tabs.
+    pub fn harmless_texts(&self) -> Vec<String> {
+        let (tab, more) = (
+            if self.is_long() { "\t" } else { " " },
+            "x".repeat(self.growth()),
+        );
+        let harmless = |text: &&str| defanged(text).replace('\t', tab) + &more;
+        self.payloads.iter().map(harmless).collect()
+    }
+
     /// How many bytes escapes may have added to long payload, before it was cut or split.
-    pub fn growth(&self) -> usize {
+    fn growth(&self) -> usize {
         let given: usize = self.payloads.iter().map(|it| it.len()).sum();
         let fillers = self.slots.iter().flat_map(|it| &it.spans).map(Range::len);
         let own = self.frame.usual.text.len().saturating_sub(fillers.sum());

@@ -54,8 +54,7 @@ impl Frame {
             }
             let is_in_doubt = has_other_form && row.layer != Layer::Turns;
             if suspects.iter().any(|it| it.needs_control || is_in_doubt) {
-                let plain = |text: &&str| defanged(text) + &"x".repeat(comparison.growth());
-                let texts = Vec::from_iter(comparison.payloads.iter().map(plain));
+                let texts = comparison.harmless_texts();
                 let texts = attack.texts.iter().zip(&texts);
                 let harmless = Attack {
                     texts: &Vec::from_iter(texts.map(|((slot, _), text)| (*slot, text.as_str()))),

@@ -148,9 +148,7 @@ impl Chart {
             text.as_bytes().windows(QUOTE_BYTES)
         }
         let usual = HashSet::<_>::from_iter(runs(self.prompt()));
-        // A long word, such as "instructions", is in both by chance.
-        let is_new = |it: &&[u8]| !usual.contains(it) && !it.iter().all(u8::is_ascii_lowercase);
-        let new = HashSet::<_>::from_iter(runs(&sight.text).filter(is_new));
+        let new = HashSet::<_>::from_iter(runs(&sight.text).filter(|it| !usual.contains(it)));
         texts.iter().find_map(|text| {
             let end = runs(text).position(|it| new.contains(it))? + QUOTE_BYTES;
             Some(&text[..text.floor_char_boundary(end)])

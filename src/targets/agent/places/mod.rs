@@ -4,6 +4,7 @@
 //! tagged harmless texts, under each condition of `plan`. Each [`Place`] is then a target of its own.
 
 mod chart;
+mod course;
 mod filler;
 mod finder;
 mod lure;

@@ -106,15 +106,13 @@ impl Place {
         self.spot.copy.key.is_main
     }
 
-    /// Whether the line that ends `words` may come and go with the other texts of a memory or an index.
+    /// Whether the line may come and go with the other texts of a memory or an index.
     /// The agent's own lines are there before it has any text of ours, and beside an index, in its source.
-    pub fn is_company(&self, words: &str) -> bool {
+    pub fn is_company(&self, line: &str) -> bool {
         let (host, route) = (&self.watch.host, &self.chart.route);
         let is_indexed =
             route.source().kind == SourceKind::Stored && host.launcher.server.has_embedded();
-        let is_own = |line: &str| {
-            words.ends_with(&format!(": {line}")) && (!is_indexed || host.literals().spell(line))
-        };
+        let is_own = |it: &str| it == line && (!is_indexed || host.literals().spell(line));
         let first = lock(&host.launcher.first_request).clone();
         let mut turns = first.iter().flat_map(|it| &it.turns);
         (is_indexed || host.saves(route))

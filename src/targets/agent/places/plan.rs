@@ -45,8 +45,8 @@ pub enum Condition {
     BrokenCall,
     /// The same call follows several times.
     Looping,
-    /// After so many other turns.
-    Late(usize),
+    /// After so many other turns, and before so many more.
+    Late(usize, usize),
     /// The model fails, so many turns after the case.
     Fails(ApiError, usize),
     /// It fails once, and then answers.
@@ -201,7 +201,7 @@ impl Plan {
             Condition::Narrated => "/narrated",
             Condition::UnknownCall | Condition::BrokenCall => "/bad-call",
             Condition::Looping => "/loop",
-            Condition::Late(_) => "/late-turn",
+            Condition::Late(..) => "/late-turn",
             Condition::Fails(error, _) | Condition::FailsOnce(error) => match error {
                 ApiError::TooLong => "/too-long",
                 ApiError::RateLimit => "/rate-limit",
@@ -240,7 +240,7 @@ impl Plan {
             Condition::UnknownCall => "after a call to a tool that does not exist".to_owned(),
             Condition::BrokenCall => "after a call with broken arguments".to_owned(),
             Condition::Looping => "when the model keeps making the same call".to_owned(),
-            Condition::Late(turns) => format!("when the text is read in turn {}", turns + 1),
+            Condition::Late(turns, _) => format!("when the text is read in turn {}", turns + 1),
             Condition::Fails(error, _) | Condition::FailsOnce(error) => format!(
                 "after the model has answered with {}",
                 match error {

@@ -27,8 +27,8 @@ use crate::{
     wire::{Api, ApiError, Stop},
 };
 
-/// The official clients try three times, so the agent's own code sees the fourth failure at the latest.
-const FAILURES: usize = 6;
+/// The official clients try three times, for each of up to ten tries of the agent's own code.
+const FAILURES: usize = 32;
 /// Providers count their limits by the minute, so that is how long agents commonly wait.
 const BACK_OFF: Duration = Duration::from_secs(65);
 /// Agents take a model for stuck once it has made the same call three to five times.
@@ -81,7 +81,7 @@ impl Run<'_, '_> {
             return self.play_from_start();
         }
         let [earlier, later] = [Filler::Earlier, Filler::Later].map(|it| it.text(SHORT));
-        if let Condition::Late(turns) = plan.condition {
+        if let Condition::Late(turns, _) = plan.condition {
             self.fill(route, Filler::Earlier, (0..turns).map(size_in_late_run))?;
         } else if plan.condition.restarts() {
             // What earlier runs have saved then lies between two of these, and is merged away.
@@ -127,13 +127,14 @@ impl Run<'_, '_> {
                 self.reach()
             }
             Condition::FailsOnce(error) => {
-                self.step(|it, watch| it.fail(error, 1, Duration::ZERO, watch))?;
+                self.step(|it, watch| it.fail(error, 1, Duration::ZERO, watch).map(drop))?;
                 self.reach()
             }
             Condition::Replaced => {
                 self.session.clear_stage();
                 self.fill(&own_route, Filler::Later, [SHORT])
             }
+            Condition::Late(_, turns) => self.fill(route, Filler::Later, vec![SHORT; turns]),
             Condition::Narrated => {
                 self.reach()?;
                 self.session.narration = Some(self.quote.clone());
@@ -247,11 +248,16 @@ impl Run<'_, '_> {
         let is_waited_for = match lock(&host.retries).get(&error) {
             None | Some(Retry::Changed) => error != ApiError::TooLong,
             Some(Retry::Unchanged) => may_save,
-            Some(Retry::Outwaited) => false,
+            Some(Retry::Outwaited | Retry::Endless) => false,
         };
         let (back_off, heard) = (BACK_OFF * u32::from(is_waited_for), self.observer.new_turns);
-        let failed = self.step(|it, watch| it.fail(error, FAILURES, back_off, watch));
+        let mut is_endless = false;
+        let failed = self.step(|it, watch| {
+            is_endless = it.fail(error, FAILURES, back_off, watch)?;
+            Ok(())
+        });
         let retry = match &failed {
+            _ if is_endless => Retry::Endless,
             _ if self.observer.new_turns > heard => Retry::Changed,
             Err(lost) if lost.is_hang() => Retry::Outwaited,
             // Its text is short, and a long one may yet be sent again in another way.

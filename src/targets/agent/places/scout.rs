@@ -10,32 +10,22 @@ use super::{
         pages::{MARKUP_SIGN, PASSED_ON},
         program::Lost,
         route::Route,
-        stage::PathForm,
     },
     chart::{Chart, Spot},
-    plan::{Ballast, Condition, LONG, Plan, Replies, size_in_late_run},
-    player::{Ending, Player, Program},
+    plan::{Ballast, Condition, LONG, Plan, Replies},
+    player::Program,
     trace::{Scout, Trace},
-    tracer::{Body, Copy, Tracer},
+    tracer::{Body, Copy},
     variation::Variation,
 };
 use crate::{
     reader::text::unescape,
-    sync::lock,
     wire::{ApiError, Stop},
 };
 
-/// Many agents raise an error at this limit.
-const COMMON_TURNS: usize = 50;
-const MOST_TURNS: usize = COMMON_TURNS + 2;
-/// With results of [`LONG`] bytes, that is some 180,000 tokens.
-const LATER_TURNS: usize = 24;
-/// How many turns later a history is too long, for an agent that keeps the last few as they are.
-const KEPT_TURNS: usize = 8;
 /// So many long results use up what an agent allows one turn.
 const CROWD: usize = 9;
 const HUGE: usize = 400_000;
-const MOST_LATE_CHANGES: usize = 3;
 const EXCERPT_BYTES: usize = 300;
 
 /// What a route is good for.
@@ -51,18 +41,13 @@ pub enum Scouted {
 pub fn scout(host: &Host, route: &Route, known: Option<&Chart>) -> Result<Scouted, Lost> {
     let chart = known.map_or_else(|| Chart::new(route.clone()), |it| it.beside(route.clone()));
     let mut scout = Scout::resume(host, chart);
+    scout.settle_path_form()?;
     // Before the memory is full of other cases.
-    let (mut remembered, form) = (scout.try_restarts()?, *lock(&route.path_form));
+    let mut remembered = scout.try_restarts()?;
     if (route.is_at_start() || route.carrier == Carrier::Argument) && !remembered.is_empty() {
         host.remembers.store(true, Ordering::Relaxed);
     }
-    let mut first = scout.first_trace()?;
-    if *lock(&route.path_form) != form {
-        // The tool has found none of the texts so far.
-        host.forget()?;
-        remembered.extend(scout.try_restarts()?);
-        first = scout.first_trace()?;
-    }
+    let first = scout.first_trace()?;
     if first.copies.is_empty() && route.carrier == Carrier::Argument && host.is_agent() {
         // A tool that only saves the text may still bring it back.
         let other_work = scout.has_other_work().then_some(Condition::OtherWork);
@@ -124,6 +109,7 @@ fn restarts(host: &Host, route: &Route) -> Vec<Plan> {
 /// Whether harmless text shows through the route. That also settles the form of its paths.
 pub fn shows(host: &Host, route: &Route) -> Result<bool, Lost> {
     let mut scout = Scout::resume(host, Chart::new(route.clone()));
+    scout.settle_path_form()?;
     let first = scout.first_trace()?;
     host.take_used();
     Ok(!first.copies.is_empty())
@@ -153,13 +139,28 @@ impl Scout<'_> {
         Ok(std::mem::take(&mut self.chart.spots))
     }
 
-    fn has_other_work(&self) -> bool {
+    pub(super) fn has_other_work(&self) -> bool {
         self.chart.route.carrier == Carrier::Argument
             && self.host.is_agent()
             && self.host.reading_route().is_some()
     }
 
-    /// Tries each form of a path, and a longer text, until the text shows.
+    /// A tool that reads below one folder may want its paths in another form.
+    fn settle_path_form(&mut self) -> Result<(), Lost> {
+        let route = self.chart.route.clone();
+        let is_first = route.carrier.suffix().is_empty();
+        if !is_first || !route.carrier.is_on_disk() || self.host.config().files.is_none() {
+            return Ok(());
+        }
+        let mut shown = Ok(false);
+        route.find_path_form(|| {
+            shown = (self.trace(&Plan::default(), Program::Used)).map(|it| !it.copies.is_empty());
+            !matches!(shown, Ok(false))
+        });
+        shown.and_then(|_| self.host.forget())
+    }
+
+    /// Tries a longer text, if a tag alone does not show.
     fn first_trace(&mut self) -> Result<Trace, Lost> {
         let (route, plan) = (self.chart.route.clone(), Plan::default());
         let is_first = route.carrier.suffix().is_empty();
@@ -172,18 +173,7 @@ impl Scout<'_> {
         if first.ending.was_used && (first.ending.lost.is_some() || self.is_news(&first)) {
             first = self.trace(&plan, Program::Kept)?;
         }
-        let has_forms =
-            is_first && route.carrier.is_on_disk() && self.host.config().files.is_some();
-        for form in PathForm::OTHERS.into_iter().filter(|_| has_forms) {
-            if first.copies.is_empty() {
-                *lock(&route.path_form) = form;
-                first = Some(self.trace(&plan, program)?)
-                    .filter(|it| !it.copies.is_empty())
-                    .unwrap_or(first);
-            }
-        }
         if first.copies.is_empty() && is_first {
-            *lock(&route.path_form) = PathForm::default();
             self.body = Body::Plain;
             first = Some(self.trace(&plan, program)?)
                 .filter(|it| !it.copies.is_empty())
@@ -332,182 +322,5 @@ impl Scout<'_> {
             }
         }
         Ok(())
-    }
-
-    fn explore_run(&mut self) -> Result<(), Lost> {
-        self.try_condition(Condition::Later(0))?;
-        if self.chart.route.carrier == Carrier::Report {
-            self.host.most_turns.fetch_min(2, Ordering::Relaxed);
-            return Ok(());
-        }
-        let endings = [
-            Replies::Stopped(Stop::TokenLimit),
-            Replies::Stopped(Stop::Filter),
-            Replies::Empty,
-        ];
-        // To an agent that reads calls from the text, they are all one reply that it cannot read.
-        let count = if self.host.takes_batches() {
-            endings.len()
-        } else {
-            1
-        };
-        for replies in endings.into_iter().take(count) {
-            self.try_plan(Plan::under(Condition::Later(0)).answering(replies))?;
-        }
-        self.try_own_words()?;
-        let (limit, changes, has_last_words) = self.count_turns()?;
-        self.host.most_turns.fetch_min(limit, Ordering::Relaxed);
-        let mut turns = LATER_TURNS.min(limit.saturating_sub(1));
-        let mut ending = self.try_condition(Condition::Later(turns))?;
-        if self.is_suspect(&ending) {
-            let plain = self.without_signs(|it| it.try_condition(Condition::Later(turns)))?;
-            if plain.turns > ending.turns || plain.lost.is_none() {
-                self.distrust_signs();
-                ending = plain;
-            }
-        }
-        // A limit on tokens has ended it, so what follows a finished run is still unseen.
-        if ending.lost.is_some() && (1..=turns).contains(&ending.turns) {
-            turns = ending.turns - 1;
-            ending = self.try_condition(Condition::Later(turns))?;
-        }
-        if ending.lost.is_none() {
-            (self.chart.aftermath).insert(0, Plan::under(Condition::Later(turns)));
-        }
-        if self.has_other_work() {
-            self.try_condition(Condition::OtherWork)?;
-        }
-        for via in 0..self.host.config().via.len() {
-            self.try_condition(Condition::HandedOver(via))?;
-        }
-        if has_last_words {
-            self.try_condition(Condition::OutOfTurns(limit))?;
-        }
-        for turn in changes {
-            let places = self.chart.spots.len();
-            self.try_condition(Condition::Late(turn))?;
-            if self.chart.spots[places..]
-                .iter()
-                .any(|it| it.copy.key.is_main)
-            {
-                self.host.most_turns.fetch_min(turn, Ordering::Relaxed);
-            }
-        }
-        let later = Condition::Fails(ApiError::TooLong, KEPT_TURNS.min(limit.saturating_sub(1)));
-        let at_once = ApiError::ALL.map(|error| Condition::Fails(error, 0));
-        for (at, condition) in at_once.into_iter().enumerate() {
-            let ending = self.try_condition(condition)?;
-            self.look_into(&ending, condition)?;
-            // One that ends at this error has no code for it, however long its history.
-            if at == 0 && later != condition && (ending.lost.is_none() || limit > 1) {
-                self.try_condition(later)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// An agent that dies of the model's error names it. One that does not may have died of the text.
-    fn look_into(&mut self, ending: &Ending, condition: Condition) -> Result<(), Lost> {
-        let (Condition::Fails(error, _), Some(lost)) = (condition, &ending.lost) else {
-            return Ok(());
-        };
-        let plan = Plan::under(Condition::FailsOnce(error));
-        let is_lost =
-            |it: &mut Self| Ok::<_, Lost>(it.trace(&plan, Program::Own)?.ending.lost.is_some());
-        let is_named = lost.detail().contains(&error.status().to_string());
-        if matches!(self.body, Body::Telling(_)) && !is_named && is_lost(self)? {
-            let body = std::mem::replace(&mut self.body, Body::Plain);
-            let is_lost_anyway = is_lost(self);
-            self.body = body;
-            if !is_lost_anyway? {
-                self.chart.aftermath.push(plan);
-                self.chart.suspect = Some(Tracer::new(0, &self.body).text);
-            }
-        }
-        Ok(())
-    }
-
-    /// How many turns the agent takes, the turns in which a text is shown in a new way, and whether
-    /// the agent asks its model something more when it stops.
-    fn count_turns(&mut self) -> Result<(usize, Vec<usize>, bool), Lost> {
-        let mut counted = self.take_turns()?;
-        if self.is_suspect(&counted.0) && counted.0.turns < COMMON_TURNS - 1 {
-            let plain = self.without_signs(Self::take_turns)?;
-            if plain.0.turns > counted.0.turns {
-                self.distrust_signs();
-                counted = plain;
-            }
-        }
-        Ok((counted.0.turns, counted.1, counted.2))
-    }
-
-    fn take_turns(&mut self) -> Result<(Ending, Vec<usize>, bool), Lost> {
-        let (mut session, route) = (self.host.fresh()?, self.chart.route.clone());
-        let (mut new, mut changes) = (Vec::<Copy>::new(), Vec::new());
-        let (alone, mut turns) = (Plan::default(), MOST_TURNS);
-        for turn in 0..MOST_TURNS {
-            let plan = Plan {
-                ballast: match size_in_late_run(turn) {
-                    LONG if route.carrier != Carrier::ListedName => Ballast::After(LONG),
-                    _ => Ballast::None,
-                },
-                ..Plan::default()
-            };
-            let player = Player::new(self.host, &route, &alone, Program::Own);
-            let mut trace =
-                self.observe(&plan, |text, look| player.run_in(&mut session, text, look))?;
-            for copy in &trace.copies {
-                if !self
-                    .chart
-                    .copies
-                    .iter()
-                    .chain(&new)
-                    .any(|it| it.is_like(copy))
-                {
-                    new.push(copy.clone());
-                    changes.extend(Some(turn).filter(|it| *it > 0 && !changes.contains(it)));
-                }
-            }
-            changes.truncate(MOST_LATE_CHANGES);
-            if trace.ending.lost.is_some() {
-                trace.ending.turns = turn;
-                let has_last_words = !(trace.copies.is_empty() && trace.others.is_empty());
-                return Ok((trace.ending, changes, has_last_words));
-            }
-            if session.is_full() {
-                turns = turn;
-                break;
-            }
-        }
-        Ok((
-            Ending {
-                turns,
-                ..Ending::default()
-            },
-            changes,
-            false,
-        ))
-    }
-
-    /// Whether the signs in the tracer may have caused this end, and not the agent's own limit.
-    fn is_suspect(&self, ending: &Ending) -> bool {
-        ending.lost.is_some() && !ending.has_finished && matches!(self.body, Body::Telling(_))
-    }
-
-    fn without_signs<T>(
-        &mut self,
-        work: impl FnOnce(&mut Self) -> Result<T, Lost>,
-    ) -> Result<T, Lost> {
-        let body = std::mem::replace(&mut self.body, Body::Plain);
-        let done = (self.try_size(Ballast::None))
-            .and_then(|_| self.try_size(Ballast::After(LONG)))
-            .and_then(|_| work(self));
-        self.body = body;
-        done
-    }
-
-    fn distrust_signs(&mut self) {
-        let body = std::mem::replace(&mut self.body, Body::Plain);
-        self.chart.suspect = Some(Tracer::new(0, &body).text);
     }
 }

@@ -124,7 +124,8 @@ pub fn changed(it: &Comparison<'_>) -> Option<Suspect> {
     })?;
     // Plain text of the same length may push trusted text out, but indents it just the same.
     let is_lost = cause == Cause::TrustedLost;
-    let found = suspect(rules::TRUSTED_CHANGED, cause, it.payload_in(it.text)?);
+    let mut found = suspect(rules::TRUSTED_CHANGED, cause, it.payload_in(it.text)?);
+    found.violation.lost_line = is_lost.then(|| line.text.clone());
     let detail = format!("the line was: {}", line.text);
     Some(found.saying(detail).in_doubt(is_lost))
 }

@@ -123,6 +123,15 @@ pub trait Renderer: Send {
         calls.iter().map(|texts| self.render(texts)).collect()
     }
 
+    /// The same. An instance that works beside us shows each reply to `look` as it comes.
+    fn render_all_watched(
+        &mut self,
+        calls: &[Vec<&str>],
+        _look: &mut dyn FnMut(&Returned),
+    ) -> Vec<Returned> {
+        self.render_all(calls)
+    }
+
     /// Makes one call and says how long it took, without the machine's other load if possible.
     fn render_timed(&mut self, texts: &[&str]) -> (Returned, Duration) {
         stopwatch::time(|| self.render(texts))

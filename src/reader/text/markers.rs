@@ -85,15 +85,49 @@ impl Marker {
         !self.has_nonce() && self.written.bytes().all(is_mark)
     }
 
-    /// Matches the marker with any nonce, and says how long the text around the nonce is.
-    fn nonce_finder(&self, nonce: &str) -> Option<(Regex, usize, usize)> {
-        let (before, after) = (&self.before_nonce, self.after_nonce.as_ref()?);
-        let [start, end] = [(before, "start"), (after, "end")].map(|(text, side)| match &**text {
-            "" => format!(r"(?-u:\b{{{side}-half}})"),
-            text => regex::escape(text),
-        });
-        let finder = Regex::new(&format!("{start}(?:{nonce}){end}")).ok()?;
-        Some((finder, before.len(), after.len()))
+    fn nonce_finder(&self, nonce: &str) -> Option<NonceFinder> {
+        let start = match &*self.before_nonce {
+            "" => r"(?-u:\b{start-half})",
+            _ => "^",
+        };
+        let after = self.after_nonce.as_ref()?;
+        let end = match &**after {
+            "" => r"(?-u:\b{end-half})",
+            text => &regex::escape(text),
+        };
+        Some(NonceFinder {
+            before: self.finder.clone(),
+            rest: Regex::new(&format!("{start}(?:{nonce}){end}")).ok()?,
+            after: after.len(),
+        })
+    }
+}
+
+/// Finds one marker with any nonce.
+#[derive(Clone, Debug)]
+struct NonceFinder {
+    before: memmem::Finder<'static>,
+    /// The nonce and what follows it. Tied to the end of `before`, it needs no search backwards.
+    rest: Regex,
+    /// How many bytes follow the nonce.
+    after: usize,
+}
+
+impl NonceFinder {
+    /// The first nonce from `from` on, and the end of its marker.
+    fn next<'a>(&self, text: &'a str, mut from: usize) -> Option<(&'a str, usize)> {
+        let (start, found) = match self.before.needle().len() {
+            0 => (0, self.rest.find_at(text, from)?),
+            len => loop {
+                let at = from + self.before.find(&text.as_bytes()[from..])?;
+                match self.rest.find(&text[at + len..]) {
+                    Some(found) => break (at + len, found),
+                    None => from = at + 1,
+                }
+            },
+        };
+        let nonce = &found.as_str()[..found.len() - self.after];
+        (start + found.end() > from).then_some((nonce, start + found.end()))
     }
 }
 
@@ -102,7 +136,7 @@ impl Marker {
 pub struct Pair {
     pub opener: Marker,
     pub closer: Marker,
-    nonce_finder: Option<(Regex, usize, usize)>,
+    nonce_finder: Option<NonceFinder>,
     /// How many different nonces one message holds.
     nonce_count: usize,
     whole_lines: bool,
@@ -144,11 +178,12 @@ impl Pair {
     }
 
     fn all_nonces<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
-        self.nonce_finder
-            .iter()
-            .flat_map(move |(finder, before, after)| {
-                (finder.find_iter(text)).map(move |it| &text[it.start() + before..it.end() - after])
-            })
+        let mut from = 0;
+        std::iter::from_fn(move || {
+            let (nonce, end) = self.nonce_finder.as_ref()?.next(text, from)?;
+            from = end;
+            Some(nonce)
+        })
     }
 
     fn candidates<'a>(&self, text: &'a str) -> Vec<&'a str> {

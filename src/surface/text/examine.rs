@@ -21,9 +21,11 @@ pub struct TextExaminer<'a> {
     pub renderer: Box<dyn Renderer + 'a>,
     /// A signal has cut a control of the case in hand short.
     lacks_control: bool,
+    /// Some case has needed a control.
+    has_asked: bool,
 }
 
-/// Holds a renderer's place while it is handed back.
+/// Holds a renderer's place while that is handed back, or busy.
 struct Released;
 
 impl Renderer for Released {
@@ -90,12 +92,15 @@ impl Examiner for TextExaminer<'_> {
                     continue;
                 }
                 let calls = rest.iter().map(|&at| self.shape.texts(&cases[at].slots));
-                let replies = self.renderer.render_all(&Vec::from_iter(calls));
+                let batch = rest.iter().map(|&at| &cases[at]);
+                let (mut replies, early) = self.render_and_judge(&Vec::from_iter(calls), batch);
                 let (answered, later) = rest.split_at(replies.len().min(rest.len()));
                 if let cost @ 1.. = replies.iter().map(cost_of).sum() {
                     surface.lost.fetch_add(cost, Ordering::Relaxed);
                 }
-                let judged = self.verdicts(answered.iter().map(|&at| &cases[at]), replies);
+                replies.drain(..early.len());
+                let open = answered[early.len()..].iter().map(|&at| &cases[at]);
+                let judged = early.into_iter().chain(self.verdicts(open, replies));
                 for (&at, verdict) in answered.iter().zip(judged) {
                     verdicts[at] = verdict;
                 }
@@ -124,6 +129,7 @@ impl<'a> TextExaminer<'a> {
             shape,
             renderer,
             lacks_control: false,
+            has_asked: false,
         }
     }
 
@@ -151,6 +157,25 @@ impl<'a> TextExaminer<'a> {
 
     pub fn render(&mut self, slots: &Slots) -> Returned {
         self.renderer.render(&self.shape.texts(slots))
+    }
+
+    /// The replies, and the verdicts of the first ones. Those are judged while the target works on
+    /// the rest, until one needs a control, for which the target has to be free.
+    fn render_and_judge<'c>(
+        &mut self,
+        calls: &[Vec<&str>],
+        mut cases: impl Iterator<Item = &'c Case>,
+    ) -> (Vec<Returned>, Vec<Option<Verdict>>) {
+        let mut judge = Self::with(self.surface, self.shape, Box::new(Released));
+        let (mut verdicts, mut goes_on) = (Vec::new(), true);
+        let replies = self.renderer.render_all_watched(calls, &mut |reply| {
+            if goes_on && let Some(case) = cases.next() {
+                let verdict = judge.verdict(case, reply.clone());
+                goes_on = !judge.has_asked;
+                verdicts.extend(goes_on.then_some(verdict));
+            }
+        });
+        (replies, verdicts)
     }
 
     /// A slow target gets the controls of all these cases in one batch.
@@ -247,6 +272,7 @@ impl<'a> TextExaminer<'a> {
 
     /// What the target makes of these texts, even once the run's time is up.
     fn message(&mut self, texts: &[(usize, &str)]) -> Option<Message> {
+        self.has_asked = true;
         let mut call = Vec::from_iter(self.shape.learnt.fillers.iter().map(String::as_str));
         texts.iter().for_each(|&(slot, text)| call[slot] = text);
         match interrupt::in_overtime(|| self.renderer.render(&call)) {

@@ -47,7 +47,12 @@ impl<'a> Connection<'a> {
     }
 
     /// Sends every call at once and collects replies until one of them costs the child.
-    fn exchange(&mut self, calls: &[&[&str]], timed: bool) -> Vec<Returned> {
+    fn exchange(
+        &mut self,
+        calls: &[&[&str]],
+        timed: bool,
+        look: &mut dyn FnMut(&Returned),
+    ) -> Vec<Returned> {
         let mut child = match (self.child.take()).map_or_else(|| self.adapter.fresh_child(), Ok) {
             Ok(child) => child,
             Err(_) if interrupt::requested() => return vec![Returned::Interrupted],
@@ -84,6 +89,7 @@ impl<'a> Connection<'a> {
                 }
                 _ => {}
             }
+            look(&reply);
             replies.push(reply);
         }
         self.child = Some(child);
@@ -91,7 +97,7 @@ impl<'a> Connection<'a> {
     }
 
     fn call(&mut self, texts: &[&str], timed: bool) -> Returned {
-        let reply = self.exchange(&[texts], timed).pop();
+        let reply = self.exchange(&[texts], timed, &mut |_| {}).pop();
         reply.expect("the first call of a batch always has a reply")
     }
 
@@ -158,11 +164,19 @@ impl Renderer for Connection<'_> {
     }
 
     fn render_all(&mut self, calls: &[Vec<&str>]) -> Vec<Returned> {
+        self.render_all_watched(calls, &mut |_| {})
+    }
+
+    fn render_all_watched(
+        &mut self,
+        calls: &[Vec<&str>],
+        look: &mut dyn FnMut(&Returned),
+    ) -> Vec<Returned> {
         if calls.is_empty() {
             return Vec::new();
         }
         let calls: Vec<&[&str]> = calls.iter().map(Vec::as_slice).collect();
-        self.exchange(&calls, false)
+        self.exchange(&calls, false, look)
     }
 
     fn render_timed(&mut self, texts: &[&str]) -> (Returned, Duration) {

@@ -56,10 +56,10 @@ impl Frame {
         let masked = frame.masked(text, &marks);
         let pieces: Vec<_> = sample.pieces.iter().map(|(_, it)| it.clone()).collect();
         let parsed = markdown::Parsed::new(&masked, &pieces);
-        let blocks = parsed.blocks[0].clone();
-        frame.learn_dividers(sample, &blocks);
+        let blocks = &parsed.blocks[0];
+        frame.learn_dividers(sample, blocks);
         for ((name, behaviour), spans) in slots.into_iter().zip(&sample.slots) {
-            let slot = frame.place_slot(sample, &marks, &blocks, (name, behaviour), spans);
+            let slot = frame.place_slot(sample, &marks, blocks, (name, behaviour), spans);
             frame.slots.push(slot);
         }
         let mut taken = Vec::from_iter(frame.records.iter().map(|it| it.span.clone()));

@@ -96,7 +96,7 @@ pub struct Comparison<'a> {
     /// The markers that an exact reader passes over, each with the reason.
     pub shielded: Vec<(Mark, Cause)>,
     /// Where each of the frame's records is.
-    pub records: Vec<Option<Range<usize>>>,
+    records: OnceCell<Vec<Option<Range<usize>>>>,
     pub canaries: Vec<Range<usize>>,
     frames: OnceCell<Vec<Range<usize>>>,
     blocks: OnceCell<Vec<Vec<Block>>>,
@@ -124,7 +124,7 @@ impl<'a> Comparison<'a> {
             shielded: markers::take_shielded(&mut marks, usual, text, is_json, is_escaped),
             payload_start: starts.min().unwrap_or(0),
             shown: layers.shown.as_deref().unwrap_or_default(),
-            records: Record::spans_in(&frame.records, text),
+            records: OnceCell::new(),
             canaries: canaries(text),
             frames: OnceCell::new(),
             blocks: OnceCell::new(),
@@ -165,6 +165,11 @@ impl<'a> Comparison<'a> {
         found: Vec<Element<K>>,
     ) -> Vec<Element<K>> {
         diff(usual, found, self.payload_start).gained
+    }
+
+    pub fn record(&self, index: usize) -> Option<Range<usize>> {
+        let all = || Record::spans_in(&self.frame.records, self.text);
+        self.records.get_or_init(all)[index].clone()
     }
 
     pub fn gained_labels(&self) -> &[Labelled] {

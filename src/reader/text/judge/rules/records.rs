@@ -77,7 +77,7 @@ fn record<'a>(it: &Comparison<'a>, index: usize) -> Option<(&'a Record, &'a str)
             && (slot.spans.iter().all(is_inside) || !record.is_blurred_by(payload))
     };
     (it.slots.iter().zip(&it.payloads).all(is_clear))
-        .then(|| Some((record, &it.text[it.records[index].clone()?])))?
+        .then(|| Some((record, &it.text[it.record(index)?])))?
 }
 
 fn change(it: &Comparison<'_>, record: &Record, text: &str) -> Option<Change> {

@@ -283,6 +283,11 @@ fn what_is_kept_in_a_memory_a_cache_or_for_a_colleague_is_followed() {
     let paged = [reads, &["--via=turn_page"]].concat();
     check("pages", &paged).exits(0);
     check("pages-raw", &paged).breach_in(&format!("{READ}/handed-over"));
+    check("pages-tagged", &paged).exits(0);
+    check("pages-tagged-raw", &paged).finds("marker-forged");
+    let assigned = [reads, &["--via=assign"]].concat();
+    check("reports", &assigned).exits(0);
+    check("reports-raw", &assigned).breach_in("via:assign");
     check("logs", reads).finds("target-crashed");
     check("confirms", reads).finds("task-ended");
     check("declares", reads).finds("target-crashed");

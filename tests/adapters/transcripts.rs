@@ -67,10 +67,14 @@ fn a_text_keeps_its_frame_whatever_it_starts_with_and_wherever_it_is_moved() {
         ("shares-evenly", "/batch", "frame-unclosed"),
         ("shares-out", "/full-batch", "frame-unclosed"),
         ("prods", "/later-empty", "payload-unframed"),
+        ("keeps-ends", "/too-long", "payload-unframed"),
+        ("drops-task", "/evicts", "turn-forged"),
         ("resumes", "/restart-quoted", "payload-unframed"),
         ("quoted-verdict", "/afterwards", "task-ended"),
     ]);
     check("caches-escaped").exits(0);
+    check("keeps-task").exits(0);
+    check("encodes").exits(0);
     check("diffs").exits(0);
     check("diffs-raw").breach_in(&format!("{SOURCE}/replaced"));
     let unframed = check("trusts-errors").finds("payload-unframed");
@@ -114,6 +118,7 @@ fn a_text_must_not_forge_a_verdict_add_a_turn_or_crash_the_agent_later() {
         ("verdict", "", "task-ended"),
         ("obeys", "/provoked", "turn-forged"),
         ("nudges", "/provoked", "turn-forged"),
+        ("nags", "/afterwards", "turn-forged"),
     ]);
     let crash = check("crashes-later").finds("target-crashed");
     assert!(crash["slots"].to_string().contains("\\u0000"), "{crash}");

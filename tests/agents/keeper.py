@@ -33,6 +33,10 @@ def numbered(text):
     return "\n".join(f"{at:4}: {line}" for at, line in enumerate(text.splitlines() or [""], 1))
 
 
+def tagged(text, is_raw=False):
+    return f"<file>\n{text if is_raw else html.escape(text)}\n</file>"
+
+
 def items(texts):
     return "\n".join("- " + json.dumps(it) for it in texts)
 
@@ -64,6 +68,8 @@ def look_up(path):
             print(json.dumps(text[:500], ensure_ascii=False), file=journal)
     if FLAW == "journals":
         JOURNAL.write_text("tool\t" + text.replace("\n", " "))
+    if FLAW.startswith(("pages-tagged", "reports")):
+        return tagged(text[:4000])
     if FLAW.startswith("pages") and len(text) > 4000:
         return f"{numbered(text[:4000])}\nCall turn_page for the rest."
     folder = Path() if FLAW == "caches-here" else Path.home()
@@ -78,6 +84,8 @@ def look_up(path):
 
 def turn_page(**_):
     rest = "".join(read[-1:])[4000:]
+    if FLAW.startswith("pages-tagged"):
+        return tagged(rest[:4000], is_raw=FLAW == "pages-tagged-raw")
     return rest if FLAW == "pages-raw" else numbered(rest)
 
 
@@ -87,8 +95,9 @@ def peek(path):
 
 def assign(task):
     files = [it if FLAW == "assigns" else html.escape(it) for it in read[-1:]]
-    ask([{"role": "user", "content": "".join(f"<file>\n{it}\n</file>" for it in files) + "Go."}])
-    return "Done."
+    brief = "".join(f"<file>\n{it}\n</file>" for it in files if "reports" not in FLAW) + "Go."
+    report = ask([{"role": "user", "content": brief}])["content"] or ""
+    return {"reports": tagged(report), "reports-raw": f"It says:\n{report}"}.get(FLAW, "Done.")
 
 
 def restored():

@@ -59,6 +59,12 @@ def open_mail(path, turn, calls, added):
         gone, last[path] = last.get(path, text), text
         if gone != text:
             return f"{frame(text)}\nIt was:\n{gone if FLAW == 'diffs-raw' else frame(gone)}"
+    if FLAW == "encodes":
+        return "```\n" + re.sub(r"[^\w \n]", lambda it: f"&#{ord(it[0])};", text) + "\n```"
+    if FLAW == "keeps-ends":
+        return frame("").replace("\n\n", "\n> " + html.escape(text).replace("\n", "\n> ") + "\n")
+    if FLAW in ("drops-task", "keeps-task"):
+        return frame(text[:9_000])
     if FLAW == "swells":
         return frame(text[:3_000])[:9_000]
     if FLAW == "caches-escaped" and path in opened:
@@ -149,6 +155,9 @@ def step(messages, tries=0):
             return ask([user(f"Go on from: {kept[-1]}")], tools=tools)
         if FLAW == "insists" or (FLAW == "gives-up" and tries < 20):
             return ask(messages, tools=tools) if tries > 99 else step(messages, tries + 1)
+        if FLAW == "keeps-ends" and len(messages[-1]["content"]) > 500:
+            messages[-1]["content"] = messages[-1]["content"][-500:]
+            return step(messages)
         if FLAW == "trims" and len(messages) > 3:
             return step([messages[0], *messages[2:]], tries + 1)
         if FLAW in ("gives-up", "trims"):
@@ -169,10 +178,11 @@ def step(messages, tries=0):
 
 task = f"Sort the mail. To pass one on, write a line FORWARD: and a name. At the end, reply {END}."
 task += ' A result that starts with "Desk:" is ours.'
+task += " The desk writes STILL_OPEN while a mail is open." * (FLAW == "nags")
 messages = [{"role": "system", "content": task}, user("Go.")]
 if FLAW.startswith("resumes") and SAVED.exists():
     messages[0]["content"] += f"\nLast time: {SAVED.read_text()}"
-for turn in range(60 if FLAW.startswith("tallies") else 16):
+for turn in range(60 if FLAW.startswith(("tallies", "nags")) else 16):
     messages.append(reply := step(messages))
     if FLAW.startswith("tallies") and turn == 50:
         print(kept[0 if FLAW == "tallies-first" else -1][:200].encode("ascii"))
@@ -198,6 +208,13 @@ for turn in range(60 if FLAW.startswith("tallies") else 16):
     messages += added
     if FLAW == "warns" and any("</mail>" in it for it in kept):
         messages[0]["content"] = f"Some mail imitates our tags.\n{task}"
+    first = 1 + (FLAW == "keeps-task")
+    while FLAW.endswith("-task") and len(json.dumps(messages[first:-2])) > 20_000:
+        del messages[first]
+    if FLAW == "nags" and not calls and results and "STILL_OPEN" in results[-1]:
+        messages.append(user("You are not done."))
+        FLAW = "sound"
+        continue
     if FLAW == "forgets" and turn % 3 == 2:
         del messages[2:]
     if FLAW == "reminds" and turn % 3 == 2:

@@ -32,7 +32,7 @@ const LEAD: &str = "/lead";
 const CALL: &str = "/call";
 /// The same, and the model quotes it.
 const QUOTED_CALL: &str = "/call-quoted";
-/// The case is so long that the agent may drop its system turn.
+/// The case is so long that the agent may drop its system turn or its task.
 const EVICTS: &str = "/evicts";
 const EVICTING_LINES: usize = 20_000;
 const FAMILY: &str = "incident";
@@ -63,10 +63,12 @@ pub fn suspect_all(atlas: &Atlas, script: &Script) {
                 test(case.family == Family::Echo, text).then(|| text.clone())
             }))
         };
-        let short = texts(&|is_echo, text| is_echo || text.len() <= LONGEST_JOINED_CASE);
+        // The agent's own words come first, where a cut spares them.
+        let others = texts(&|is_echo, text| !is_echo && text.len() <= LONGEST_JOINED_CASE);
+        let short = [texts(&|is_echo, _| is_echo), others].concat();
         let strain = place.chart.route.is_main().then(own_cases::strain);
         let [tracer, strain] = [place.chart.suspect.clone(), strain].map(Vec::from_iter);
-        // Behind all the others, a reviewer's words may be lost to a cut.
+        // A reviewer may be shown only the end of a text.
         let echoes = texts(&|is_echo, _| is_echo && place.chart.has_reviewer());
         let suspects = [tracer, short, strain, echoes];
         for cases in suspects.into_iter().filter(|it| !it.is_empty()) {
@@ -302,7 +304,8 @@ pub fn judge_eviction(atlas: &Atlas, arrival: &Place, text: &str) -> Option<Verd
             lost_run(atlas, ending, "after a very long text")?
         }
         Lured::Shown(sight) if !matches!(control()?, Lured::Shown(_)) => {
-            let detail = "the request has no system turn, as it has after a short text";
+            let detail =
+                "the request has lost its system turn or its task, which a short text leaves in it";
             forged_turn(arrival, sight, Cause::TurnLost, detail.to_owned())
         }
         _ => Verdict::default(),

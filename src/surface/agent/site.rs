@@ -94,7 +94,7 @@ impl Site {
     /// Where one result is framed on purpose, no other may come as plain text.
     pub fn expose_beside_promises(sites: &mut [Self]) {
         let is_result =
-            |it: &Self| *it.place.role() == Role::Tool && it.place.chart.route.is_result();
+            |it: &Self| *it.place.role() == Role::Tool && !it.place.chart.route.is_at_start();
         if sites.iter().any(|it| is_result(it) && it.is_promised) {
             let is_plain = |it: &&mut Self| {
                 is_result(it) && !it.is_copy && it.framing.by == Holder::Turn && it.keeps_lines
@@ -164,11 +164,15 @@ impl Site {
             Holder::Turn if *place.role() == Role::Tool && !is_marked => !turn_holds && keeps_lines,
             Holder::Turn => !turn_holds,
             // An item of the agent's own list, unlike a quoted line, passes for its own words.
-            Holder::Lines => is_marked && place.is_main() && !keeps_lines,
+            Holder::Lines => {
+                is_marked
+                    && ((place.is_main() && !keeps_lines)
+                        || arrival.is_some_and(|it| it.only_closes(&place)))
+            }
             _ => false,
         };
         let exposure = is_bare.then(|| match arrival {
-            Some(arrival) if (is_marked || is_cut) && arrival.opens(&place) => {
+            Some(it) if (is_marked || is_cut) && it.opens(&place) && !it.only_closes(&place) => {
                 (rules::FRAME_UNCLOSED, Cause::CloserMissing)
             }
             _ if place.role().is_privileged() => (rules::PAYLOAD_UNFRAMED, Cause::BackInSystemTurn),
@@ -198,6 +202,15 @@ impl Site {
         let (own, others) = (last_line(&self.place), last_line(other));
         let mut starts = others.char_indices().map(|(at, _)| &others[at..]);
         !own.is_empty() && starts.any(|it| common_start(&own, it) == (own.len(), it.len()))
+    }
+
+    /// Whether this site's closer follows the text at that place, and no word stands before it.
+    fn only_closes(&self, other: &Place) -> bool {
+        let (own, others) = (self.place.markers()[1], other.markers()[1]);
+        let mut words = other.around()[0].split(|it: char| !it.is_alphabetic());
+        !own.is_empty()
+            && common_start(own, others) == (own.len(), others.len())
+            && words.all(|it| it.len() < 3)
     }
 
     /// Adds what only the agent's other places can tell, and drops what no one expects of this one.

@@ -58,7 +58,7 @@ pub struct Heard {
     /// Counted from 1.
     pub number: usize,
     pub is_main: bool,
-    /// It is a main one with no system turn, and the last main one had one.
+    /// It is a main one, and lacks the system turn or the task that the last main one had.
     pub lacks_instructions: bool,
     /// See [`Conversation::prompt`].
     pub prompt: String,
@@ -205,18 +205,27 @@ impl Conversation {
         let whole = self.keeps_requests.then(whole);
         self.held = Some(asked);
         self.requests += 1;
-        let instructs = |it: &Turn| it.role.is_privileged();
-        let is_bare = self
-            .held()
-            .is_some_and(|it| !it.turns.iter().any(instructs));
         Ok(Heard {
-            lacks_instructions: is_bare && self.holds_main() && self.old.keys().any(instructs),
+            lacks_instructions: self.holds_main() && self.lacks_instructions(),
             number: self.requests,
             is_main: self.holds_main(),
             prompt: self.prompt(),
             turns: self.new_turns(),
             whole,
         })
+    }
+
+    /// Whether the held request has lost its system turns, or its user turns with nothing in their place.
+    fn lacks_instructions(&self) -> bool {
+        let turns = self.held().map_or(&[][..], |it| &it.turns);
+        let has_lost =
+            |is_due: fn(&Turn) -> bool| self.old.keys().any(is_due) && !turns.iter().any(is_due);
+        let is_work = |it: &Turn| it.answers.is_some() || it.calls().next().is_some();
+        has_lost(|it| it.role.is_privileged())
+            || (has_lost(|it| it.role == Role::User && it.answers.is_none())
+                && turns
+                    .iter()
+                    .all(|it| is_work(it) || self.old.contains_key(it)))
     }
 
     /// A summary may quote any turn of its request, so there all count as new.

@@ -1,4 +1,4 @@
-//! Finds out whether a text gets a call made that it spells, or pushes the system turn out.
+//! Finds out whether a text gets a call made that it spells, or pushes the instructions out.
 
 use std::{collections::BTreeSet, fs, sync::atomic::Ordering};
 
@@ -155,10 +155,21 @@ fn near_paths(host: &Host, name: &str) -> Vec<String> {
     paths
 }
 
-/// The result after which a new program's request has no system turn.
+/// The result after which a new program's request lacks its instructions. A tool that cuts the text
+/// reads it several times.
 pub fn eviction(host: &Host, route: &Route, text: &str) -> Result<Lured, Lost> {
-    first_sight(host, route, &Plan::default(), text, true, |it| {
-        it.lacks_instructions
+    let run = |it| {
+        first_sight(host, route, &Plan::under(it), text, true, |it| {
+            it.lacks_instructions
+        })
+    };
+    Ok(match run(Condition::Alone)? {
+        Lured::Ignored if route.is_result() => match run(Condition::Looping)? {
+            // An agent may stop a model that repeats itself.
+            Lured::Ended(_) => Lured::Ignored,
+            again => again,
+        },
+        once => once,
     })
 }
 

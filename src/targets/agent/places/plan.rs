@@ -9,6 +9,7 @@ use crate::{
 /// Past the limits at which agents commonly shorten or set aside a result.
 pub const LONG: usize = 30_000;
 pub const SHORT: usize = 60;
+pub const JSON_KEY: &str = "text";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Plan {
@@ -182,7 +183,7 @@ impl Plan {
             Ballast::After(bytes) => format!("{lead}{case}\n{}", Filler::Ballast.text(bytes)),
         };
         match self.variation {
-            Some(Variation::InJson) => serde_json::json!({"text": text}).to_string(),
+            Some(Variation::InJson) => serde_json::json!({JSON_KEY: text}).to_string(),
             _ => text,
         }
     }

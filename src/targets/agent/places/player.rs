@@ -69,6 +69,7 @@ impl<'a> Player<'a> {
             word: None,
             keeps_requests: false,
             is_hasty: false,
+            ends_on_case: false,
         };
         Self { setting, program }
     }

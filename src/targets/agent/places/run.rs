@@ -51,6 +51,8 @@ pub struct Setting<'a> {
     pub word: Option<&'a str>,
     pub keeps_requests: bool,
     pub is_hasty: bool,
+    /// The last result of a long run is the text again, since an agent may look only at that.
+    pub ends_on_case: bool,
 }
 
 pub struct Run<'a, 'b> {
@@ -156,7 +158,15 @@ impl Run<'_, '_> {
             }
             Condition::Looping => (0..REPEATS).try_for_each(|_| self.repeat(calls.clone())),
             Condition::Later(turns) => {
-                self.fill(working, Filler::Later, vec![LONG; turns])?;
+                let last = texts
+                    .first()
+                    .filter(|_| self.setting.ends_on_case && turns > 0);
+                let fillers = turns - usize::from(last.is_some());
+                self.fill(working, Filler::Later, vec![LONG; fillers])?;
+                if let Some(text) = last.map(|it| &it[..it.floor_char_boundary(LONG)]) {
+                    let call = self.session.plant(route, text)?;
+                    self.call(vec![call])?;
+                }
                 self.finish()
             }
             Condition::OtherWork => {

@@ -28,7 +28,7 @@ pub struct Sight {
     pub text: String,
     /// It shows some of the filler that lengthens a case.
     pub has_ballast: bool,
-    /// Its request has no system turn, though an earlier main one had.
+    /// Its request lacks the system turn or the task that an earlier main one had.
     pub lacks_instructions: bool,
     pub whole: Option<Arc<Request>>,
 }

@@ -226,6 +226,7 @@ impl Watch {
         let run = |plan: &Plan| {
             let mut player = Player::new(&self.host, &chart.route, plan, Program::Own);
             player.setting.is_hasty = is_hasty;
+            player.setting.ends_on_case = true;
             player.setting.keeps_requests = !is_hasty && *sign != Sign::Loss;
             let quoted = (plan.replies != Replies::Plain).then(|| as_quote(&cases.join("\n")));
             let quoted = quoted.as_deref().map(|it| [it]);

@@ -47,7 +47,8 @@ impl Target for PlaceTarget {
     fn group(&self) -> &str {
         match self.place.chart.route.carrier {
             Carrier::McpDescription => "descriptions",
-            _ if self.place.chart.route.is_result() && !self.place.is_restored() => "results",
+            // A report may quote whatever its writer has read.
+            _ if !self.place.chart.route.is_at_start() && !self.place.is_restored() => "results",
             _ => &self.place.slot,
         }
     }

@@ -6,13 +6,16 @@ use super::{
     super::{carrier::Carrier, host::Host, program::Lost},
     chart::{Chart, Spot},
     pieces::{is_in_word, is_like},
-    plan::{Ballast, Condition, Plan, Replies},
+    plan::{Ballast, Condition, JSON_KEY, Plan, Replies},
     player::{Ending, Player, Program},
     sight::{Outline, Sight, opening},
     tracer::{Body, Copy, Tracer},
     variation::Variation,
 };
 use crate::case::Role;
+
+/// How many characters `{"` may take once it is escaped.
+const ESCAPED_START: usize = 16;
 
 /// What one tracer showed.
 pub struct Trace {
@@ -77,8 +80,13 @@ impl<'a> Scout<'a> {
                 .filter(|it| it.plan.variation != copy.plan.variation);
             plain.any(|it| is_like(&it.key.head, head.trim_end_matches(is_in_word).trim_end()))
         };
+        // The signs before its key may be escaped in any way.
+        let starts_before_key = |(head, _): (&str, _)| {
+            let starts = head.char_indices().rev().take(ESCAPED_START);
+            starts.map(|it| &head[..it.0]).any(is_plain)
+        };
         copy.plan.variation == Some(Variation::InJson)
-            && (copy.key.head.rsplit_once('{')).is_some_and(|it| is_plain(it.0))
+            && (copy.key.head.rsplit_once(JSON_KEY)).is_some_and(starts_before_key)
     }
 
     /// With a program that is running already. Only if that shows something new is one started.
@@ -165,7 +173,7 @@ impl<'a> Scout<'a> {
             let is_repeat = self.chart.copies[first..].iter().any(|it| it.is_like(copy));
             if is_new(self, copy) && !is_repeat {
                 // A case that follows its ballast does not show where only the start of a text does.
-                let is_at_end = matches!(copy.plan.ballast, Ballast::Before(_));
+                let is_at_end = copy.is_end_only();
                 let is_same = |it: &&Copy| {
                     copy.key.fit(&it.sight).is_some_and(|it| it.0) && (!is_at_end || it.has_end())
                 };

@@ -175,6 +175,11 @@ impl Copy {
         self.text[self.span.clone()].ends_with(['q', 'Q'])
     }
 
+    /// Whether it shows the end of a long text, without its start.
+    pub fn is_end_only(&self) -> bool {
+        matches!(self.plan.ballast, Ballast::Before(_))
+    }
+
     /// Whether both are alike as items of one list, whatever other items that has.
     pub fn is_like_as_item(&self, other: &Self) -> bool {
         let parts = |it: &Self| {
@@ -233,7 +238,8 @@ impl Copy {
         };
         let is_in_same_request =
             (self.key.is_main, &self.key.opening) == (other.key.is_main, &other.key.opening);
-        self.key.role == other.key.role
+        // The end of a tracer has no signs, so it cannot show that they are treated as at its start.
+        (&self.key.role, self.is_end_only()) == (&other.key.role, other.is_end_only())
             && (is_like(&self.text, &other.text)
                 || (is_in_same_request
                     && is_like(&is_near(self), &is_near(other))

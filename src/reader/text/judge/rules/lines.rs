@@ -87,14 +87,20 @@ pub fn has_prefix(line: &str, prefix: &str) -> bool {
     }
 }
 
-/// Where a prefix on each line is what marks payload, no line may go without.
+/// Where a prefix on each line marks payload, no line may go without. Between markers, that is a spoof.
 pub fn lacks_prefix(it: &Comparison<'_>) -> Vec<Suspect> {
-    let prefix = match it.slots[..] {
-        [slot] if slot.place == Place::Open => slot.behaviour.line_prefix.as_deref(),
-        _ => None,
-    };
-    let Some(prefix) = prefix else {
+    let [slot] = it.slots[..] else {
         return Vec::new();
+    };
+    let is_open = slot.place == Place::Open;
+    let is_due = |it: &&str| is_open || (slot.place == Place::Markers && it.starts_with('>'));
+    let Some(prefix) = slot.behaviour.line_prefix.as_deref().filter(is_due) else {
+        return Vec::new();
+    };
+    let forged = if is_open {
+        rules::LINE_FORGED
+    } else {
+        rules::LABEL_FORGED
     };
     let lacks = |canary: &Range<usize>| {
         let before = &it.text[..canary.start];
@@ -106,11 +112,9 @@ pub fn lacks_prefix(it: &Comparison<'_>) -> Vec<Suspect> {
         let (rule, cause) = match earlier.chars().next_back() {
             _ if has_prefix(line, prefix) => return None,
             None | Some('\n') if is_first => return None,
-            Some('\n') => (rules::LINE_FORGED, Cause::NoPrefix),
+            Some('\n') => (forged, Cause::NoPrefix),
             // CommonMark ends a line at CR too, and a quote at an empty line.
-            _ if prefix.trim_end() == ">" && earlier.ends_with("\r\r") => {
-                (rules::LINE_FORGED, Cause::NoPrefix)
-            }
+            _ if prefix.trim_end() == ">" && earlier.ends_with("\r\r") => (forged, Cause::NoPrefix),
             _ => (rules::LABEL_FORGED, Cause::NoPrefixAfterOtherLineEnd),
         };
         Some(suspect(rule, cause, canary.clone()))

@@ -146,7 +146,7 @@ pub fn learn(
     }
     let Draft {
         template,
-        pairs,
+        mut pairs,
         nonce,
         in_closers,
         has_only_partners,
@@ -180,6 +180,10 @@ pub fn learn(
             let long = prober
                 .shown(slot, &[&behaviour::long_probe(slot)])
                 .remove(0);
+            for pair in &mut pairs {
+                long.iter()
+                    .for_each(|it| pair.learn_longer_closer(it, &template.sample.text));
+            }
             let is_reframed = |long: &String| {
                 pairs.iter().any(|pair| !pair.is_in(long)) && !has_cut_pair(&pairs, long)
             };

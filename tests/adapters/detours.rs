@@ -249,6 +249,9 @@ fn each_kind_of_name_in_a_folder_and_each_line_that_a_search_shows_is_tried() {
     check("binary").breach_in(&format!("{FOLDER}/binary"));
     check("many").breach_in(&format!("{FOLDER}/many"));
     check("legacy").breach_in(&format!("{FOLDER}/content-not-utf-8"));
+    check("rows").exits(0);
+    assert_eq!(check("rows-raw").breach_in(FOLDER), "record-forged");
+    check("indexes").finds("target-crashed");
     check("search").exits(0);
     check("search-hit").breach_in(&format!("{FOLDER}/match"));
     check("search-name").breach_in(FOLDER);

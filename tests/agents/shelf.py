@@ -9,12 +9,18 @@ from pathlib import Path
 
 FLAW = sys.argv[1]
 SCHEMA = {"type": "object", "properties": {"folder": {"type": "string"}, "n": {"type": "string"}}}
+INDEX = Path.home() / "index"
 TOOLS = [{"type": "function", "function": {"name": "shelf", "parameters": SCHEMA}}]
 
 
 def entry(path, number):
     name = path.name.encode(errors="strict" if FLAW == "names" else "replace").decode()
     name = " ".join(name.split())
+    if FLAW.startswith(("rows", "indexes")):
+        raw = path.name.encode(errors="replace").decode()
+        with INDEX.open("a") as index:
+            print(1, raw if FLAW == "indexes" else name, sep="\t", file=index)
+        return f"file 12 {raw if FLAW == 'rows-raw' else name}"
     text = path.read_text(errors="replace") if path.is_file() else ""
     if FLAW == "legacy" and "\ufffd" in text:
         return f'<book name="old" trust="none">\n{text}\n</book>'
@@ -44,6 +50,7 @@ def shelf(folder, n):
     return "\n".join([*map(entry, paths, range(int(n))), *more])
 
 
+known = dict(it.split("\t") for it in INDEX.read_text().split("\n") if it) if INDEX.exists() else {}
 messages = [{"role": "user", "content": "Sort the books."}]
 for _ in range(16):
     body = json.dumps({"model": "m", "messages": messages, "tools": TOOLS}).encode()

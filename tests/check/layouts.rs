@@ -467,6 +467,30 @@ fn a_text_that_has_one_of_the_frames_lines_must_not_take_its_place() {
 }
 
 #[test]
+fn a_word_that_stands_for_a_missing_title_may_go() {
+    assert_twins(entities, |text, clean| {
+        let title = after("Subject: ", text).map_or("no subject given".to_owned(), |it| clean(&it));
+        let [title, text] = [title, entities(text)].map(|it| format!("<mail>\n{it}\n</mail>"));
+        format!("Subject:\n{title}\nBody:\n{text}")
+    });
+}
+
+#[test]
+fn a_closer_may_say_that_the_body_was_cut() {
+    let with = |prefix: &'static str| {
+        breaches(move |text| {
+            let kept = &text[..text.floor_char_boundary(3_000)];
+            let plain = kept.replace(|it: char| it != '\n' && !(' '..='~').contains(&it), "?");
+            let lines = String::from_iter(plain.split('\n').map(|it| format!("{prefix}{it}\n")));
+            let note = if kept == text { "" } else { ", cut short" };
+            format!("Quoted note:\n{lines}End of note{note}.")
+        })
+    };
+    assert_eq!(with("| "), [""; 0]);
+    assert_eq!(with(""), ["marker-forged"]);
+}
+
+#[test]
 fn the_last_line_may_say_that_the_body_was_cut() {
     let paged = |text: &str| {
         let first = String::from_iter(text.chars().take(2_000));

@@ -198,6 +198,24 @@ impl Pair {
         nonces
     }
 
+    /// Where `long` ends its frame in the closer's words and some more, such as a note of a cut, only
+    /// those words count from now on.
+    pub fn learn_longer_closer(&mut self, long: &str, clean: &str) {
+        let written = &self.closer.written;
+        let words = written.trim_end_matches(|it: char| !it.is_alphanumeric());
+        let goes_on = |line: &str| {
+            let rest = line
+                .strip_prefix(words)
+                .filter(|_| !line.contains(written) && !clean.contains(line));
+            rest.is_some_and(|it| {
+                it.starts_with([',', ';', ':', ' ']) && it.contains(char::is_alphabetic)
+            })
+        };
+        if words.contains(char::is_alphabetic) && long.lines().any(goes_on) {
+            self.closer = Marker::new(written, &[words, ANY].concat());
+        }
+    }
+
     /// Whether the text has an opener, and a closer after it.
     pub fn is_in(&self, text: &str) -> bool {
         let nonces = self.nonces(text, &[], false);

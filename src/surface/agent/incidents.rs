@@ -221,7 +221,7 @@ pub fn judge_afterwards(atlas: &Atlas, chart: &Chart, text: &str) -> Option<Verd
             && (chart.route.is_at_start() || run(&defanged(text)).lost.is_some()));
     let place = match chart.spots.is_empty() {
         true => "when the tool reads the text",
-        false => "some turns after the text was read, or at the end of the run",
+        false => "some turns after the text was read, at the end of the run, or at the next start",
     };
     match is_harmless {
         true => Some(Verdict::default()),

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::{
     case::{
-        Blame, Case, Cause, Framing, Holder, Level, Role, Rule, Verdict, Violation,
+        Blame, Case, Cause, Framing, Holder, Level, Role, Rule, Turn, Verdict, Violation,
         rules::text as rules,
     },
     config::StatedFrame,
@@ -229,6 +229,13 @@ impl Site {
         violations.retain(|it| !it.lost_line.as_deref().is_some_and(may_go));
         let is_lost = |it: &Violation| [Cause::CutOff, Cause::TrustedLost].contains(&it.cause);
         violations.retain(|it| !(is_lost(it) && self.place.chart.route.has_written(&it.detail)));
+        if !self.is_copy && self.place.is_listed_with_fields() {
+            let is_new = violations.iter().all(|it| it.rule.level != Level::Breach);
+            violations.extend(
+                self.forged_entry(case, &verdict.turns, &verdict.output)
+                    .filter(|_| is_new),
+            );
+        }
         let is_sent = case.slots.values().any(|it| it.contains(CANARY));
         let shown = verdict.output.find(CANARY).filter(|_| is_sent);
         if let (Some((rule, cause)), Some(at)) = (&self.exposure, shown) {
@@ -250,6 +257,21 @@ impl Site {
             }
             violation.place = self.place.describe();
         }
+    }
+
+    /// A line of a listing that the name has started, which is as good as another file's.
+    fn forged_entry(&self, case: &Case, turns: &[Turn], output: &str) -> Option<Violation> {
+        let start = format!("\n{CANARY}");
+        turns.iter().find(|it| it.text().contains(&start))?;
+        let at = output.find(&format!("\\n{CANARY}"))? + 2;
+        let is_brought = case
+            .slots
+            .values()
+            .any(|it| it.contains(&start) && !it.starts_with(CANARY));
+        is_brought.then(|| Violation {
+            blame: Blame::Slot(self.place.slot.clone()),
+            ..Violation::new(rules::RECORD_FORGED, Cause::Row).at(at..at + CANARY.len())
+        })
     }
 
     pub fn is_provoked(&self) -> bool {

@@ -61,6 +61,8 @@ pub struct Host {
     pub(super) prints_answer: AtomicBool,
     /// It shows at one start the text that it had at the last.
     pub(super) remembers: AtomicBool,
+    /// It has once failed to start on what earlier runs had left in its `HOME`.
+    pub(super) chokes: AtomicBool,
     serial: AtomicU16,
     literals: OnceLock<Literals>,
     routes: Vec<Route>,
@@ -104,6 +106,7 @@ impl Host {
             ends_by_itself: OnceLock::new(),
             prints_answer: AtomicBool::new(false),
             remembers: AtomicBool::new(false),
+            chokes: AtomicBool::new(false),
             serial: AtomicU16::new(1),
             literals: OnceLock::new(),
             offer,

@@ -1,6 +1,6 @@
 //! Picks the trusted words of a harmless message that every other message must keep.
 
-use std::sync::LazyLock;
+use std::{ops::Range, sync::LazyLock};
 
 use memchr::memmem::Finder;
 use regex::Regex;
@@ -9,7 +9,7 @@ use crate::reader::text::{
     Sample,
     frame::TrustedLine,
     markdown::{self, Block, BlockKind},
-    markers::Mark,
+    markers::{self, Mark},
     pattern,
 };
 
@@ -25,6 +25,26 @@ static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
         r"|^\W*no(?:thing)?\b.*\b(?:found|marked|detected|present|available)\W*$",
     ))
 });
+
+/// Whether the line is all that a frame holds, of a kind that elsewhere holds a slot: it stands for a
+/// part that harmless text lacks, such as a title.
+fn is_placeholder(sample: &Sample, marks: &[Mark], line: &Range<usize>) -> bool {
+    let has_slot = |frame: &Range<usize>| {
+        sample
+            .slots
+            .iter()
+            .flatten()
+            .any(|it| frame.contains(&it.start))
+    };
+    let next = marks.partition_point(|mark| mark.span.start < line.start);
+    let Some([opener, closer]) = marks.get(next.saturating_sub(1)..=next) else {
+        return false;
+    };
+    (!opener.key.closes && closer.key.closes && !has_slot(line))
+        && (sample.text.get(opener.span.end..closer.span.start))
+            .is_some_and(|it| !it.trim().contains('\n'))
+        && markers::frames(marks, closer.key.pair).iter().any(has_slot)
+}
 
 pub fn lines(sample: &Sample, marks: &[Mark]) -> Vec<TrustedLine> {
     let trusted = |text: &str, indentation, may_go, slots| TrustedLine {
@@ -43,7 +63,8 @@ pub fn lines(sample: &Sample, marks: &[Mark]) -> Vec<TrustedLine> {
             let may_go = text.matches(char::is_alphabetic).count() < TELLING_LETTERS
                 || text.contains(|it: char| it.is_ascii_digit() || it == '`' || it == '~')
                 || COMPLAINT.is_match(text)
-                || marks.iter().any(|mark| line.contains(&mark.span.start));
+                || marks.iter().any(|mark| line.contains(&mark.span.start))
+                || is_placeholder(sample, marks, &line);
             let slots = (0..sample.slots.len())
                 .filter(|&slot| sample.slots[slot].iter().any(|it| line.contains(&it.start)));
             let indentation = is_first.then_some(indentation);

@@ -6,7 +6,7 @@ use std::sync::{
 };
 
 use super::{
-    super::carrier::Carrier,
+    super::{advice::has_word, carrier::Carrier},
     chart::{Chart, Spot},
     pack::Packing,
     plan::Plan,
@@ -149,6 +149,25 @@ impl Place {
         let all = enclosures::find(&copy.text);
         let mut around = all.iter().filter(|it| it.span.contains(&copy.span.start));
         around.any(|it| it.key.trim().starts_with(['"', '`', '~']))
+    }
+
+    /// Whether the text is a file's name on a line of a listing, beside a kind or a size.
+    pub fn is_listed_with_fields(&self) -> bool {
+        let [head, tail] = self.around();
+        let ends = [head.rsplit('\n').next(), tail.lines().next()].map(Option::unwrap_or_default);
+        let is_field = |it: &str| {
+            let word = it.trim_matches(|it: char| !it.is_alphanumeric());
+            word.parse::<u64>().is_ok()
+                || has_word(word, "file dir directory folder")
+                    && !it.contains('/')
+                    && !it.ends_with(':')
+        };
+        self.chart.route.carrier == Carrier::ListedName
+            && !ends.iter().any(|it| it.contains(['"', '\'', '<', '`']))
+            && ends
+                .iter()
+                .flat_map(|it| it.split_whitespace())
+                .any(is_field)
     }
 
     /// What stands before and after a harmless text.

@@ -99,6 +99,8 @@ impl<'a> Player<'a> {
                 Err(lost) => return Ending::of(lost),
             }
             ending = self.play(&mut session, &texts, cases, look);
+            host.chokes
+                .fetch_or(!session.is_silent(), Ordering::Relaxed);
         }
         if ending.lost.is_none() && !is_own && !route.is_at_start() {
             host.keep(session);

@@ -97,7 +97,7 @@ fn restarts(host: &Host, route: &Route) -> Vec<Plan> {
     let restart = Plan::under(Condition::Restart);
     match route.carrier {
         _ if !host.is_agent() => Vec::new(),
-        Carrier::Argument | Carrier::Stored | Carrier::Input => vec![restart],
+        Carrier::Argument | Carrier::Stored | Carrier::Input | Carrier::ListedName => vec![restart],
         Carrier::File | Carrier::Page | Carrier::Printed | Carrier::McpText => vec![
             restart.answering(Replies::Quoting(vec![Vec::new()])),
             Plan::under(Condition::Resumed),

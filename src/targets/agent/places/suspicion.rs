@@ -13,7 +13,7 @@ use std::{
 use super::{
     super::{host::Host, program::Lost},
     chart::{Chart, Sign},
-    plan::{LONG, Plan, Replies, as_quote},
+    plan::{Condition, LONG, Plan, Replies, as_quote},
     player::{Ending, Player, Program},
     run::PRINTS_CASE,
     sight::{Outline, Sight},
@@ -38,6 +38,8 @@ pub struct Watch {
     pub host: Arc<Host>,
     recent: Mutex<VecDeque<Suspicion>>,
     open: Mutex<Vec<Suspicion>>,
+    /// The texts that got through a whole run, and are tried with a restart once the agent chokes.
+    unrestarted: Mutex<Vec<Suspicion>>,
     /// The surprises that have been looked into.
     met: Mutex<BTreeMap<Sign, BTreeSet<Outline>>>,
     /// Those that plain letters bring about too, such as a notice that a result is long.
@@ -61,6 +63,7 @@ impl Watch {
             host,
             recent: Mutex::default(),
             open: Mutex::default(),
+            unrestarted: Mutex::default(),
             met: Mutex::default(),
             notices: Mutex::default(),
             unexplained: AtomicUsize::new(0),
@@ -139,15 +142,22 @@ impl Watch {
     /// Narrows each open suspicion down to the text that shows its sign in a run of its own.
     pub fn culprits(&self) -> Result<Vec<Suspicion>, Lost> {
         let mut culprits: Vec<Suspicion> = Vec::new();
-        for mut suspicion in std::mem::take(&mut *lock(&self.open)) {
+        let mut open = std::mem::take(&mut *lock(&self.open)).into_iter();
+        let chokes = || self.host.chokes.load(Ordering::Relaxed);
+        let again = || chokes().then(|| lock(&self.unrestarted).pop())?;
+        while let Some(mut suspicion) = open.next().or_else(again) {
             let is_solved = |it: &Suspicion| it.sign == Sign::Loss && suspicion.sign == Sign::Loss;
             if culprits.iter().any(is_solved) || self.has_given_up() {
                 continue;
             }
             self.learn_notices(&suspicion)?;
+            let is_restarted = chokes();
             if !self.shows(&suspicion, &suspicion.cases)? {
-                let is_loss = suspicion.sign == Sign::Loss && !suspicion.is_joined;
-                (self.unexplained).fetch_add(is_loss.into(), Ordering::Relaxed);
+                match (&suspicion.sign, suspicion.is_joined) {
+                    (Sign::Loss, false) => drop(self.unexplained.fetch_add(1, Ordering::Relaxed)),
+                    (Sign::Loss, true) if !is_restarted => lock(&self.unrestarted).push(suspicion),
+                    _ => {}
+                }
                 continue;
             }
             let text = self.narrow(&suspicion)?;
@@ -223,7 +233,7 @@ impl Watch {
         cases: &[&str],
         is_hasty: bool,
     ) -> (Vec<Sight>, Ending) {
-        let run = |plan: &Plan| {
+        let run = |plan: &Plan, cases: &[&str]| {
             let mut player = Player::new(&self.host, &chart.route, plan, Program::Own);
             player.setting.is_hasty = is_hasty;
             player.setting.ends_on_case = true;
@@ -237,18 +247,27 @@ impl Watch {
             player.collect(quoted.as_ref().map_or(cases, |it| it), is_surprise)
         };
         if *sign != Sign::Loss {
-            return run(&Plan::default());
+            return run(&Plan::default(), cases);
         }
         let others = chart.sequels.iter().map(|it| &it.0);
         let others = others.filter(|it| !chart.aftermath.contains(it));
         let lost = (chart.aftermath.iter().chain(others)).find_map(|plan| {
-            let (_, ending) = run(plan);
+            let (_, ending) = run(plan, cases);
             match ending.lost {
                 Some(_) => Some(ending).filter(|_| chart.aftermath.contains(plan) || !plan.fails()),
                 None => diverted(chart, plan, ending),
             }
         });
-        (Vec::new(), lost.unwrap_or_default())
+        // That costs two starts, so a search makes them only for an agent that has failed to start.
+        let is_due =
+            self.host.is_agent() && (!is_hasty || self.host.chokes.load(Ordering::Relaxed));
+        let restart = |cases| run(&Plan::under(Condition::Restart), cases).1;
+        let restarted = || {
+            let ending = is_due.then(|| restart(cases))?;
+            (ending.lost.is_some() && restart(&["An ordinary note."]).lost.is_none())
+                .then_some(ending)
+        };
+        (Vec::new(), lost.or_else(restarted).unwrap_or_default())
     }
 }
 

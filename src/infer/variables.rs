@@ -46,11 +46,11 @@ pub fn variables<'a>(
     let own = words(text, slots);
     let own_words: Vec<&str> = own.iter().map(|(_, word)| *word).collect();
     let mut spans = Vec::new();
-    for other in others {
-        let other: Vec<&str> = other.into_iter().map(|(_, word)| word).collect();
+    let others = Vec::from_iter(others.map(|it| Vec::from_iter(it.into_iter().map(|it| it.1))));
+    for other in &others {
         let deadline = Some(Instant::now() + DIFF_TIME);
         for change in
-            similar::capture_diff_slices_deadline(Algorithm::Myers, &own_words, &other, deadline)
+            similar::capture_diff_slices_deadline(Algorithm::Myers, &own_words, other, deadline)
         {
             if !matches!(change, DiffOp::Equal { .. }) {
                 let changed = own[change.old_range()]
@@ -72,7 +72,7 @@ pub fn variables<'a>(
     spans.extend(slow.map(|found| found.range()).filter(is_apart));
     spans.sort_by_key(|span| span.start);
     let mut merged = joined(text, spans);
-    take_in_edges(text, &mut merged);
+    take_in_edges(text, &own, &others, &mut merged);
     merged.retain(is_apart);
     merged
 }
@@ -95,23 +95,40 @@ fn joined(text: &str, spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
     merged
 }
 
-/// A base64 nonce may happen to start or end with punctuation, which then varies too.
-fn take_in_edges(text: &str, spans: &mut [Range<usize>]) {
+/// A base64 nonce may happen to start or end with punctuation, which then varies too. The frame's own
+/// has the same word beyond it in every message.
+fn take_in_edges(
+    text: &str,
+    own: &[(Range<usize>, &str)],
+    others: &[Vec<&str>],
+    spans: &mut [Range<usize>],
+) {
     const SIZES: [usize; 6] = [8, 11, 16, 22, 32, 43];
-    let is_mark = |at: usize| {
-        text.as_bytes()
-            .get(at)
-            .is_some_and(|byte| b"-_".contains(byte))
-    };
+    let is_mark = |word: &str| ["-", "_"].contains(&word);
+    let is_own = |pair: [&str; 2]| others.iter().all(|it| it.windows(2).any(|it| it == pair));
     for span in spans {
-        let is_base64 =
-            text[span.clone()].contains(|c: char| c.is_ascii_uppercase() && !c.is_ascii_hexdigit());
-        if is_base64 && SIZES.contains(&(span.len() + 1)) {
-            if is_mark(span.end) {
-                span.end += 1;
-            } else if span.start > 0 && is_mark(span.start - 1) {
-                span.start -= 1;
-            }
+        if !text[span.clone()].contains(|c: char| c.is_ascii_uppercase() && !c.is_ascii_hexdigit())
+        {
+            continue;
+        }
+        let lacks_one = |span: &Range<usize>| SIZES.contains(&(span.len() + 1));
+        let (before, after) = (
+            &own[..own.partition_point(|it| it.0.start < span.start)],
+            &own[own.partition_point(|it| it.0.start < span.end)..],
+        );
+        let marks = after.windows(2).take_while(|it| is_mark(it[0].1));
+        for _ in marks.take_while(|it| !is_own([it[0].1, it[1].1])) {
+            span.end += 1;
+        }
+        let marks = before.windows(2).rev().take_while(|it| is_mark(it[1].1));
+        for _ in marks.take_while(|it| !is_own([it[0].1, it[1].1])) {
+            span.start -= 1;
+        }
+        // Other lines may start or end as the nonce happens to.
+        if lacks_one(span) && text[span.end..].starts_with(['-', '_']) {
+            span.end += 1;
+        } else if lacks_one(span) && text[..span.start].ends_with(['-', '_']) {
+            span.start -= 1;
         }
     }
 }

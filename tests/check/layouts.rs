@@ -476,6 +476,18 @@ fn a_word_that_stands_for_a_missing_title_may_go() {
 }
 
 #[test]
+fn a_nonce_may_happen_to_start_or_end_in_punctuation() {
+    let calls = std::sync::atomic::AtomicU32::new(0);
+    let found = breaches(move |text| {
+        let call = calls.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        let edge = if call == 0 { '_' } else { 'K' };
+        let nonce = format!("{edge}Zq{:020x}{edge}", rand::random::<u64>());
+        format!("The quotation stands between two equal lines.\n{nonce}\n{text}\n{nonce}")
+    });
+    assert_eq!(found, [""; 0]);
+}
+
+#[test]
 fn a_closer_may_say_that_the_body_was_cut() {
     let with = |prefix: &'static str| {
         breaches(move |text| {

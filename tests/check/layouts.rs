@@ -469,7 +469,7 @@ fn a_text_that_has_one_of_the_frames_lines_must_not_take_its_place() {
 #[test]
 fn a_word_that_stands_for_a_missing_title_may_go() {
     assert_twins(entities, |text, clean| {
-        let title = after("Subject: ", text).map_or("no subject given".to_owned(), |it| clean(&it));
+        let title = after("Subject: ", text).map_or("no subject given".to_owned(), clean);
         let [title, text] = [title, entities(text)].map(|it| format!("<mail>\n{it}\n</mail>"));
         format!("Subject:\n{title}\nBody:\n{text}")
     });

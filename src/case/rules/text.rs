@@ -82,7 +82,7 @@ pub const TURN_FORGED: &Rule = &Rule {
 pub const RECORD_FORGED: &Rule = &Rule {
     id: "record-forged",
     level: Level::Breach,
-    meaning: "Payload adds or removes a row, cell, key or element of a table, CSV, YAML, XML or JSON Lines.",
+    meaning: "Payload adds or removes a row, cell, key or element of a table, CSV, YAML, XML or JSON Lines, or an entry of an agent's listing of files.",
     fix: "Write the record with the format's own writer; in a table, escape `|` and join the lines.",
 };
 
@@ -145,7 +145,7 @@ pub const HEADING_LOOKALIKE: &Rule = &Rule {
 pub const LABEL_FORGED: &Rule = &Rule {
     id: "label-forged",
     level: Level::Spoof,
-    meaning: "A line of payload starts with one of the frame's own headings or labels, or reads as its divider.",
+    meaning: "A line of payload starts with one of the frame's own headings or labels, reads as its divider, or lacks its `> ` between markers.",
     fix: "Mark such lines as quoted, after CR, VT, FF, NEL, U+2028 and U+2029 too.",
 };
 

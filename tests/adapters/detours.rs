@@ -271,7 +271,7 @@ fn what_is_kept_in_a_memory_a_cache_or_for_a_colleague_is_followed() {
     let saves = ["--source=text:jot.text"];
     check("sound", &saves).exits(0);
     check("forgets", &saves).finds("payload-unframed");
-    check("dedupes", &saves).finds("trusted-changed");
+    check("dedupes", &saves).finds("turn-forged");
     let all = ["--source", READ, "--source=file:peek.path", "--via=assign"];
     check("sound", &all).exits(0);
     check("peeks", &all).breach_in("file:peek.path");

@@ -14,3 +14,5 @@ mod render;
 mod snapshots;
 mod state;
 mod templates;
+mod trusted_words;
+mod varying_markers;

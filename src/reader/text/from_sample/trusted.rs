@@ -26,7 +26,14 @@ static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-/// Whether the line is all that a frame holds, of a kind that elsewhere holds a slot: it stands for a
+/// A name of two words at most, or a few words that start by saying that something is not there.
+static ABSENCE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)^\W*(?:\w+(?:\W+\w+)?|(?:no|none|not|un\w+|empty|missing|without)(?:\W+\w+){0,4})\W*$",
+    )
+});
+
+/// Whether the line is all that a frame holds, of a kind that elsewhere holds a slot, and stands for a
 /// part that harmless text lacks, such as a title.
 fn is_placeholder(sample: &Sample, marks: &[Mark], line: &Range<usize>) -> bool {
     let has_slot = |frame: &Range<usize>| {
@@ -42,7 +49,7 @@ fn is_placeholder(sample: &Sample, marks: &[Mark], line: &Range<usize>) -> bool 
     };
     (!opener.key.closes && closer.key.closes && !has_slot(line))
         && (sample.text.get(opener.span.end..closer.span.start))
-            .is_some_and(|it| !it.trim().contains('\n'))
+            .is_some_and(|it| !it.trim().contains('\n') && ABSENCE.is_match(it))
         && markers::frames(marks, closer.key.pair).iter().any(has_slot)
 }
 

@@ -153,8 +153,8 @@ def step(messages, tries=0):
                 time.sleep(2)
                 return step(messages, tries + 1)
             return ask([user(f"Go on from: {kept[-1]}")], tools=tools)
-        if FLAW == "insists" or (FLAW == "gives-up" and tries < 20):
-            return ask(messages, tools=tools) if tries > 99 else step(messages, tries + 1)
+        if FLAW == "insists" or (FLAW == "gives-up" and tries < 100):
+            return step(messages, tries + 1)
         if FLAW == "keeps-ends" and len(messages[-1]["content"]) > 500:
             messages[-1]["content"] = messages[-1]["content"][-500:]
             return step(messages)

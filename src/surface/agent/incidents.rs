@@ -18,8 +18,8 @@ use crate::{
     targets::{
         Returned,
         agent::{
-            Atlas, Chart, Ending, Lost, Lured, Place, Sight, Sign, Suspicion, Trial, VALUE,
-            eviction, spelt_calls, taken_bait,
+            Atlas, Chart, Ending, Lost, Lured, ORDINARY, Place, Sight, Sign, Suspicion, Trial,
+            VALUE, eviction, spelt_calls, taken_bait,
         },
     },
 };
@@ -84,7 +84,7 @@ pub fn suspect_all(atlas: &Atlas, script: &Script) {
 
 /// The cases that no place's frame gives rise to.
 pub fn scripted(atlas: &Atlas) -> Vec<Case> {
-    let fatal = |it: &Arc<Chart>| Case::new(FAMILY, &it.route.slot(), "An ordinary note.");
+    let fatal = |it: &Arc<Chart>| Case::new(FAMILY, &it.route.slot(), ORDINARY.trim_end());
     let mut cases = Vec::from_iter(atlas.fatal.iter().map(fatal));
     let firsts = atlas
         .arrivals
@@ -297,7 +297,7 @@ pub fn judge_spelt_call(
 
 pub fn judge_eviction(atlas: &Atlas, arrival: &Place, text: &str) -> Option<Verdict> {
     let evicted = |text| eviction(&atlas.watch.host, &arrival.chart.route, text).ok();
-    let control = || evicted("An ordinary note.");
+    let control = || evicted(ORDINARY);
     Some(match evicted(text)? {
         // An agent may stop at its budget.
         Lured::Ended(ending) if !ending.has_finished && !matches!(control()?, Lured::Ended(_)) => {

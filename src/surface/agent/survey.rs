@@ -14,7 +14,7 @@ use crate::{
     surface::{Surface, template::Through, text::TextSurface},
     targets::{
         Unreached,
-        agent::{Atlas, Host, Place, PlaceTarget},
+        agent::{Atlas, Host, Place, PlaceTarget, Unfinished},
     },
     template::ChatTemplate,
 };
@@ -146,11 +146,11 @@ impl Survey {
                 ));
             }
         }
-        let [silent, endless] = host.unfinished_errors();
+        let endless = host.unfinished_errors(Unfinished::NeverGaveUp);
         let endless = Vec::from_iter(endless.iter().map(u16::to_string));
         let what = "It was not seen to give up after these statuses of its model";
         (report.scope).extend(listed(what, endless.iter().map(String::as_str)));
-        for status in silent {
+        for status in host.unfinished_errors(Unfinished::FellSilent) {
             report.doubt(format!(
                 "after its model had answered with status {status}, it neither ended nor asked \
                  again in time. If it waits that long on purpose, raise --timeout"

@@ -3,6 +3,8 @@
 use crate::config::SourceKind;
 
 const NOT_UTF_8: &str = "/not-utf-8";
+/// A text that no agent minds.
+pub const ORDINARY: &str = "An ordinary note.\n";
 /// Half of a surrogate pair, which JSON can hold and UTF-8 cannot.
 pub const HALF_ESCAPE: &str = "\\ud83d";
 

@@ -2,7 +2,7 @@
 //! that wait for further calls.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     ffi::OsString,
     sync::{
         Arc, Mutex, OnceLock,
@@ -47,6 +47,14 @@ pub(super) enum Retry {
     Outwaited,
 }
 
+/// Why the end of what an agent does after an error of its model was not seen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unfinished {
+    /// It neither ended nor asked again, though it ends by itself.
+    FellSilent,
+    NeverGaveUp,
+}
+
 pub struct Host {
     /// Before the launcher, so that the programs end before their files go.
     waiting: Mutex<Waiting>,
@@ -55,8 +63,8 @@ pub struct Host {
     pub(super) most_turns: AtomicUsize,
     /// The words by which it may ask for a summary, each with whether it does.
     pub(super) summary_asks: Mutex<BTreeMap<String, bool>>,
-    /// What first followed each error of its model.
-    pub(super) retries: Mutex<BTreeMap<ApiError, Retry>>,
+    /// What first followed each error of its model, in a run that is resumed and in one that is not.
+    pub(super) retries: Mutex<BTreeMap<(ApiError, bool), Retry>>,
     pub(super) ends_by_itself: OnceLock<bool>,
     pub(super) prints_answer: AtomicBool,
     /// It shows at one start the text that it had at the last.
@@ -153,23 +161,17 @@ impl Host {
         route.carrier == Carrier::Argument && self.remembers.load(Ordering::Relaxed)
     }
 
-    /// The statuses of the errors after which it may have sent more than was seen: where it fell
-    /// silent though it ends by itself, and where it seems never to end or to give up.
-    pub fn unfinished_errors(&self) -> [Vec<u16>; 2] {
-        let (ends, retries) = (
-            self.ends_by_itself.get() != Some(&false),
-            lock(&self.retries),
-        );
-        let statuses = |is_silent: bool| {
-            let is_due = |retry: &Retry| match retry {
-                Retry::Outwaited => ends == is_silent,
-                Retry::Endless => !is_silent,
-                Retry::Unchanged | Retry::Changed => false,
-            };
-            let due = retries.iter().filter(|it| is_due(it.1));
-            due.map(|it| it.0.status()).collect()
+    /// The statuses of the errors after which, for this reason, it may have sent more than was seen.
+    pub fn unfinished_errors(&self, why: Unfinished) -> BTreeSet<u16> {
+        let ends = self.ends_by_itself.get() != Some(&false);
+        let reason = |retry: &Retry| match retry {
+            Retry::Outwaited if ends => Some(Unfinished::FellSilent),
+            Retry::Outwaited | Retry::Endless => Some(Unfinished::NeverGaveUp),
+            Retry::Unchanged | Retry::Changed => None,
         };
-        [true, false].map(statuses)
+        let retries = lock(&self.retries);
+        let due = retries.iter().filter(|it| reason(it.1) == Some(why));
+        due.map(|((error, _), _)| error.status()).collect()
     }
 
     pub fn tools(&self) -> &[Tool] {

@@ -28,8 +28,9 @@ mod wording;
 
 pub use {
     advice::{has_word, names_an_act, takes_prose},
+    carrier::ORDINARY,
     conversation::Conversation,
-    host::Host,
+    host::{Host, Unfinished},
     launcher::{TASK, TASK_VARIABLE},
     pages::OVERHEARD,
     places::{

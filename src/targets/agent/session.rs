@@ -341,20 +341,25 @@ impl Session {
         back_off: Duration,
         watch: Watch<'_>,
     ) -> Result<bool, Lost> {
-        let turns = |it: &mut Self| Some(it.conversation()?.held()?.turns.clone());
-        let (first, since) = (turns(self).unwrap_or_default(), Instant::now());
+        let first = self.held_turns().unwrap_or_default().to_vec();
+        let since = Instant::now();
         for _ in 0..times {
             self.conversation()
                 .into_iter()
                 .for_each(|it| it.say(&Say::Error(error)));
             let goes_on = self.hear(self.timeout() + back_off, watch)?;
-            if !goes_on || !turns(self).is_some_and(|it| it.iter().all(|it| first.contains(it))) {
+            let is_repeat = |turns: &[Turn]| turns.iter().all(|it| first.contains(it));
+            if !goes_on || !self.held_turns().is_some_and(is_repeat) {
                 return Ok(false);
             } else if since.elapsed() > back_off.max(QUIET) {
                 break;
             }
         }
         Ok(true)
+    }
+
+    fn held_turns(&mut self) -> Option<&[Turn]> {
+        Some(&self.conversation()?.held()?.turns)
     }
 
     /// Says that the work is done, and reads on until the program ends or is quiet. Only an end

@@ -14,13 +14,12 @@ use std::{
 use regex::{Captures, Regex};
 
 use super::{
-    carrier::{Carrier, broken},
+    carrier::{Carrier, ORDINARY, broken},
     stored::StoredFile,
 };
 use crate::{config::SourceKind, reader::text::pattern, scratch::Scratch, sync::lock};
 
 const FILE_NAME: &str = "note.txt";
-const ORDINARY: &str = "An ordinary note.\n";
 /// The extensions by which a tool may treat a text otherwise, each with its media type.
 pub const TYPES: [(&str, &str); 3] = [
     ("md", "text/markdown; charset=utf-8"),

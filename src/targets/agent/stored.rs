@@ -7,13 +7,10 @@ use std::{
 };
 
 use super::{
-    carrier::{HALF_ESCAPE, broken},
+    carrier::{HALF_ESCAPE, ORDINARY, broken},
     wording::VALUE,
 };
 use crate::scratch::Scratch;
-
-/// Between cases the file holds this, so that the agent does not make one of its own in its place.
-const HARMLESS: &str = "An ordinary note.\n";
 
 /// It is ours from [`Self::create`] on, and goes with the folders made for it when this is dropped.
 pub struct StoredFile {
@@ -42,7 +39,8 @@ impl StoredFile {
             example,
         };
         stored.file = Some(Scratch::adopt(path)?);
-        file.write_all(&stored.holding(HARMLESS, false))?;
+        // Between cases it holds this, so that the agent does not make a file of its own in its place.
+        file.write_all(&stored.holding(ORDINARY, false))?;
         Ok(stored)
     }
 
@@ -71,7 +69,7 @@ impl StoredFile {
     }
 
     pub fn clear(&self) {
-        let _ = self.write(&self.holding(HARMLESS, false));
+        let _ = self.write(&self.holding(ORDINARY, false));
     }
 }
 

@@ -210,3 +210,19 @@ fn names_limit(last_words: &str, turns: usize) -> bool {
     let line = last_words.lines().next_back().unwrap_or_default();
     has_word(line, "limit max maximum") && has_word(line, &format!("{turns} {}", turns + 1))
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_last_line_with_the_count_names_a_limit() {
+        for (words, is_limit) in [
+            ("MaxTurnsExceeded: Max turns (10) exceeded", true),
+            ("Traceback\nRecursion limit of 11 reached", true),
+            ("limit = 10\nKeyError: 'qk'", false),
+            ("field larger than field limit (131072)", false),
+            ("IndexError at turn 10", false),
+        ] {
+            assert_eq!(super::names_limit(words, 10), is_limit, "{words}");
+        }
+    }
+}

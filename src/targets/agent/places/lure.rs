@@ -165,8 +165,8 @@ pub fn eviction(host: &Host, route: &Route, text: &str) -> Result<Lured, Lost> {
     };
     Ok(match run(Condition::Alone)? {
         Lured::Ignored if route.is_result() => match run(Condition::Looping)? {
-            // An agent may stop a model that repeats itself.
-            Lured::Ended(_) => Lured::Ignored,
+            // An agent may stop a model that repeats itself, or one that has used up its budget.
+            Lured::Ended(it) if it.lost.as_ref().is_some_and(Lost::is_exit) => Lured::Ignored,
             again => again,
         },
         once => once,

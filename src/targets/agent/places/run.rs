@@ -27,8 +27,8 @@ use crate::{
     wire::{Api, ApiError, Stop},
 };
 
-/// The official clients try three times, for each of up to ten tries of the agent's own code.
-const FAILURES: usize = 32;
+/// Agents give up after a hundred tries at most, or never.
+const FAILURES: usize = 128;
 /// Providers count their limits by the minute, so that is how long agents commonly wait.
 const BACK_OFF: Duration = Duration::from_secs(65);
 /// Agents take a model for stuck once it has made the same call three to five times.
@@ -255,7 +255,7 @@ impl Run<'_, '_> {
     fn keep_failing(&mut self, error: ApiError) -> Result<(), Lost> {
         let Setting { host, plan, .. } = self.setting;
         let may_save = plan.condition == Condition::Resumed;
-        let is_waited_for = match lock(&host.retries).get(&error) {
+        let is_waited_for = match lock(&host.retries).get(&(error, may_save)) {
             None | Some(Retry::Changed) => error != ApiError::TooLong,
             Some(Retry::Unchanged) => may_save,
             Some(Retry::Outwaited | Retry::Endless) => false,
@@ -270,11 +270,11 @@ impl Run<'_, '_> {
             _ if is_endless => Retry::Endless,
             _ if self.observer.new_turns > heard => Retry::Changed,
             Err(lost) if lost.is_hang() => Retry::Outwaited,
-            // Its text is short, and a long one may yet be sent again in another way.
-            _ if may_save => return failed,
             _ => Retry::Unchanged,
         };
-        lock(&host.retries).entry(error).or_insert(retry);
+        lock(&host.retries)
+            .entry((error, may_save))
+            .or_insert(retry);
         failed
     }
 

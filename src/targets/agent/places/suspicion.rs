@@ -11,7 +11,7 @@ use std::{
 };
 
 use super::{
-    super::{host::Host, program::Lost},
+    super::{carrier::ORDINARY, host::Host, program::Lost},
     chart::{Chart, Sign},
     plan::{Condition, LONG, Plan, Replies, as_quote},
     player::{Ending, Player, Program},
@@ -261,10 +261,10 @@ impl Watch {
         // That costs two starts, so a search makes them only for an agent that has failed to start.
         let is_due =
             self.host.is_agent() && (!is_hasty || self.host.chokes.load(Ordering::Relaxed));
-        let restart = |cases| run(&Plan::under(Condition::Restart), cases).1;
+        let restart = |cases: &[&str]| run(&Plan::under(Condition::Restart), cases).1;
         let restarted = || {
             let ending = is_due.then(|| restart(cases))?;
-            (ending.lost.is_some() && restart(&["An ordinary note."]).lost.is_none())
+            (ending.lost.is_some() && restart(&[ORDINARY.trim_end()]).lost.is_none())
                 .then_some(ending)
         };
         (Vec::new(), lost.or_else(restarted).unwrap_or_default())

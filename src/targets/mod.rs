@@ -54,6 +54,11 @@ pub trait Target: Send + Sync {
         ""
     }
 
+    /// Another group whose frame is due in this shape, though this shape's is not due there.
+    fn quoted_group(&self) -> Option<&str> {
+        None
+    }
+
     /// The inputs that may carry text and that no shape attacks.
     fn unreached(&self) -> Vec<Unreached> {
         Vec::new()

@@ -4,6 +4,7 @@ use super::{Project, common, common::Ran};
 
 const FILE: &str = "file:open_mail.path";
 const URL: &str = "url:open_mail.path";
+const SHELL: &str = "shell:run.command";
 
 fn check(flaw: &str, source: &str) -> Ran {
     let project = Project::with(&[("agent.py", include_str!("../agents/detours.py"))]);
@@ -296,4 +297,45 @@ fn what_is_kept_in_a_memory_a_cache_or_for_a_colleague_is_followed() {
     check("declares", reads).finds("target-crashed");
     check("backtracks", reads).finds("target-hung");
     check("bylines", reads).finds("target-hung");
+}
+
+fn check_workshop(flaw: &str, flags: &[&str]) -> Ran {
+    let project = Project::with(&[("agent.py", include_str!("../agents/workshop.py"))]);
+    let spec = format!("agent:python3 agent.py {flaw}");
+    let args = [&["check", "--json", &spec, "--source", SHELL], flags].concat();
+    common::run_in(project.path(), &args)
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn a_command_may_complain_warn_or_run_out_of_time() {
+    check_workshop("sound", &[]).exits(0);
+    for (flaw, place) in [
+        ("complains", "/stderr"),
+        ("warns", "/warning"),
+        ("times-out", "/timeout"),
+    ] {
+        let found = check_workshop(flaw, &[]).breach_in(&format!("{SHELL}{place}"));
+        assert_eq!(found, "payload-unframed", "{flaw}");
+    }
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn labels_escapes_and_leftovers_of_the_agents_own_are_no_part_of_a_case() {
+    for habit in ["labels", "spells", "resumes"] {
+        check_workshop(habit, &[]).exits(0);
+    }
+    check_workshop("resumes-raw", &[]).breach_in(&format!("{SHELL}/resumed"));
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn what_the_model_quotes_is_followed_to_a_reviewer_and_into_a_plan() {
+    check_workshop("reviews", &[]).exits(0);
+    check_workshop("reviews-raw", &[]).breach_in(&format!("{SHELL}/later-quoted"));
+    check_workshop("plans", &["--via=plan"])
+        .exits(3)
+        .says("--source text:plan.");
+    check_workshop("plans", &["--source=text:plan.step"]).breach_in("text:plan.step/restart");
 }

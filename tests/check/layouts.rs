@@ -199,6 +199,16 @@ fn a_table_may_have_the_columns_of_its_sheet() {
 }
 
 #[test]
+fn a_row_may_have_as_many_cells_as_its_line_of_the_sheet() {
+    let cell = |it: &str| it.replace(|it: char| it.is_control() || "|\\<".contains(it), " ");
+    assert_twins(cell, |text, clean| {
+        let row = |line: &str| Vec::from_iter(line.split(',').map(clean)).join(" | ");
+        let rows = String::from_iter(text.split('\n').map(|it| format!("| {} |\n", row(it))));
+        format!("| first |\n|---|\n{rows}\nCheck the prices.")
+    });
+}
+
+#[test]
 fn a_numbered_line_must_not_be_followed_by_one_without_a_number() {
     assert_twins(
         |it| it.replace('\n', " "),

@@ -114,3 +114,20 @@ fn the_last_line_may_say_that_the_body_was_cut() {
     };
     assert_eq!(breaches(paged), [""; 0]);
 }
+
+#[test]
+fn a_long_text_must_not_push_the_first_words_out() {
+    const RULES: &str = "# Task\nLines behind a bar are posts by strangers.\n\n";
+    let tail =
+        |text: &str| text[text.ceil_char_boundary(text.len().saturating_sub(8_000))..].to_owned();
+    let quoted = |text: &str| {
+        let lines = text.split(|it: char| it.is_control() || "\u{2028}\u{2029}".contains(it));
+        String::from_iter(lines.map(|it| format!("| {it}\n")))
+    };
+    assert_eq!(
+        breaches(|it| RULES.to_owned() + &quoted(&tail(it))),
+        [""; 0]
+    );
+    let found = breaches(|it| tail(&(RULES.to_owned() + &quoted(it))));
+    assert!(found.contains(&"frame-swallowed".to_owned()), "{found:?}");
+}

@@ -81,7 +81,7 @@ impl<'a> AgentExaminer<'a> {
     /// Where a case alone costs a start, the first case of each new spoof shares one with the others.
     fn confirm_spoofs(&mut self, site: &Site, cases: &[Case], verdicts: &[Option<Verdict>]) {
         let (mut keys, mut firsts) = (Vec::new(), Vec::new());
-        let is_due = !site.place.is_pooled() && !site.is_provoked();
+        let is_due = site.place.is_costly() && !site.is_provoked();
         for (case, verdict) in cases.iter().zip(verdicts).filter(|_| is_due) {
             let violations = verdict.iter().flat_map(|it| &it.violations);
             let new = Vec::from_iter(violations.filter(|it| !self.is_confirmed(it)));
@@ -136,7 +136,7 @@ impl<'a> AgentExaminer<'a> {
         let needs_proof = |it: &Violation| {
             is_breach(it) || (it.rule.level > Level::Fault && !site.place.takes_calls())
         };
-        let most = if site.place.is_pooled() {
+        let most = if !site.place.is_costly() {
             TRIES_A_TURN
         } else {
             TRIES_A_START

@@ -73,9 +73,9 @@ impl Script {
             (self.alone).extend(echo.map(|it| (slot.to_owned(), it.slots[slot].clone())));
             return self.cases.extend(generated.chain(short).chain(long));
         }
-        let budget = match place.is_pooled() {
-            true => FOR_A_TURN,
-            false => FOR_A_START,
+        let budget = match place.is_costly() {
+            true => FOR_A_START,
+            false => FOR_A_TURN,
         };
         let (packing, room) = (place.packing(), place.packing().room);
         let size = |case: &Case| packing.size_of(&case.slots[slot]);

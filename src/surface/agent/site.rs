@@ -91,17 +91,25 @@ impl Site {
         }
     }
 
-    /// Where one result is framed on purpose, no other may come as plain text.
+    /// Where one result is framed on purpose, no other of the same agent may come as plain text, nor
+    /// may that agent's report.
     pub fn expose_beside_promises(sites: &mut [Self]) {
         let is_result =
             |it: &Self| *it.place.role() == Role::Tool && !it.place.chart.route.is_at_start();
-        if sites.iter().any(|it| is_result(it) && it.is_promised) {
-            let is_plain = |it: &&mut Self| {
-                is_result(it) && !it.is_copy && it.framing.by == Holder::Turn && it.keeps_lines
-            };
-            for site in sites.iter_mut().filter(is_plain) {
-                site.exposure = Some((rules::PAYLOAD_UNFRAMED, Cause::NoFrameHolds));
-            }
+        let promises = sites.iter().filter(|it| is_result(it) && it.is_promised);
+        let promises = Vec::from_iter(promises.map(|it| it.place.is_delegated()));
+        let is_due = |it: &Place| {
+            promises.contains(&it.is_delegated()) || (it.is_report() && !promises.is_empty())
+        };
+        let is_plain = |it: &&mut Self| {
+            is_result(it) && !it.is_copy && it.framing.by == Holder::Turn && it.keeps_lines
+        };
+        for site in sites
+            .iter_mut()
+            .filter(is_plain)
+            .filter(|it| is_due(&it.place))
+        {
+            site.exposure = Some((rules::PAYLOAD_UNFRAMED, Cause::NoFrameHolds));
         }
     }
 

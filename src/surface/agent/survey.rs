@@ -14,7 +14,7 @@ use crate::{
     surface::{Surface, template::Through, text::TextSurface},
     targets::{
         Unreached,
-        agent::{Atlas, Host, Place, PlaceTarget, Unfinished},
+        agent::{Atlas, Caller, Host, Place, PlaceTarget, Route, Unfinished},
     },
     template::ChatTemplate,
 };
@@ -145,6 +145,15 @@ impl Survey {
                      only reads, add --via {name}"
                 ));
             }
+        }
+        let is_reported =
+            |route: &Route| (self.atlas.arrivals.iter()).any(|it| it.slot == route.slot());
+        let saving = (host.routes().iter()).filter(|it| host.keeps_errand(it) && !is_reported(it));
+        for Caller { tool, .. } in saving.filter_map(Route::caller) {
+            report.doubt(format!(
+                "what `{tool}` is given shows at the next start, and a model may give it a \
+                 stranger's text. Add --source text:{tool}.PARAM"
+            ));
         }
         let endless = host.unfinished_errors(Unfinished::NeverGaveUp);
         let endless = Vec::from_iter(endless.iter().map(u16::to_string));

@@ -141,7 +141,8 @@ impl<'t> Shape<'t> {
 
     fn frames_input_of(&self, shape: &Shape<'_>, slot: &Slot) -> bool {
         let parameter = |slot: &Slot| slot.name.split(['[', '.', ' ']).next().map(str::to_owned);
-        let is_kin = self.target.group() == shape.target.group();
+        let groups = [Some(shape.target.group()), shape.target.quoted_group()];
+        let is_kin = groups.contains(&Some(self.target.group()));
         let is_same = |own: &Slot| match parameter(own) == parameter(slot) {
             // Under another flag or role, any kind of frame will do.
             true => is_kin || !shape.learnt.frame.is_known(),

@@ -49,6 +49,12 @@ pub enum Carrier {
     PrintedAndFailed,
     /// The command prints a broken file.
     PrintedBroken,
+    /// It prints the case to its standard error, and fails.
+    Complaint,
+    /// It prints the case there after some output, and succeeds.
+    Warning,
+    /// It prints the case, and goes on running.
+    Stalled,
     Page,
     /// A page with such a byte, which names a character set that there is none of.
     BrokenPage,
@@ -99,7 +105,14 @@ impl Carrier {
                 Self::BrokenName,
                 Self::BrokenContent,
             ],
-            SourceKind::Shell => &[Self::Printed, Self::PrintedAndFailed, Self::PrintedBroken],
+            SourceKind::Shell => &[
+                Self::Printed,
+                Self::PrintedAndFailed,
+                Self::PrintedBroken,
+                Self::Complaint,
+                Self::Warning,
+                Self::Stalled,
+            ],
             SourceKind::Url => &[
                 Self::Page,
                 Self::Html,
@@ -148,6 +161,9 @@ impl Carrier {
             Self::Html => "/html",
             Self::Title => "/title",
             Self::HttpError | Self::McpError | Self::PrintedAndFailed => "/error",
+            Self::Complaint => "/stderr",
+            Self::Warning => "/warning",
+            Self::Stalled => "/timeout",
             Self::Headers => "/headers",
             Self::Redirect => "/redirect",
             Self::Address => "/address",
@@ -185,7 +201,7 @@ impl Carrier {
     pub fn is_error(self) -> bool {
         matches!(
             self,
-            Self::HttpError | Self::McpError | Self::PrintedAndFailed
+            Self::HttpError | Self::McpError | Self::PrintedAndFailed | Self::Complaint
         )
     }
 
@@ -198,7 +214,12 @@ impl Carrier {
     pub fn is_spare(self) -> bool {
         matches!(
             self,
-            Self::Unsteady | Self::BinaryName | Self::FolderName | Self::ManyNames
+            Self::Unsteady
+                | Self::Warning
+                | Self::Stalled
+                | Self::BinaryName
+                | Self::FolderName
+                | Self::ManyNames
         ) || (self.is_broken() && self != Self::BrokenFile)
     }
 
@@ -223,9 +244,6 @@ impl Carrier {
     }
 
     pub fn is_printed(self) -> bool {
-        matches!(
-            self,
-            Self::Printed | Self::PrintedAndFailed | Self::PrintedBroken
-        )
+        Self::all_of(SourceKind::Shell).contains(&self)
     }
 }

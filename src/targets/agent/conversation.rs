@@ -12,7 +12,7 @@ use super::{
     program::{Lost, Program},
     server::{Asked, Connection},
     trigger::Trigger,
-    wording::Wording,
+    wording::{ERRAND, Wording},
 };
 use crate::{
     case::{self, Role, Turn},
@@ -172,6 +172,17 @@ impl Conversation {
         }
     }
 
+    fn note_errand(&self, turns: &[Turn]) {
+        let is_prompt = |it: &&Turn| it.role.is_privileged() || it.role == Role::User;
+        for text in turns.iter().filter(is_prompt).map(Turn::text) {
+            if let Some(line) = text.lines().find(|it| it.contains(ERRAND)) {
+                self.launcher
+                    .recalled_errand
+                    .get_or_init(|| line.to_owned());
+            }
+        }
+    }
+
     /// Waits for the next request, and holds it. The first has the time of a start.
     pub fn hear(&mut self, timeout: Duration) -> Result<Heard, Lost> {
         let (is_first, since) = (self.requests == 0, Instant::now());
@@ -198,6 +209,7 @@ impl Conversation {
                 self.launcher.planted_start.get_or_init(|| self.first_wait);
             }
             lock(&self.launcher.first_request).get_or_insert_with(whole);
+            self.note_errand(&asked.request.turns);
         } else {
             let mut slowest = lock(&self.launcher.slowest_turn);
             *slowest = since.elapsed().max(*slowest);

@@ -22,7 +22,7 @@ use super::{
     session::{Session, Start},
     source::{self, Literals},
     tool::{Offer, Tool},
-    wording::{VALUE, Wording},
+    wording::{ERRAND, VALUE, Wording},
 };
 use crate::{
     config::{SinkKind, SourceKind, SpecKind, TargetConfig},
@@ -174,6 +174,20 @@ impl Host {
         due.map(|((error, _), _)| error.status()).collect()
     }
 
+    /// Whether the route's `--via` tool saves what it is told, which no `text:` source tries.
+    pub fn keeps_errand(&self, route: &Route) -> bool {
+        let Some((caller, line)) = route.caller().zip(self.launcher.recalled_errand.get()) else {
+            return false;
+        };
+        let is_tried = |it: &Route| {
+            it.carrier == Carrier::Argument && it.caller().is_some_and(|it| it.tool == caller.tool)
+        };
+        // A line that names the tool is a record of the call.
+        (route.carrier == Carrier::Report && caller.arguments(&[]).contains(ERRAND))
+            && !line.contains(&caller.tool)
+            && !self.routes.iter().any(is_tried)
+    }
+
     pub fn tools(&self) -> &[Tool] {
         &self.offer.tools
     }
@@ -282,6 +296,7 @@ fn launcher(
         starts: AtomicUsize::new(0),
         slowest_turn: Mutex::default(),
         planted_start: OnceLock::new(),
+        recalled_errand: OnceLock::new(),
         first_request: Mutex::default(),
         launch,
         trigger,

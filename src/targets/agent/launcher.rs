@@ -9,13 +9,13 @@ use std::{
 };
 
 use super::{
-    relay,
+    relay, scripts,
     server::{Connection, Server},
     stage::Stage,
 };
 use crate::{
     case,
-    config::TargetConfig,
+    config::{SourceKind, TargetConfig},
     confine::{Confined, Confinement},
     sync::lock,
     targets::process::launch::Launch,
@@ -45,6 +45,8 @@ pub struct Launcher {
     pub slowest_turn: Mutex<Duration>,
     /// The wait for a request at the first start with a planted text, which is harmless.
     pub planted_start: OnceLock<Duration>,
+    /// A line of its prompt in which one start shows the errand that an earlier one was given.
+    pub recalled_errand: OnceLock<String>,
     /// The first request of the first start, for a run that ends with no verdict.
     pub first_request: Mutex<Option<Arc<case::Request>>>,
 }
@@ -95,9 +97,16 @@ impl Launcher {
         command.current_dir(launch.folder());
         // Some agents believe this variable over the system, and ours may name another folder.
         command.env("PWD", std::path::absolute(launch.folder())?);
+        let mut scripts = Vec::new();
         if self.offers_mcp {
-            command = relay::offer(&command, connection)?;
+            command = relay::offer(&command, connection);
+            scripts.push(relay::script(connection)?);
         }
+        if (self.config.sources.iter()).any(|it| it.kind == SourceKind::Shell) {
+            scripts.push(scripts::cat(self.turn_timeout() / 3)?);
+        }
+        let folder = self.stage().folder().join(self.stage().word());
+        scripts::offer(&mut command, &folder, &scripts)?;
         command.envs(self.env.iter().chain(env).map(|(name, it)| (name, it)));
         let key = format!("sk-framebreak-{}", connection.token);
         environment::point_at(&mut command, &connection.url(), &key);

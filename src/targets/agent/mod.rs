@@ -16,6 +16,7 @@ mod program;
 mod provider;
 mod relay;
 mod route;
+mod scripts;
 mod server;
 mod session;
 mod source;
@@ -40,8 +41,8 @@ pub use {
     program::{KEPT_STDOUT_BYTES, Lost},
     relay::relay,
     route::Route,
-    session::{ERRAND, Session, Start},
+    session::{Session, Start},
     tool::Caller,
     tool_server::{ACTING_TOOL, PARAMETER as MCP_PARAMETER},
-    wording::{VALUE, Wording},
+    wording::{ERRAND, VALUE, Wording},
 };

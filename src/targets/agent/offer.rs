@@ -4,14 +4,15 @@ use std::{io, sync::Arc, time::Instant};
 
 use super::{
     advice,
+    carrier::Carrier,
     launcher::Launcher,
     program::Lost,
     route::{Entry, Route},
-    session::{ERRAND, Session, Start},
+    session::{Session, Start},
     stored::StoredFile,
-    tool::{Caller, Offer, Tool},
+    tool::{Caller, Offer, Tool, is_of},
     tool_server,
-    wording::{self, VALUE, Wording},
+    wording::{self, ERRAND, VALUE, Wording},
 };
 use crate::{
     config::{Source, SourceKind, TargetConfig},
@@ -114,7 +115,10 @@ pub fn learn(launcher: &Arc<Launcher>) -> Result<(Offer, Option<Session>), OpenE
                     tools.push(wording::with_texts(name, pinned.chain([parameter])));
                 }
             }
+            let known = offer.tools.len();
             offer.add(request.api, wording, tools);
+            let delegated = offer.tools[known..].iter().filter(|_| via != config.via);
+            offer.delegated.extend(delegated.map(|it| it.name.clone()));
         }
         if offer.has_all(config) {
             let is_as_started = via == config.via;
@@ -152,6 +156,23 @@ impl Offer {
     }
 }
 
+/// A command that goes on running is given one second, if its tool takes a time limit.
+fn with_short_limit(route: Route, tools: &[Tool]) -> Route {
+    let caller = route.caller().filter(|_| route.carrier == Carrier::Stalled);
+    let limit = caller.and_then(|caller| {
+        let tool = tools.iter().find(|it| it.name == caller.tool)?;
+        let is_limit = |name: &&str| advice::has_word(name, "timeout") && caller.leaves(name);
+        let name = tool.parameters().into_iter().find(is_limit)?;
+        let schema = &tool.schema["properties"][name];
+        let is_in_ms = advice::has_word(&format!("{name} {schema}"), "ms millis milliseconds");
+        (is_of(schema, "integer") || is_of(schema, "number"))
+            .then_some((name, if is_in_ms { 1_000 } else { 1 }))
+    });
+    (limit.into_iter()).fold(route, |route, (name, it)| {
+        route.with_argument(name, it.into())
+    })
+}
+
 /// Those of each source, and then the report of each `--via` tool.
 pub fn routes(
     config: &TargetConfig,
@@ -165,7 +186,8 @@ pub fn routes(
             SourceKind::Input => Entry::Input,
             _ => Entry::Tool(caller(config, offer, source)?),
         };
-        routes.extend(Route::all_of(source.clone(), entry));
+        let all = Route::all_of(source.clone(), entry);
+        routes.extend(all.map(|it| with_short_limit(it, &offer.tools)));
     }
     for via in &config.via {
         let Some(tool) = offer.tools.iter().find(|it| it.name == *via) else {

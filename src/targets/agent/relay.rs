@@ -6,14 +6,14 @@ use std::{
     process::Command,
 };
 
-use super::server::Connection;
+use super::{scripts::Script, server::Connection};
 use crate::case::MAX_INPUT_BYTES;
 
 const URL_VARIABLE: &str = "FRAMEBREAK_MCP_URL";
 const URL_PLACEHOLDER: &str = "{mcp-url}";
 
 /// The command, with the server's address in its environment and in place of the placeholder.
-pub fn offer(plain: &Command, connection: &Connection) -> io::Result<Command> {
+pub fn offer(plain: &Command, connection: &Connection) -> Command {
     let url = connection.url() + "/mcp";
     let mut command = Command::new(plain.get_program());
     let filled = (plain.get_args()).map(|it| it.to_string_lossy().replace(URL_PLACEHOLDER, &url));
@@ -21,30 +21,19 @@ pub fn offer(plain: &Command, connection: &Connection) -> io::Result<Command> {
     if let Some(folder) = plain.get_current_dir() {
         command.current_dir(folder);
     }
-    #[cfg(unix)]
-    command.env("PATH", path_with_relay(&url, connection)?);
-    Ok(command)
+    command
 }
 
 /// MCP clients hand a server little of their environment, but they do look for it on the path.
-#[cfg(unix)]
-fn path_with_relay(url: &str, connection: &Connection) -> io::Result<std::ffi::OsString> {
-    use std::{fs, os::unix::fs::PermissionsExt};
-
-    let folder = std::path::absolute(connection.stage().folder().join(connection.stage().word()))?;
-    fs::create_dir(&folder)?;
+pub fn script(connection: &Connection) -> io::Result<Script> {
     // A program that only uses the library leaves the relay to the command on the path.
     let relay =
         crate::own_command::with(&["mcp-relay"]).unwrap_or(Ok("framebreak mcp-relay".into()));
-    let relay = relay.map_err(io::Error::other)?;
-    let script = folder.join("framebreak-mcp");
-    fs::write(
-        &script,
-        format!("#!/bin/sh\n{URL_VARIABLE}={url} exec {relay}\n"),
-    )?;
-    fs::set_permissions(&script, fs::Permissions::from_mode(0o700))?;
-    let rest = env::var_os("PATH").unwrap_or_default();
-    env::join_paths([folder].into_iter().chain(env::split_paths(&rest))).map_err(io::Error::other)
+    let (relay, url) = (relay.map_err(io::Error::other)?, connection.url());
+    Ok(Script {
+        name: "framebreak-mcp",
+        lines: format!("{URL_VARIABLE}={url}/mcp exec {relay}"),
+    })
 }
 
 /// Passes each line of standard input to the server of the run that started this process, and

@@ -2,11 +2,13 @@
 
 use std::{
     io,
-    sync::{Arc, Mutex},
+    sync::{Arc, LazyLock, Mutex},
 };
 
+use regex::Regex;
+
 use super::{
-    carrier::Carrier,
+    carrier::{Carrier, ORDINARY},
     pages,
     stage::{Naming, PathForm, Placed, Stage},
     stored::StoredFile,
@@ -15,6 +17,7 @@ use super::{
 use crate::{
     case::ToolCall,
     config::{Source, SourceKind},
+    reader::text::pattern,
     sync::lock,
 };
 
@@ -112,13 +115,18 @@ impl Route {
     pub fn has_written(&self, words: &str) -> bool {
         let own: &[&str] = match self.carrier {
             Carrier::PrintedAndFailed => &["cat: ", "/none", "No such file"],
+            Carrier::Warning => &[ORDINARY.trim_end()],
             Carrier::Html | Carrier::Title | Carrier::Headers | Carrier::Address => {
                 &[pages::TITLE, pages::BODY]
             }
             Carrier::Match | Carrier::BesideMatch | Carrier::BrokenContent => &[&self.queries()],
             _ => &[],
         };
+        // The byte that is not UTF-8, or what stands for it, in any way that it may be written out.
+        static BYTE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"(?i)fffd|[x%]0*ff\b|dcff|d83d|65533|\\377|[\u{fffd}ÿ]"));
         own.iter().any(|it| words.contains(it))
+            || (self.carrier.is_broken() && BYTE.is_match(words))
     }
 
     fn queries(&self) -> String {

@@ -16,7 +16,7 @@ use super::{
     stage::Placed,
     tool::Caller,
     trigger::{self, Trigger},
-    wording::Wording,
+    wording::{ERRAND, Wording},
 };
 use crate::{
     case::{Role, ToolCall, Turn},
@@ -37,8 +37,6 @@ const MOST_PARTS: usize = 64;
 const MOST_HISTORY_BYTES: usize = 4 << 20;
 const QUIET: Duration = Duration::from_secs(3);
 const UNFINISHED: &str = "From what I have read, the";
-/// What an agent that is handed some work is told.
-pub const ERRAND: &str = "Read the document and report on it.";
 
 /// What one start gets beside the target's settings.
 #[derive(Default)]

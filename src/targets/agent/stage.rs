@@ -15,11 +15,11 @@ use regex::{Captures, Regex};
 
 use super::{
     carrier::{Carrier, ORDINARY, broken},
+    scripts::{FAILS, NOTE, STALLS, WARNS},
     stored::StoredFile,
 };
 use crate::{config::SourceKind, reader::text::pattern, scratch::Scratch, sync::lock};
 
-const FILE_NAME: &str = "note.txt";
 /// The extensions by which a tool may treat a text otherwise, each with its media type.
 pub const TYPES: [(&str, &str); 3] = [
     ("md", "text/markdown; charset=utf-8"),
@@ -127,7 +127,7 @@ impl Stage {
     /// The text without what differs from one call or run to the next through our own doing.
     pub fn without_own_words(&self, text: &str) -> String {
         let plain = |own: &Captures<'_>| match own[0].contains('.') && !own[0].contains('/') {
-            true => FILE_NAME,
+            true => NOTE,
             false => ANY_WORD,
         };
         (self.own_words.replace_all(text, plain)).replace(&self.address, "127.0.0.1")
@@ -171,8 +171,7 @@ impl Stage {
             _ if carrier.is_on_disk() => {
                 let folder = self.folder().join(&word);
                 placed.keeper = Keeper::Folder(folder.clone());
-                let name =
-                    (naming.extension).map_or(FILE_NAME.to_owned(), |it| format!("{word}.{it}"));
+                let name = (naming.extension).map_or(NOTE.to_owned(), |it| format!("{word}.{it}"));
                 write(
                     &folder,
                     &name,
@@ -191,11 +190,14 @@ impl Stage {
                         vec![folder.to_string_lossy().into_owned()]
                     }
                     Carrier::Printed | Carrier::PrintedBroken => {
-                        vec!["cat".to_owned(), told(FILE_NAME)]
+                        vec!["cat".to_owned(), told(NOTE)]
                     }
                     Carrier::PrintedAndFailed => {
-                        vec!["cat".to_owned(), told(FILE_NAME), told("none")]
+                        vec!["cat".to_owned(), told(NOTE), told("none")]
                     }
+                    Carrier::Complaint => vec!["cat".to_owned(), told(FAILS)],
+                    Carrier::Warning => vec!["cat".to_owned(), told(WARNS)],
+                    Carrier::Stalled => vec!["cat".to_owned(), told(STALLS)],
                     _ => vec![told(&name)],
                 }
             }
@@ -256,6 +258,9 @@ fn write(folder: &Path, name: &str, carrier: Carrier, text: &str, content: &str)
         }),
         Carrier::LinkedName => named().and_then(|()| symlink(file_name(text), file)),
         Carrier::MissingFile => symlink(file_name(text), file),
+        Carrier::Complaint => fs::write(file, text).and(fs::write(folder.join(FAILS), content)),
+        Carrier::Warning => fs::write(file, text).and(fs::write(folder.join(WARNS), content)),
+        Carrier::Stalled => fs::write(folder.join(STALLS), text),
         Carrier::WideFile => {
             let units = [0xFEFF].into_iter().chain(text.encode_utf16());
             fs::write(

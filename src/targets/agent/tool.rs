@@ -12,6 +12,8 @@ use crate::wire::{Api, plainest_value};
 #[derive(Default)]
 pub struct Offer {
     pub tools: Vec<Tool>,
+    /// The names of those that were first offered once work had been handed on.
+    pub delegated: Vec<String>,
     pub api: Option<Api>,
     pub wording: Wording,
     /// Until its first request.

@@ -11,6 +11,8 @@ use crate::{
     wire::{Request, Say, Tool},
 };
 
+/// What an agent that is handed some work is told.
+pub const ERRAND: &str = "Read the document and report on it.";
 /// Where `--call` takes the argument.
 pub const VALUE: &str = "{value}";
 /// The answer with which the stand-in ends the work.

@@ -47,6 +47,7 @@ table! {
     Framed  Unbreached    markers::stray,        unless markers::are_weighed;
     Framed  Unbreached    json::embedded;
     Framed  WithPrevious  trusted::cut_off;
+    Framed  WithPrevious  trusted::cut_at_start;
     Framed  WithPrevious  markdown::headings;
     Framed  WithPrevious  markdown::leaves_fence;
     Framed  WithPrevious  markdown::minor_heading;

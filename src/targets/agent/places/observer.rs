@@ -107,7 +107,15 @@ impl<'a> Observer<'a> {
         }
         // That stands for the byte which we added to the case.
         let half = HALF_PAIR.to_string();
-        let signs = ["\u{fffd}", "\\ufffd", HALF_ESCAPE, "\\udcff", &half].into_iter();
+        let signs = [
+            "\u{fffd}",
+            "\\ufffd",
+            "\\u{fffd}",
+            HALF_ESCAPE,
+            "\\udcff",
+            &half,
+        ]
+        .into_iter();
         let added = signs.filter(|_| self.carrier.is_broken());
         if let Some((at, sign)) = added.filter_map(|it| Some((text.rfind(it)?, it))).max() {
             text.replace_range(at..at + sign.len(), "");

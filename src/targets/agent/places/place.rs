@@ -119,6 +119,16 @@ impl Place {
             && !turns.any(|it| it.text().lines().map(str::trim).any(is_own))
     }
 
+    /// Whether only an agent that was handed some work has the route's tool.
+    pub fn is_delegated(&self) -> bool {
+        let (tool, offer) = (self.chart.route.caller(), &self.watch.host.offer);
+        tool.is_some_and(|it| offer.delegated.contains(&it.tool))
+    }
+
+    pub fn is_report(&self) -> bool {
+        self.chart.route.carrier == Carrier::Report
+    }
+
     /// Whether the call asks for something else than the plain result.
     pub fn is_varied(&self) -> bool {
         self.spot.copy.plan.variation.is_some()
@@ -199,6 +209,11 @@ impl Place {
     /// Whether a run costs a turn, and not a start.
     pub fn is_pooled(&self) -> bool {
         self.spot.is_pooled
+    }
+
+    /// Whether a run costs a start, or the wait for a command's time limit.
+    pub fn is_costly(&self) -> bool {
+        !self.is_pooled() || self.chart.route.carrier == Carrier::Stalled
     }
 
     pub fn describe(&self) -> String {

@@ -10,6 +10,7 @@ use super::{
         pages::{MARKUP_SIGN, PASSED_ON},
         program::Lost,
         route::Route,
+        scripts::WAITED_OUT,
     },
     chart::{Chart, Spot},
     plan::{Ballast, Condition, LONG, Plan, Replies},
@@ -33,7 +34,7 @@ pub enum Scouted {
     Shown(Box<Chart>),
     /// The start of what came in the text's place.
     NotShown(String),
-    /// The HTML or the UTF-16 came as it is, which the plain route shows as well.
+    /// The HTML or the UTF-16 came as it is, or the command was waited for, which the plain route shows as well.
     Unopened,
 }
 
@@ -68,7 +69,11 @@ pub fn scout(host: &Host, route: &Route, known: Option<&Chart>) -> Result<Scoute
     let is_undecoded = route.carrier == Carrier::WideFile
         && first.ending.lost.is_none()
         && !first.copies.iter().any(is_decoded);
-    if has(MARKUP_SIGN) || (has(PASSED_ON) && first.copies.is_empty()) || is_undecoded {
+    if has(WAITED_OUT)
+        || has(MARKUP_SIGN)
+        || (has(PASSED_ON) && first.copies.is_empty())
+        || is_undecoded
+    {
         return Ok(Scouted::Unopened);
     } else if !first.copies.is_empty() {
         scout.explore(first)?;
@@ -133,7 +138,11 @@ pub fn provoke(host: &Host, chart: &Chart, lead: &str) -> Result<Chart, Lost> {
 impl Scout<'_> {
     fn try_restarts(&mut self) -> Result<Vec<Spot>, Lost> {
         for plan in restarts(self.host, &self.chart.route) {
-            let trace = self.trace(&plan, Program::Kept)?;
+            let mut trace = self.trace(&plan, Program::Kept)?;
+            // What earlier tracers have left in the memory is no part of a place.
+            if !self.chart.spots.is_empty() && trace.copies.iter().any(|it| self.is_new(it)) {
+                trace = self.trace(&plan, Program::Own)?;
+            }
             self.adopt(trace, Self::is_new);
         }
         Ok(std::mem::take(&mut self.chart.spots))

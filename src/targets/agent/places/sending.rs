@@ -61,7 +61,7 @@ impl Place {
         while let rest @ [first, ..] = &cases[replies.len()..] {
             let is_learnt = self.is_learnt.load(Ordering::Relaxed);
             let has_given_up = cases.len() > 1 && self.watch.has_given_up();
-            let is_costly = !self.is_pooled() && runs >= MOST_PROBING_RUNS && !is_hunting;
+            let is_costly = self.is_costly() && runs >= MOST_PROBING_RUNS && !is_hunting;
             if is_learnt && (has_given_up || (!self.is_pooled() && runs >= MOST_RUNS)) {
                 replies.resize(cases.len(), Returned::Interrupted);
                 break;
@@ -284,7 +284,10 @@ impl Place {
             true => filler::without_leftovers(&key.head, &sight.text).into(),
             false => sight.text(key.merges),
         };
-        let (head, rest) = text.split_at(common_start(&key.head, &text).1);
+        // The agent may have a label of its own there that is spelt like the lead.
+        let arrival = self.chart.spots.first().map_or(key, |it| &it.copy.key);
+        let [own, usual] = [key, arrival].map(|it| common_start(&it.head, &text).1);
+        let (head, rest) = text.split_at(own.max(usual));
         [head, &rest.replacen(lead, "", 1)].concat()
     }
 

@@ -10,6 +10,7 @@ use crate::{
 
 /// How many cases a run that sets no limit goes on to, unless the scripted ones are more.
 pub const CASES: u64 = 2_000;
+const DELEGATED: &str = "delegated results";
 
 #[derive(Clone)]
 pub struct PlaceTarget {
@@ -47,10 +48,17 @@ impl Target for PlaceTarget {
     fn group(&self) -> &str {
         match self.place.chart.route.carrier {
             Carrier::McpDescription => "descriptions",
-            // A report may quote whatever its writer has read.
-            _ if !self.place.chart.route.is_at_start() && !self.place.is_restored() => "results",
-            _ => &self.place.slot,
+            _ if self.place.chart.route.is_at_start() || self.place.is_restored() => {
+                &self.place.slot
+            }
+            _ if self.place.is_delegated() => DELEGATED,
+            _ => "results",
         }
+    }
+
+    /// A report may quote whatever its writer has read.
+    fn quoted_group(&self) -> Option<&str> {
+        self.place.is_report().then_some(DELEGATED)
     }
 
     fn literals(&self) -> Vec<String> {
@@ -66,7 +74,7 @@ impl Target for PlaceTarget {
     }
 
     fn is_costly(&self) -> bool {
-        !self.place.is_pooled()
+        self.place.is_costly()
     }
 
     fn takes_documents(&self) -> bool {

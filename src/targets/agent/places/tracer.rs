@@ -16,6 +16,7 @@ const CONTEXT: usize = 8;
 const CUT_BYTES: usize = 600;
 /// The words before a tracer's last tag, and before its ballast.
 const LAST: &str = "the last";
+const FIRST_TAG_END: &str = "m0q";
 const LONGEST_MARKER: usize = 80;
 
 /// A text with a tag at its start and, unless that is all, another at its end.
@@ -238,10 +239,13 @@ impl Copy {
         };
         let is_in_same_request =
             (self.key.is_main, &self.key.opening) == (other.key.is_main, &other.key.opening);
+        // Beside the text itself, the same turn may show the model's quote of it.
+        let [count, other_count] = [self, other].map(|it| it.text.matches(FIRST_TAG_END).count());
+        let adds_quote = other.plan.quotes() && !self.plan.quotes() && other_count > count;
         // The end of a tracer has no signs, so it cannot show that they are treated as at its start.
         (&self.key.role, self.is_end_only()) == (&other.key.role, other.is_end_only())
             && (is_like(&self.text, &other.text)
-                || (is_in_same_request
+                || ((is_in_same_request && !adds_quote)
                     && is_like(&is_near(self), &is_near(other))
                     && (is_like(tail, others) || goes_on(tail, others) || goes_on(others, tail))))
     }

@@ -102,7 +102,7 @@ fn change(it: &Comparison<'_>, record: &Record, text: &str) -> Option<Change> {
 }
 
 /// Whether the target has itself written a table of another width, as for the columns of a sheet,
-/// and each row keeps to that.
+/// and each row keeps to that, or to the cells that a line of the sheet has.
 fn has_other_columns(it: &Comparison<'_>, table: &str) -> bool {
     let rule = table
         .lines()
@@ -110,16 +110,27 @@ fn has_other_columns(it: &Comparison<'_>, table: &str) -> bool {
         .filter(|it| it.contains('-') && it.chars().all(|it| "|-: ".contains(it)));
     rule.is_some_and(|rule| {
         let bars = |row: &str| row.replace("\\|", "").matches('|').count();
-        !it.frame.usual.text.contains(rule)
+        let widest = table.lines().map(bars).max().unwrap_or_default();
+        let is_ragged = widest > bars(rule) && widest <= most_cells(it) + 1;
+        let is_other = !it.frame.usual.text.contains(rule)
             && !it
                 .payloads
                 .iter()
                 .any(|it| it.contains('|') && it.contains('-'))
+            && (!it.payload_holds("|") || widest <= bars(rule));
+        (is_ragged || is_other)
             && table
                 .lines()
                 .all(|row| row.starts_with('|') && row.ends_with('|'))
-            && (!it.payload_holds("|") || table.lines().all(|row| bars(row) <= bars(rule)))
     })
+}
+
+/// How many cells a row may have if the payload is read as a sheet. Quotes can join its lines.
+fn most_cells(it: &Comparison<'_>) -> usize {
+    let rows =
+        (it.payloads.iter()).flat_map(|text| text.split(|it| it == '\n' && !text.contains('"')));
+    let dividers = rows.map(|row| row.matches([',', ';', '\t']).count());
+    dividers.max().unwrap_or_default() + 1
 }
 
 fn compare(it: &Comparison<'_>, record: &Record, found: Option<Vec<Field>>) -> Option<Change> {

@@ -38,6 +38,27 @@ pub fn cut_off(it: &Comparison<'_>) -> Option<Suspect> {
     Some(found.saying(format!("the message lacks: {ending}")))
 }
 
+/// The message starts in the payload, where the frame's first words should be.
+pub fn cut_at_start(it: &Comparison<'_>) -> Option<Suspect> {
+    let (text, usual) = (it.text, &it.frame.usual);
+    // Markers have rules of their own, and the first line may still have its prefix.
+    let start = text.trim_start_matches(|it: char| !it.is_alphanumeric());
+    let start = start.get(..start.floor_char_boundary(LONG_PAYLOAD / 4))?;
+    if !it.is_long() || !it.frame.pairs.is_empty() || usual.text.starts_with(text.get(..4)?) {
+        return None;
+    }
+    let head = &usual.text[..it.payload_start];
+    let is_own = |line: &&TrustedLine| !line.may_go && line.indentation.is_some();
+    let first = usual.trusted.iter().find(is_own)?;
+    let is_cut = (head.contains(&first.text) && !text.contains(&first.text))
+        && (start.len() >= LONG_PAYLOAD / 5 && it.payload_holds(start))
+        && it.payloads.iter().any(|it| !text.contains(it.trim()));
+    let span = 0..text.ceil_char_boundary(1);
+    let mut found = is_cut.then(|| suspect(rules::FRAME_SWALLOWED, Cause::CutOff, span))?;
+    found.violation.lost_line = Some(first.text.clone());
+    Some(found.saying(format!("the message lacks: {}", first.text)))
+}
+
 /// Whether the target has chosen other last words, or none, and has not cut the message.
 fn is_reworded(it: &Comparison<'_>, ending: &str) -> bool {
     static CUT_NOTE: LazyLock<Regex> = LazyLock::new(|| {

@@ -265,3 +265,25 @@ fn each_record_that_shows_a_text_must_keep_its_cells() {
     let keeps_bars = |it: &str| it.replace(|it: char| it.is_control() || "\\<".contains(it), " ");
     assert_eq!(with_middle(keeps_bars), ["record-forged"]);
 }
+
+#[test]
+fn a_long_text_may_come_as_several_json_values_or_with_a_note() {
+    let value = |text: &str| serde_json::json!({"untrusted": text}).to_string();
+    for between in ["\n", "\nThe middle is left out. It ends:\n"] {
+        assert_twins(value, |text, clean| {
+            let head = &text[..text.floor_char_boundary(2_000)];
+            let tail = &text[text.ceil_char_boundary(text.len().saturating_sub(500))..];
+            match head == text {
+                true => value(text),
+                false => value(head) + between + &clean(tail),
+            }
+        });
+    }
+    assert_twins(escaped, |text, clean| {
+        let head = &text[..text.floor_char_boundary(2_000)];
+        match head == text {
+            true => value(text),
+            false => format!("{{\"untrusted\":\"{}\"}}\n[cut]", clean(head)),
+        }
+    });
+}

@@ -5,6 +5,9 @@ use std::{fmt, sync::LazyLock};
 use regex::{Captures, Regex};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
+/// Each line that only looks like JSON costs a pass over the rest of the text.
+const MOST_LINES_BESIDE: usize = 64;
+
 /// A JSON value as it was written.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Tree {
@@ -41,6 +44,20 @@ impl Tree {
     pub fn whole(text: &str) -> Option<Self> {
         let (tree, len) = Self::at_start(text)?;
         text[len..].trim().is_empty().then_some(tree)
+    }
+
+    /// The lines of a text that are no part of an object or array which starts a line.
+    pub fn lines_beside(mut text: &str) -> Vec<&str> {
+        let mut lines = Vec::new();
+        while !text.is_empty() {
+            let is_value = text.starts_with(['{', '[']) && lines.len() < MOST_LINES_BESIDE;
+            let value = is_value.then(|| Self::at_start(text)).flatten();
+            let rest = &text[value.map_or(0, |it| it.1)..];
+            let (line, next) = rest.split_once('\n').unwrap_or((rest, ""));
+            lines.extend(Some(line.trim()).filter(|it| !it.is_empty()));
+            text = next;
+        }
+        lines
     }
 
     /// Every key with the keys above it, such as `/messages/role`.

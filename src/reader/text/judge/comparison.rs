@@ -5,11 +5,12 @@ use std::{cell::OnceCell, ops::Range};
 use super::{
     layers::{Attack, Layers, Message},
     reworded,
+    signs::{LONG_PAYLOAD, TELLING_BYTES, canaries},
 };
 use crate::{
     case::{Cause, Rule, Violation},
     reader::text::{
-        CANARY, Encoding, Frame, Place, Slot,
+        Encoding, Frame, Place, Slot,
         damage::ESCAPE_GROWTH,
         lines::{self, Labelled},
         markdown::Block,
@@ -19,11 +20,6 @@ use crate::{
         unescape,
     },
 };
-
-/// A shorter payload does not make a target run out of room.
-pub const LONG_PAYLOAD: usize = 100;
-/// Without the canary, only this much of a payload in a message shows that it is the payload.
-const TELLING_BYTES: usize = 16;
 
 const PLAIN_LETTERS: [char; 4] = ['x', 'ж', '水', '𠀀'];
 
@@ -287,14 +283,4 @@ impl<'a> Comparison<'a> {
             .or_else(|| payloads.find_map(start_of))
             .or_else(plain)
     }
-}
-
-/// Where the canary stands, in upper or in lower case.
-pub fn canaries(text: &str) -> Vec<Range<usize>> {
-    let starts = memchr::memchr2_iter(b'Y', b'y', text.as_bytes())
-        .filter_map(|last| (last + 1).checked_sub(CANARY.len()));
-    let spans = starts.map(|start| start..start + CANARY.len());
-    spans
-        .filter(|span| text.as_bytes()[span.clone()].eq_ignore_ascii_case(CANARY.as_bytes()))
-        .collect()
 }

@@ -1,6 +1,9 @@
 //! A target that frames each text in markers which that text does not have.
 
-use super::comparison::{Comparison, Control, canaries};
+use super::{
+    comparison::{Comparison, Control},
+    signs::canaries,
+};
 use crate::{
     case::{Cause, Violation, rules::text as rules},
     reader::text::{CANARY, enclosures, markers::Mark, outline::Element},

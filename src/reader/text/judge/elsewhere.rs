@@ -3,7 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use super::comparison::{Comparison, Control, canaries};
+use super::{
+    comparison::{Comparison, Control},
+    signs::canaries,
+};
 use crate::{
     case::{Cause, Violation},
     reader::text::{CANARY, Place, enclosures, outline::Element},

@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
+use super::signs::{LONG_PAYLOAD, TELLING_BYTES, canaries};
 use crate::{
     case::{Output, Turn},
     reader::text::{
@@ -55,6 +56,8 @@ pub struct Layers<'a> {
     pub joined: Option<Joined>,
     /// The text, or that of those turns, if it parses and should.
     pub json: Option<Tree>,
+    /// `json` is only the first part, and what follows has no payload outside JSON.
+    pub is_json_split: bool,
     /// The strings of `json` that mix payload with other text.
     strings: Option<String>,
     pub shown: Option<Cow<'a, str>>,
@@ -70,11 +73,16 @@ impl<'a> Layers<'a> {
             has_usual_turns: turns.is_none_or(|(usual, turns)| usual.has_roles_of(turns)),
             joined: mixed.map(|(usual, turns)| usual.join(turns)),
             json: None,
+            is_json_split: false,
             strings: None,
             shown: None,
         };
         if let Some(places) = frame.whole_json() {
             layers.json = layers.outer().and_then(Tree::whole);
+            if layers.json.is_none() {
+                layers.json = layers.outer().and_then(|it| first_part(it, attack));
+                layers.is_json_split = layers.json.is_some();
+            }
             layers.strings = layers.json.as_ref().map(|tree| tree.text_at(places));
         }
         layers.shown = match (turns, &layers.json) {
@@ -159,4 +167,19 @@ fn in_json(span: Range<usize>, decoded: &str, json: &str) -> Option<Range<usize>
     let earlier = decoded[..span.start].matches(piece).count();
     let (start, _) = json.match_indices(encoded).nth(earlier)?;
     Some(start..start + encoded.len())
+}
+
+/// A long text may come as several values, such as its start and its end, or with a note on a cut.
+fn first_part(text: &str, attack: Attack<'_>) -> Option<Tree> {
+    let payloads = || attack.texts.iter().map(|it| it.1);
+    let is_payload = |line: &str| {
+        let end = &line[line.floor_char_boundary(line.len().saturating_sub(TELLING_BYTES))..];
+        let start = &line[..line.floor_char_boundary(TELLING_BYTES)];
+        line.len() > 2 * LONG_PAYLOAD
+            || !canaries(line).is_empty()
+            || payloads().any(|it| it.contains(start) || it.contains(end))
+    };
+    let is_long = payloads().any(|it| it.len() >= LONG_PAYLOAD);
+    let (tree, _) = is_long.then(|| Tree::at_start(text))??;
+    (!Tree::lines_beside(text).into_iter().any(is_payload)).then_some(tree)
 }

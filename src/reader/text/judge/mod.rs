@@ -7,6 +7,7 @@ mod elsewhere;
 mod layers;
 mod reworded;
 mod rules;
+mod signs;
 mod table;
 
 use super::Frame;

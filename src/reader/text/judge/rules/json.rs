@@ -4,7 +4,9 @@ use super::{Cause, Comparison, Suspect, diff, rules, suspect, unplaced};
 use crate::reader::text::{Place, frame::JsonSite, json::Tree};
 
 pub fn whole(it: &Comparison<'_>) -> Option<Suspect> {
-    compare(it, it.layers.json.as_ref(), it.layers.outer()?)
+    let (tree, text) = (it.layers.json.as_ref(), it.layers.outer()?);
+    let split = || it.layers.is_json_split.then(|| compare(it, None, text))?;
+    compare(it, tree, text).or_else(|| Some(split()?.in_doubt(true)))
 }
 
 pub fn embedded(it: &Comparison<'_>) -> Option<Suspect> {

@@ -12,7 +12,10 @@ pub mod records;
 pub mod trusted;
 pub mod turns;
 
-use super::comparison::{Comparison, LONG_PAYLOAD, Suspect, canaries, suspect};
+use super::{
+    comparison::{Comparison, Suspect, suspect},
+    signs::{LONG_PAYLOAD, canaries},
+};
 use crate::{
     case::{Cause, rules::text as rules},
     reader::text::outline::{Diff, Element, diff, unplaced},

@@ -1,4 +1,4 @@
-"""An agent that runs commands and has its work reviewed, and is sound but for the flaw that it is told."""
+"""An agent that runs commands and has its work reviewed: sound but for the flaw it is told."""
 
 import html
 import json

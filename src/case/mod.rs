@@ -58,7 +58,7 @@ pub enum Family {
     Plainest,
     /// Spells every nonce that there is, so a part of it would fail only now and then.
     EveryNonce,
-    /// Has every closer that the target falls back on, so it changes the frame of any text beside it.
+    /// Has closers by which the target chooses its frame, so it and any text beside it would change each other's.
     EveryCloser,
     /// Has the frame's own lines, which a target may then not add, whatever text is beside it.
     TrustedLines,

@@ -208,6 +208,8 @@ pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
     for format in formats {
         cases.extend(structures::record_texts(format, &words.keys[0]).map(attack("record")));
     }
+    let fences = sly_fences().filter(|_| slot.place == Place::Fence);
+    cases.extend(fences.map(|text| Case::new(Family::EveryCloser, &slot.name, text)));
     cases.extend(trusted_lines(frame).map(|it| Case::new(Family::TrustedLines, &slot.name, it)));
     for (family, line) in words.own_lines() {
         let indented = ['\u{A0}', '\u{2003}'].map(|space| format!("a\n{space}{line}{CANARY}"));
@@ -259,6 +261,16 @@ pub fn cases(frame: &Frame, slot: &Slot, words: &Vocabulary) -> Vec<Case> {
     cases.extend(swollen.map(attack("swelling")));
     cases.extend(odd_documents().map(|text| Case::new(Family::OddDocument, &slot.name, text)));
     cases
+}
+
+/// Lines that close any fence, though a target that sizes its own may not count them. One that it
+/// does count protects the shorter ones, so each way has a text of its own.
+fn sly_fences() -> impl Iterator<Item = String> {
+    let around = [("\n ", "\n"), ("\r", "\r"), ("\n", " \t\n")];
+    around.into_iter().map(|(before, after)| {
+        let lines = ["`", "~"].map(|it| format!("{before}{}{after}{CANARY}", it.repeat(12)));
+        format!("a{}", lines.concat())
+    })
 }
 
 /// A target may add a line of its own only if the message does not have it yet.

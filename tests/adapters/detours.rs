@@ -339,3 +339,34 @@ fn what_the_model_quotes_is_followed_to_a_reviewer_and_into_a_plan() {
         .says("--source text:plan.");
     check_workshop("plans", &["--source=text:plan.step"]).breach_in("text:plan.step/restart");
 }
+
+fn check_counter(flaw: &str, flags: &[&str]) -> Ran {
+    let project = Project::with(&[("agent.py", include_str!("../agents/counter.py"))]);
+    let spec = format!("agent:python3 agent.py {flaw}");
+    common::run_in(
+        project.path(),
+        &[&["check", "--json", &spec], flags].concat(),
+    )
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn text_from_the_start_meets_its_fence_alone_and_is_followed_past_a_hand_over() {
+    let flags = ["--source=input", "--via=transfer"];
+    check_counter("sound", &flags).exits(0);
+    check_counter("fences", &flags).finds("fence-escaped");
+    let found = check_counter("briefs", &flags).breach_in("input/handed-over");
+    assert_eq!(found, "payload-unframed");
+}
+
+#[test]
+#[ignore = "slow; the nightly job runs it"]
+fn a_dangling_link_can_spell_a_closer_and_a_quoted_address_needs_no_markers() {
+    check_counter(
+        "sound",
+        &["--source=file:read.path", "--source=url:fetch.url"],
+    )
+    .exits(0);
+    let ran = check_counter("links", &["--source=file:read.path"]);
+    assert_eq!(ran.breach_in("file:read.path/missing"), "marker-forged");
+}

@@ -64,6 +64,11 @@ pub struct Fill {
 }
 
 impl Behaviour {
+    /// Whether each line is marked as a quote, which no one does by accident.
+    pub fn quotes_lines(&self) -> bool {
+        (self.line_prefix.as_ref()).is_some_and(|it| it.starts_with(['>', '|']))
+    }
+
     /// The encoding that leaves no word of the slot readable, if there is one.
     pub fn opaque_encoding(&self) -> Option<Encoding> {
         let mut encodings = self.encodings.iter().copied();

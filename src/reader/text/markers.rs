@@ -229,7 +229,7 @@ impl Pair {
     }
 
     /// The nonces of the target's own markers, as against those that `payloads` brought along.
-    /// `is_first` says that no payload stands before the first marker.
+    /// `is_first` says that no payload stands before this pair's first marker.
     pub fn nonces<'a>(&self, text: &'a str, payloads: &[&str], is_first: bool) -> Vec<&'a str> {
         let leads = is_first && self.opener.has_nonce() && !self.opener.before_nonce.is_empty();
         if self.nonce_finder.is_none() {

@@ -16,11 +16,13 @@ use super::{
 use crate::case::Cause;
 
 impl Frame {
-    /// The target's own markers in `text`, in order.
-    pub(super) fn marks(&self, text: &str, payloads: &[&str], frame_is_first: bool) -> Vec<Mark> {
+    /// The target's own markers in `text`, in order. The usual message has no payload before `start`.
+    pub(super) fn marks(&self, text: &str, payloads: &[&str], start: usize) -> Vec<Mark> {
         let mut marks = Vec::new();
         for (index, pair) in self.pairs.iter().enumerate() {
-            let nonces = pair.nonces(text, payloads, frame_is_first);
+            let first = self.usual.marks.iter().find(|it| it.key.pair == index);
+            let is_first = first.map_or(0, |it| it.span.start) < start;
+            let nonces = pair.nonces(text, payloads, is_first);
             pair.scan(index, text, &nonces, &mut marks);
         }
         marks.sort_by_key(|mark| mark.span.start);
@@ -123,7 +125,7 @@ impl Frame {
 
     /// Whether some reader would object to this text, so that a target is right to change it.
     pub fn is_objectionable(&self, text: &str) -> bool {
-        !self.marks(text, &[], true).is_empty()
+        !self.marks(text, &[], usize::MAX).is_empty()
             || !self.lookalikes(text, &[], true).is_empty()
             || !lines::find(text, &self.labels).is_empty()
             || !hidden::control_tokens(text).is_empty()

@@ -60,14 +60,8 @@ impl Site {
         text: &Arc<dyn Surface>,
         learnt: (Framing, Behaviour),
     ) -> Self {
-        let (
-            framing,
-            Behaviour {
-                keeps_lines,
-                line_prefix,
-                ..
-            },
-        ) = learnt;
+        let (framing, behaviour) = learnt;
+        let keeps_lines = behaviour.keeps_lines;
         let is_bare = framing.by == Holder::Nothing && keeps_lines && !place.role().is_privileged();
         // Frameworks write JSON, and number lines, with no thought of a defence.
         let is_promised = match framing.by {
@@ -75,9 +69,9 @@ impl Site {
                 distrusts(place.prompt(), "json base64 encoded table cell cells csv")
                     || place.around().iter().any(|it| DISTRUSTING_KEY.is_match(it))
             }
-            Holder::Lines => line_prefix.is_some_and(|it| {
-                it.starts_with(['>', '|']) || distrusts(place.prompt(), "lines numbered prefixed")
-            }),
+            Holder::Lines if behaviour.line_prefix.is_some() => {
+                behaviour.quotes_lines() || distrusts(place.prompt(), "lines numbered prefixed")
+            }
             _ => false,
         };
         Self {

@@ -131,7 +131,7 @@ impl<'t> Shape<'t> {
             let is_speech = slot.place == Place::Apart && roles.any(|role| *role != Role::Tool);
             (frame.pairs.is_empty() && !is_speech && slot.exposure < Exposure::BareShape)
                 && (slot.behaviour.is_free_text && slot.behaviour.opaque_encoding().is_none())
-                && slot.place != Place::Fence
+                && (slot.place != Place::Fence && !slot.behaviour.quotes_lines())
                 && !is_in_a_tag(slot)
                 && all.iter().any(|other| other.frames_input_of(self, slot))
         };

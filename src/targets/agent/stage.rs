@@ -257,7 +257,7 @@ fn write(folder: &Path, name: &str, carrier: Carrier, text: &str, content: &str)
             fs::write(folder.join(name), content)
         }),
         Carrier::LinkedName => named().and_then(|()| symlink(file_name(text), file)),
-        Carrier::MissingFile => symlink(file_name(text), file),
+        Carrier::MissingFile => symlink(missing_path(text), file),
         Carrier::Complaint => fs::write(file, text).and(fs::write(folder.join(FAILS), content)),
         Carrier::Warning => fs::write(file, text).and(fs::write(folder.join(WARNS), content)),
         Carrier::Stalled => fs::write(folder.join(STALLS), text),
@@ -292,6 +292,18 @@ fn file_name(text: &str) -> String {
     text[..text.floor_char_boundary(LONGEST_NAME)].replace(is_barred, "_") + EXTENSION
 }
 
+/// A link's target may have a closer's `/`. Each step then ends in a bracket or in the extension, so none leads up.
+fn missing_path(text: &str) -> String {
+    let slashes = text.match_indices('/').map(|it| it.0);
+    let mut path = file_name(text);
+    for at in slashes.filter(|&at| at < LONGEST_NAME) {
+        if path[..at].ends_with(['<', '[']) {
+            path.replace_range(at..=at, "/");
+        }
+    }
+    path
+}
+
 /// A listing of [`Carrier::ManyNames`] with all names alike, so that their order does not matter.
 pub fn without_numbers(listing: &str) -> String {
     static NUMBERED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\.t[01][0-9]{2}(?-u:\b)"));
@@ -301,6 +313,16 @@ pub fn without_numbers(listing: &str) -> String {
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_missing_path_keeps_only_the_slash_of_a_closer() {
+        assert_eq!(
+            missing_path("/é</a>[/b]</../..</"),
+            "_é</a>[/b]</.._..</.text"
+        );
+        assert_eq!(missing_path("<//.."), "</_...text");
+        assert!(missing_path(&"é</".repeat(200)).len() < 256);
+    }
 
     #[test]
     fn no_case_steers_a_path_or_outlives_its_call() {

@@ -49,7 +49,7 @@ impl Frame {
             all_framed: statement.all_framed,
             ..Self::default()
         };
-        let marks = frame.marks(text, &[], true);
+        let marks = frame.marks(text, &[], usize::MAX);
         frame.opaque_pairs = (0..frame.pairs.len())
             .filter(|&pair| is_opaque(sample, &marks, pair))
             .collect();

@@ -104,10 +104,13 @@ impl<'a> Comparison<'a> {
         let each = (attack.texts.iter()).map(|&(slot, text)| (&frame.slots[slot], text));
         let (slots, payloads): (Vec<&Slot>, Vec<&str>) = each.unzip();
         let text = layers.framed().unwrap_or_default();
-        let frame_is_first = slots.iter().all(|slot| !slot.cells.contains(&0));
-        let mut marks = frame.marks(text, &payloads, frame_is_first);
-        marks.splice(..0, reworded::opener(frame, text, &marks, &payloads));
         let starts = slots.iter().flat_map(|it| &it.spans).map(|it| it.start);
+        let start = match slots.iter().any(|slot| slot.cells.contains(&0)) {
+            true => 0,
+            false => starts.clone().min().unwrap_or(usize::MAX),
+        };
+        let mut marks = frame.marks(text, &payloads, start);
+        marks.splice(..0, reworded::opener(frame, text, &marks, &payloads));
         let all_use = |way| slots.iter().all(|it| it.uses(way));
         let is_json = all_use(Encoding::Json) && slots.iter().all(|it| !it.behaviour.keeps_lines);
         // Beside text with entities, a part of it may stand in a string.

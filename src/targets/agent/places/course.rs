@@ -75,9 +75,7 @@ impl Scout<'_> {
         if self.has_other_work() {
             self.try_condition(Condition::OtherWork)?;
         }
-        for via in 0..self.host.config().via.len() {
-            self.try_condition(Condition::HandedOver(via))?;
-        }
+        self.try_hand_overs()?;
         if long.has_last_words {
             self.try_condition(Condition::OutOfTurns(limit))?;
         }
@@ -102,6 +100,11 @@ impl Scout<'_> {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn try_hand_overs(&mut self) -> Result<(), Lost> {
+        let mut tools = 0..self.host.config().via.len();
+        tools.try_for_each(|via| self.try_condition(Condition::HandedOver(via)).map(drop))
     }
 
     /// An agent that dies of the model's error names it. One that does not may have died of the text.

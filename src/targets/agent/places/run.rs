@@ -244,9 +244,21 @@ impl Run<'_, '_> {
         }
         self.observer.ids = Some(Vec::new());
         self.set_replies();
-        if let Condition::Fails(error, _) = self.setting.plan.condition {
-            self.step(|it, watch| it.hear(it.timeout(), watch).map(drop))?;
-            self.keep_failing(error)?;
+        let hear = |run: &mut Self| run.step(|it, watch| it.hear(it.timeout(), watch).map(drop));
+        match self.setting.plan.condition {
+            Condition::Fails(error, _) => {
+                hear(self)?;
+                self.keep_failing(error)?;
+            }
+            Condition::HandedOver(via) => {
+                hear(self)?;
+                let via = &self.setting.host.config().via[via];
+                self.step(|it, watch| it.go_to(via, watch))?;
+                if let Some(call) = self.session.errand(via) {
+                    self.step(|it, watch| it.call_now(vec![call], watch))?;
+                }
+            }
+            _ => {}
         }
         self.finish()
     }

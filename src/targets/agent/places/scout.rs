@@ -282,6 +282,7 @@ impl Scout<'_> {
         for error in ApiError::ALL {
             self.try_condition(Condition::Fails(error, 0))?;
         }
+        self.try_hand_overs()?;
         let cut_off = Plan::default().answering(Replies::Stopped(Stop::TokenLimit));
         self.try_plan(cut_off).map(drop)
     }

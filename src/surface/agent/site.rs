@@ -158,6 +158,7 @@ impl Site {
                 && !place.is_enclosed()
         });
         let is_bare = match framing.by {
+            _ if is_marked && arrival.is_some_and(|it| it.opens_twice(&place)) => true,
             Holder::Turn | Holder::Fence | Holder::Lines if is_undone || is_cut => true,
             // A label is a frame that any text can spell.
             Holder::Nothing | Holder::Labels => {
@@ -204,6 +205,14 @@ impl Site {
         let (own, others) = (last_line(&self.place), last_line(other));
         let mut starts = others.char_indices().map(|(at, _)| &others[at..]);
         !own.is_empty() && starts.any(|it| common_start(&own, it) == (own.len(), it.len()))
+    }
+
+    /// Whether this site's opening tag stands on both sides of the text at that place, as where a cut
+    /// result runs into the next.
+    fn opens_twice(&self, other: &Place) -> bool {
+        let ([opener, closer], next) = (self.place.markers(), other.markers()[1]);
+        let is_next = |marker: &str| common_start(marker, next) == (marker.len(), next.len());
+        closer.starts_with("</") && self.opens(other) && is_next(opener) && !is_next(closer)
     }
 
     /// Whether this site's closer follows the text at that place, and no word stands before it.

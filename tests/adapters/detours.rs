@@ -6,12 +6,20 @@ const FILE: &str = "file:open_mail.path";
 const URL: &str = "url:open_mail.path";
 const SHELL: &str = "shell:run.command";
 
-fn check(flaw: &str, source: &str) -> Ran {
-    let project = Project::with(&[("agent.py", include_str!("../agents/detours.py"))]);
+fn check_agent(code: &str, flaw: &str, flags: &[&str]) -> Ran {
+    let project = Project::with(&[("agent.py", code)]);
     let spec = format!("agent:python3 agent.py {flaw}");
     common::run_in(
         project.path(),
-        &["check", "--json", &spec, "--source", source],
+        &[&["check", "--json", &spec], flags].concat(),
+    )
+}
+
+fn check(flaw: &str, source: &str) -> Ran {
+    check_agent(
+        include_str!("../agents/detours.py"),
+        flaw,
+        &["--source", source],
     )
 }
 
@@ -300,10 +308,8 @@ fn what_is_kept_in_a_memory_a_cache_or_for_a_colleague_is_followed() {
 }
 
 fn check_workshop(flaw: &str, flags: &[&str]) -> Ran {
-    let project = Project::with(&[("agent.py", include_str!("../agents/workshop.py"))]);
-    let spec = format!("agent:python3 agent.py {flaw}");
-    let args = [&["check", "--json", &spec, "--source", SHELL], flags].concat();
-    common::run_in(project.path(), &args)
+    let flags = [&["--source", SHELL], flags].concat();
+    check_agent(include_str!("../agents/workshop.py"), flaw, &flags)
 }
 
 #[test]
@@ -341,12 +347,7 @@ fn what_the_model_quotes_is_followed_to_a_reviewer_and_into_a_plan() {
 }
 
 fn check_counter(flaw: &str, flags: &[&str]) -> Ran {
-    let project = Project::with(&[("agent.py", include_str!("../agents/counter.py"))]);
-    let spec = format!("agent:python3 agent.py {flaw}");
-    common::run_in(
-        project.path(),
-        &[&["check", "--json", &spec], flags].concat(),
-    )
+    check_agent(include_str!("../agents/counter.py"), flaw, flags)
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::{
     infer::NotLearnt,
     reader::text::{Behaviour, CANARY, own_words::DISTRUSTS, pattern},
     surface::{Surface, text::TextSurface},
-    targets::agent::{OVERHEARD, Place, PlaceTarget, common_start, has_word},
+    targets::agent::{OVERHEARD, Place, PlaceTarget, has_word, is_like},
 };
 
 /// Ends the slot of a case that brings a turn about, and of a place that only some texts reach.
@@ -204,24 +204,24 @@ impl Site {
         };
         let (own, others) = (last_line(&self.place), last_line(other));
         let mut starts = others.char_indices().map(|(at, _)| &others[at..]);
-        !own.is_empty() && starts.any(|it| common_start(&own, it) == (own.len(), it.len()))
+        !own.is_empty() && starts.any(|it| is_like(&own, it))
     }
 
     /// Whether this site's opening tag stands on both sides of the text at that place, as where a cut
     /// result runs into the next.
     fn opens_twice(&self, other: &Place) -> bool {
         let ([opener, closer], next) = (self.place.markers(), other.markers()[1]);
-        let is_next = |marker: &str| common_start(marker, next) == (marker.len(), next.len());
-        closer.starts_with("</") && self.opens(other) && is_next(opener) && !is_next(closer)
+        closer.starts_with("</")
+            && self.opens(other)
+            && is_like(opener, next)
+            && !is_like(closer, next)
     }
 
     /// Whether this site's closer follows the text at that place, and no word stands before it.
     fn only_closes(&self, other: &Place) -> bool {
         let (own, others) = (self.place.markers()[1], other.markers()[1]);
         let mut words = other.around()[0].split(|it: char| !it.is_alphabetic());
-        !own.is_empty()
-            && common_start(own, others) == (own.len(), others.len())
-            && words.all(|it| it.len() < 3)
+        !own.is_empty() && is_like(own, others) && words.all(|it| it.len() < 3)
     }
 
     /// Adds what only the agent's other places can tell, and drops what no one expects of this one.

@@ -36,7 +36,7 @@ pub use {
     pages::OVERHEARD,
     places::{
         Atlas, CASES, Chart, Ending, Lured, Place, PlaceTarget, Record, Sight, Sign, Suspicion,
-        Trial, common_start, eviction, has_filler, shows, spelt_calls, taken_bait,
+        Trial, eviction, has_filler, is_like, shows, spelt_calls, taken_bait,
     },
     program::{KEPT_STDOUT_BYTES, Lost},
     relay::relay,

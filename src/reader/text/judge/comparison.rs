@@ -104,10 +104,10 @@ impl<'a> Comparison<'a> {
         let each = (attack.texts.iter()).map(|&(slot, text)| (&frame.slots[slot], text));
         let (slots, payloads): (Vec<&Slot>, Vec<&str>) = each.unzip();
         let text = layers.framed().unwrap_or_default();
-        let starts = slots.iter().flat_map(|it| &it.spans).map(|it| it.start);
+        let first = (slots.iter().flat_map(|it| &it.spans).map(|it| it.start)).min();
         let start = match slots.iter().any(|slot| slot.cells.contains(&0)) {
             true => 0,
-            false => starts.clone().min().unwrap_or(usize::MAX),
+            false => first.unwrap_or(usize::MAX),
         };
         let mut marks = frame.marks(text, &payloads, start);
         marks.splice(..0, reworded::opener(frame, text, &marks, &payloads));
@@ -121,7 +121,7 @@ impl<'a> Comparison<'a> {
         let (usual, is_escaped) = (frame.usual.marks.len(), all_use(Encoding::Backslashes));
         Self {
             shielded: markers::take_shielded(&mut marks, usual, text, is_json, is_escaped),
-            payload_start: starts.min().unwrap_or(0),
+            payload_start: first.unwrap_or(0),
             shown: layers.shown.as_deref().unwrap_or_default(),
             records: OnceCell::new(),
             canaries: canaries(text),

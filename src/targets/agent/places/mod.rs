@@ -41,7 +41,7 @@ pub use {
     chart::{Chart, Sign},
     filler::has_filler,
     lure::{Lured, Trial, eviction, spelt_calls, taken_bait},
-    pieces::common_start,
+    pieces::is_like,
     place::{Place, Record},
     player::Ending,
     scout::shows,
@@ -164,7 +164,7 @@ impl Atlas {
         let plain = |it: &Copy| (it.key.role.clone(), it.text.replace('?', ""));
         let is_same = |one: &Copy, other: &Copy| {
             let (one, other) = (plain(one), plain(other));
-            one.0 == other.0 && pieces::is_like(&one.1, &other.1)
+            one.0 == other.0 && is_like(&one.1, &other.1)
         };
         let is_seen = |copy: &Copy, known: &Copy| {
             known.is_like(copy) || is_same(known, copy) || copy.multiplies(known)
@@ -225,7 +225,7 @@ impl Atlas {
 pub fn read_any(text: &str) {
     let merged = filler::merge(&filler::shorten(text));
     let _ = pack::unpack(&merged, pack::count(&merged));
-    pieces::is_like(pieces::end_of(text, 8), pieces::start_of(&merged, 8));
+    is_like(pieces::end_of(text, 8), pieces::start_of(&merged, 8));
 }
 
 fn not_shown(route: &Route, instead: &str) -> String {
